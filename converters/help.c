@@ -1,0 +1,53 @@
+#include <string.h>
+
+#include "command.h"
+
+enum { HELP_COLUMN = 26 };
+
+static const char introduction[] =
+    "Usage: prof-convert [FLAGS] INPUT... OUTPUT\n"
+    "\n"
+    "Converts profiles. Inputs are recognised by content, compressed or not, and\n"
+    "several are merged. OUTPUT's name gives its format. - is standard input or output.\n"
+    "\n"
+    "Examples:\n"
+    "  prof-convert app.jfr app.pb.gz             every kind of sample, for pprof\n"
+    "  prof-convert app.jfr - | flamegraph.pl     CPU samples as collapsed stacks\n"
+    "  prof-convert --alloc --total app.jfr alloc.txt\n"
+    "                                             allocated bytes for each stack\n"
+    "  prof-convert --wall --no-idle executors/ all.pb.gz\n"
+    "                                             a directory, less its idle threads\n";
+
+static void print_flag(const struct flag *flag, FILE *stream)
+{
+    int width = flag->letter ? fprintf(stream, "  -%c, ", flag->letter) : fprintf(stream, "  ");
+    width += fprintf(stream, "--%s%s%s", flag->name, flag->value_name ? " " : "",
+                     flag->value_name ? flag->value_name : "");
+    for (const char *line = flag->help; *line; width = 0) {
+        int length = (int)strcspn(line, "\n");
+        fprintf(stream, "%*s%.*s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", length, line);
+        line += length + (line[length] == '\n');
+    }
+}
+
+void print_help(const prof_context *context, FILE *stream)
+{
+    fputs(introduction, stream);
+    for (const struct flag *flag = flags; flag->name; flag++) {
+        if (flag->type == HEADING)
+            fprintf(stream, "\n%s:\n", flag->name);
+        else if (flag->help)
+            print_flag(flag, stream);
+    }
+    fputs("\nFormats (add .gz or .zst to compress, as in pb.gz):\n", stream);
+    const prof_format *format;
+    for (size_t i = 0; (format = prof_context_format(context, i)); i++)
+        if (format->description)
+            fprintf(stream, "  %-12s%-5s%-7s%s\n", format->name, format->read ? "read" : "",
+                    format->write ? "write" : "", format->description);
+    fputs("\nLimits:\n", stream);
+    for (prof_limit limit = 0; prof_limit_name(limit); limit++)
+        fprintf(stream, "  %-12s%llu\n", prof_limit_name(limit),
+                (unsigned long long)prof_context_limit(context, limit));
+    fputs("\nExit status: 0 done, 1 bad input or I/O, 2 bad usage.\n", stream);
+}

@@ -1,0 +1,92 @@
+#include "core/context.h"
+
+#include "build_config.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/random.h>
+
+enum { MAX_THREADS = 64 };
+
+const struct limit_row limit_table[LIMIT_COUNT] = {
+    [PROF_LIMIT_MEMORY] = {"memory", "bytes of memory", 16ull << 30},
+    [PROF_LIMIT_UNPACKED] = {"unpacked", "unpacked bytes", 256ull << 30},
+    [PROF_LIMIT_RATIO] = {"ratio", "unpacked bytes for each packed byte", 1000},
+    [PROF_LIMIT_NESTING] = {"nesting", "levels of nesting", 50000},
+    [PROF_LIMIT_DEPTH] = {"depth", "frames in a stack", 65536},
+    [PROF_LIMIT_STRING] = {"string", "bytes in a name", 1 << 20},
+    [PROF_LIMIT_LINE] = {"line", "bytes in a line", 64 << 20},
+    [PROF_LIMIT_EXPANDED] = {"expanded", "samples written one by one", 50000000},
+};
+
+const char *prof_version(void)
+{
+    return PROF_VERSION;
+}
+
+prof_context *prof_context_new(void)
+{
+    prof_context *context = calloc(1, sizeof *context);
+    if (!context)
+        return NULL;
+    for (size_t i = 0; i < LIMIT_COUNT; i++)
+        context->limits[i] = limit_table[i].initial;
+    context->threads = 1;
+    if (getentropy(&context->seed, sizeof context->seed))
+        context->seed = (uintptr_t)context;
+
+    struct job job;
+    job_init(&job, context, "built-in rules");
+    if (!rules_add_built_in(&job, &context->rules)) {
+        prof_context_free(context);
+        return NULL;
+    }
+    return context;
+}
+
+void prof_context_free(prof_context *context)
+{
+    if (!context)
+        return;
+    rules_free(&context->rules);
+    for (size_t i = 0; i < context->added_formats.count; i++)
+        mem_free(context->added_formats.items[i]);
+    vec_free(&context->added_formats);
+    free(context);
+}
+
+void prof_context_set_threads(prof_context *context, unsigned threads)
+{
+    cpu_set_t allowed;
+    if (!threads)
+        threads = sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (unsigned)CPU_COUNT(&allowed);
+    context->threads = MIN(threads, MAX_THREADS);
+}
+
+const char *prof_limit_name(prof_limit limit)
+{
+    return (unsigned)limit < LIMIT_COUNT ? limit_table[limit].name : NULL;
+}
+
+uint64_t prof_context_limit(const prof_context *context, prof_limit limit)
+{
+    return prof_limit_name(limit) ? context->limits[limit] : 0;
+}
+
+void prof_context_set_limit(prof_context *context, prof_limit limit, uint64_t value)
+{
+    if (prof_limit_name(limit))
+        context->limits[limit] = value;
+}
+
+void prof_context_on_warning(prof_context *context, prof_warning_fn *callback, void *user)
+{
+    context->on_warning = callback;
+    context->warning_user = user;
+}
+
+void prof_context_on_progress(prof_context *context, prof_progress_fn *callback, void *user)
+{
+    context->on_progress = callback;
+    context->progress_user = user;
+}

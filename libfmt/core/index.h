@@ -1,0 +1,115 @@
+/* Hash tables. They give ids in the order of arrival, so no output depends on a hash. */
+#ifndef CORE_INDEX_H
+#define CORE_INDEX_H
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "core/memory.h"
+
+#define NO_ID UINT32_MAX
+
+ALWAYS_INLINE uint32_t hash_bytes(const void *bytes, size_t length, uint64_t seed)
+{
+    return (uint32_t)XXH3_64bits_withSeed(bytes, length, seed);
+}
+
+/* Finds items that the caller stores elsewhere. */
+struct index {
+    struct index_slot {
+        uint32_t hash;
+        uint32_t id_plus_one;
+    } * slots;
+    uint32_t mask, room;
+};
+
+typedef bool index_equal_fn(const void *key, uint32_t id);
+
+bool index_grow(struct job *job, struct index *index);
+/* Empties it, but keeps its memory for the next use. */
+void index_clear(struct index *index);
+void index_free(struct index *index);
+
+/* Returns the id of the item equal to `key`, or NO_ID. */
+ALWAYS_INLINE uint32_t index_find(const struct index *index, uint32_t hash, index_equal_fn *equal,
+                                  const void *key)
+{
+    if (!index->slots)
+        return NO_ID;
+    for (uint32_t at = hash & index->mask;; at = (at + 1) & index->mask) {
+        struct index_slot slot = index->slots[at];
+        if (!slot.id_plus_one || (slot.hash == hash && equal(key, slot.id_plus_one - 1)))
+            return slot.id_plus_one - 1;
+    }
+}
+
+/* Adds an item that index_find did not find. */
+ALWAYS_INLINE bool index_add(struct job *job, struct index *index, uint32_t hash, size_t id)
+{
+    if (!index->room && !index_grow(job, index))
+        return false;
+    uint32_t at = hash & index->mask;
+    while (index->slots[at].id_plus_one)
+        at = (at + 1) & index->mask;
+    index->slots[at] = (struct index_slot){hash, (uint32_t)id + 1};
+    index->room--;
+    return true;
+}
+
+ALWAYS_INLINE void index_prefetch(const struct index *index, uint32_t hash)
+{
+    if (index->slots)
+        __builtin_prefetch(&index->slots[hash & index->mask]);
+}
+
+/* An array of structs, each found by its first bytes. Those bytes must hold no padding. */
+#define TABLE(type)                                                                                          \
+    struct {                                                                                                 \
+        type *items;                                                                                         \
+        size_t count, capacity;                                                                              \
+        struct index index;                                                                                  \
+    }
+
+struct table_probe {
+    const uint8_t *items;
+    const void *key;
+    size_t item_size, key_size;
+};
+
+ALWAYS_INLINE bool table_equal(const void *key, uint32_t id)
+{
+    const struct table_probe *probe = key;
+    return memcmp(probe->items + id * probe->item_size, probe->key, probe->key_size) == 0;
+}
+
+ALWAYS_INLINE uint32_t table_find_item(const struct job *job, const struct index *index,
+                                       struct table_probe probe)
+{
+    return index_find(index, hash_bytes(probe.key, probe.key_size, job->seed), table_equal, &probe);
+}
+
+ALWAYS_INLINE uint32_t table_intern_item(struct job *job, struct index *index, size_t *count,
+                                         struct table_probe probe)
+{
+    uint32_t hash = hash_bytes(probe.key, probe.key_size, job->seed);
+    uint32_t id = index_find(index, hash, table_equal, &probe);
+    if (id != NO_ID || !index_add(job, index, hash, *count))
+        return id;
+    memcpy((uint8_t *)probe.items + *count * probe.item_size, probe.key, probe.item_size);
+    return (uint32_t)(*count)++;
+}
+
+#define TABLE_PROBE(table, key, key_size)                                                                    \
+    ((struct table_probe){(const uint8_t *)(table)->items, key, sizeof *(table)->items, key_size})
+/* The id of the item that starts with `key`, or NO_ID. */
+#define table_find(job, table, key, key_size)                                                                \
+    table_find_item(job, &(table)->index, TABLE_PROBE(table, key, key_size))
+/* The id of the item that starts like *item, which is added if there is none. NO_ID on failure. */
+#define table_intern(job, table, item, key_size)                                                             \
+    (vec_reserve(job, table, 1)                                                                              \
+         ? table_intern_item(job, &(table)->index, &(table)->count, TABLE_PROBE(table, item, key_size))      \
+         : NO_ID)
+#define table_clear(table) ((table)->count = 0, index_clear(&(table)->index))
+#define table_free(table) (vec_free(table), index_free(&(table)->index))
+
+#endif

@@ -1,0 +1,69 @@
+/* The state of one call on one thread. Its first failure sticks, so callers check once per record. */
+#ifndef CORE_JOB_H
+#define CORE_JOB_H
+
+#include <stdarg.h>
+
+#include "profformat.h"
+
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+struct job {
+    prof_context *context;
+    const char *name; /* of the file that messages are about, or NULL */
+    uint64_t seed;    /* for hashes; secret, so that no input can be built to collide */
+    unsigned threads;
+    bool background; /* on a worker thread, where callbacks may not run: warnings wait for job_join */
+    char *warnings;  /* each ended by a NUL */
+    size_t warnings_length;
+    prof_error error;
+};
+
+void job_init(struct job *job, prof_context *context, const char *name);
+/* Starts a job that does part of `parent`'s work on another thread. */
+void job_fork(struct job *job, const struct job *parent);
+/* Hands a job's warnings and its failure, if any, to `parent`, and clears them. */
+void job_join(struct job *parent, struct job *job);
+/* Gives the failure to a caller of the public API. */
+prof_status job_finish(const struct job *job, prof_error *error);
+
+static inline bool job_ok(const struct job *job)
+{
+    return job->error.code == PROF_OK;
+}
+
+static inline prof_status job_status(const struct job *job)
+{
+    return job->error.code;
+}
+
+/* Each returns false, for `return job_fail(...)`. */
+bool job_fail(struct job *job, prof_status code, const char *format, ...) PRINTF_LIKE(3);
+bool job_fail_at(struct job *job, prof_status code, uint64_t offset, const char *format, ...) PRINTF_LIKE(4);
+bool job_fail_line(struct job *job, prof_status code, uint64_t line, const char *format, ...) PRINTF_LIKE(4);
+bool job_fail_errno(struct job *job, const char *action);
+bool job_fail_memory(struct job *job);
+
+/* Whether the failure lies in the input's bytes, so that salvaging can step over it. */
+bool job_met_damage(const struct job *job);
+/* Forgets the failure. */
+void job_recover(struct job *job);
+
+const struct rules *job_rules(const struct job *job);
+uint64_t job_limit(const struct job *job, prof_limit limit);
+/* Fails, naming the limit, if `value` is past it. */
+bool job_within(struct job *job, prof_limit limit, uint64_t value);
+
+void job_warn(struct job *job, const char *format, ...) PRINTF_LIKE(2);
+/* Returns false if the user cancelled. */
+bool job_progress(struct job *job, prof_stage stage, uint64_t done, uint64_t total);
+
+/* Copies a caller's growable struct, which starts with its size. NULL gives all zeros. */
+bool job_take_struct(struct job *job, void *ours, size_t our_size, const void *theirs);
+
+#endif

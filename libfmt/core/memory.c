@@ -1,0 +1,106 @@
+#include "core/memory.h"
+
+#include <stdlib.h>
+
+#include "core/context.h"
+
+struct block_header {
+    _Alignas(max_align_t) prof_context *context;
+    size_t size;
+};
+
+static void *allocate(struct job *job, void *block, size_t count, size_t item_size, bool zeroed)
+{
+    struct block_header *old = block ? (struct block_header *)block - 1 : NULL;
+    prof_context *context = old ? old->context : job->context;
+    size_t old_size = old ? old->size : 0, size;
+    if (__builtin_mul_overflow(count, item_size, &size) || size > PTRDIFF_MAX / 2) {
+        job_fail_memory(job);
+        return NULL;
+    }
+    size_t growth = size - old_size; /* wraps when shrinking, which the counter undoes */
+    struct block_header *header = NULL;
+    if (job_within(job, PROF_LIMIT_MEMORY, atomic_fetch_add(&context->memory_used, growth) + growth))
+        header = zeroed ? calloc(1, sizeof *header + size) : realloc(old, sizeof *header + size);
+    if (!header) {
+        atomic_fetch_sub(&context->memory_used, growth);
+        job_fail_memory(job);
+        return NULL;
+    }
+    *header = (struct block_header){context, size};
+    return header + 1;
+}
+
+void *mem_new(struct job *job, size_t count, size_t size)
+{
+    return allocate(job, NULL, count, size, true);
+}
+
+void *mem_resize(struct job *job, void *block, size_t count, size_t size)
+{
+    return allocate(job, block, count, size, false);
+}
+
+void mem_free(void *block)
+{
+    if (!block)
+        return;
+    struct block_header *header = (struct block_header *)block - 1;
+    atomic_fetch_sub(&header->context->memory_used, header->size);
+    free(header);
+}
+
+bool vec_grow(struct job *job, void *items_address, size_t *capacity, size_t count, size_t extra, size_t size)
+{
+    if (extra > PTRDIFF_MAX / 2)
+        return job_fail_memory(job);
+    size_t wanted = MAX(count + extra, *capacity + *capacity / 2 + 16);
+    void *items;
+    memcpy(&items, items_address, sizeof items);
+    items = mem_resize(job, items, wanted, size);
+    if (!items)
+        return false;
+    memcpy(items_address, &items, sizeof items);
+    *capacity = wanted;
+    return true;
+}
+
+struct arena_block {
+    struct arena_block *previous;
+    char bytes[];
+};
+
+char *arena_take(struct job *job, struct arena *arena, size_t size)
+{
+    if (!arena->last || size > arena->size - arena->used) {
+        size_t block_size = MAX(size, MIN(arena->size * 2 + 4096, (size_t)64 << 10));
+        struct arena_block *block = mem_resize(job, NULL, 1, sizeof *block + block_size);
+        if (!block)
+            return NULL;
+        block->previous = arena->last;
+        *arena = (struct arena){block, 0, block_size};
+    }
+    arena->used += size;
+    return arena->last->bytes + arena->used - size;
+}
+
+char *arena_copy(struct job *job, struct arena *arena, const void *text, size_t length)
+{
+    char *copy = arena_take(job, arena, length + 1);
+    if (!copy)
+        return NULL;
+    if (length)
+        memcpy(copy, text, length);
+    copy[length] = '\0';
+    return copy;
+}
+
+void arena_free(struct arena *arena)
+{
+    while (arena->last) {
+        struct arena_block *previous = arena->last->previous;
+        mem_free(arena->last);
+        arena->last = previous;
+    }
+    *arena = (struct arena){0};
+}

@@ -1,0 +1,10 @@
+sources += files(
+  'context.c',
+  'index.c',
+  'job.c',
+  'memory.c',
+  'pattern.c',
+  'pipeline.c',
+  'rules.c',
+  'text.c',
+)

@@ -1,0 +1,35 @@
+/*
+ * Work done side by side and finished in order. The caller takes a task, fills it and submits it; `work` runs
+ * on any thread; `finish` runs on the caller's, in the order of submission, so results do not depend on the
+ * number of threads. Tasks start out zeroed and are reused, so they can keep their buffers.
+ */
+#ifndef CORE_PIPELINE_H
+#define CORE_PIPELINE_H
+
+#include "core/job.h"
+
+struct pipeline_steps {
+    size_t task_size;
+    /* Fails through `job`, which is the task's own. It may only read `user`. */
+    void (*work)(void *user, void *task, struct job *job);
+    /* Runs while the pipeline's job is sound. A failure left in `job` afterwards fails the pipeline's. */
+    void (*finish)(void *user, void *task, struct job *job);
+    /* Frees what a task holds. */
+    void (*release)(void *task);
+};
+
+struct pipeline;
+
+/* Runs on up to `threads` threads, none of which starts before there is a second task. */
+struct pipeline *pipeline_new(struct job *job, unsigned threads, const struct pipeline_steps *steps,
+                              void *user);
+/* Waits until `bytes` more may be in flight, and returns a task to fill. NULL once the job has failed. */
+void *pipeline_take(struct pipeline *pipeline, size_t bytes);
+/* Submits the task taken last. Without this call, the next pipeline_take may return it again. */
+void pipeline_submit(struct pipeline *pipeline);
+/* Finishes every submitted task. */
+void pipeline_drain(struct pipeline *pipeline);
+/* Drains, and frees. Takes NULL. */
+void pipeline_free(struct pipeline *pipeline);
+
+#endif

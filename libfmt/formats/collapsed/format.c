@@ -1,0 +1,14 @@
+#include "formats/collapsed/collapsed.h"
+
+const char collapsed_type_letters[PROF_FRAME_WAKER + 1] = {
+    [PROF_FRAME_INTERPRETED] = '0', [PROF_FRAME_JIT] = 'j', [PROF_FRAME_INLINED] = 'i',
+    [PROF_FRAME_KERNEL] = 'k',      [PROF_FRAME_C1] = '1',  [PROF_FRAME_WAKER] = 'w',
+};
+
+const prof_format format_collapsed = {
+    .name = "collapsed",
+    .description = "collapsed (folded) stacks",
+    .suffixes = "collapsed,folded,txt",
+    .holds = PROF_HOLDS_NEGATIVES,
+    .write = collapsed_write,
+};

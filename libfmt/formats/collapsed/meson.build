@@ -1,0 +1,2 @@
+formats += 'collapsed'
+sources += files('format.c', 'write.c')

@@ -1,0 +1,229 @@
+/*
+ * Lines are sorted without being built. Frames that read the same share a name, and stacks of names are
+ * walked as a tree with siblings in order, so each line is its parent's text plus at most 16 names.
+ */
+#include <stdlib.h>
+
+#include "formats/collapsed/collapsed.h"
+#include "model/weight.h"
+
+/* A name as it stands in a line: followed by ';', or by the space before the count. */
+struct token {
+    uint32_t rank;
+    bool is_prefix; /* of another token, so that the count's digits can decide the order */
+};
+
+struct writer {
+    struct job *job;
+    const prof_profile *profile;
+    bool annotate;
+    unsigned scale;
+
+    prof_profile *text;   /* its strings are the names; its stacks hold strings in place of frames */
+    uint32_t *names;      /* by the profile's frame: its name plus 1, or 0 */
+    uint32_t *stacks;     /* by the profile's stack: the stack of names */
+    VEC(int64_t) values;  /* by stack of names */
+    struct token *tokens; /* by name * 2, plus 1 at a line's end */
+    byte_vec buffers[2];
+};
+
+static prof_id name_of(struct writer *writer, prof_id id)
+{
+    if (writer->names[id])
+        return writer->names[id] - 1;
+    char buffer[FRAME_NAME_SIZE];
+    const prof_frame *frame = &writer->profile->frames.items[id];
+    byte_vec *name = &writer->buffers[0];
+    name->count = 0;
+    bytes_add(writer->job, name, model_frame_name(writer->profile, frame, buffer));
+    for (size_t i = 0; i < name->count; i++) {
+        uint8_t byte = name->items[i];
+        name->items[i] = byte == ';' ? '|' : byte == '\n' || byte == '\r' ? ' ' : byte;
+    }
+    if (writer->annotate && collapsed_type_letters[frame->type])
+        bytes_printf(writer->job, name, "_[%c]", collapsed_type_letters[frame->type]);
+    writer->names[id] = model_string(writer->text, span_of_bytes(name)) + 1;
+    return writer->names[id] - 1;
+}
+
+/* A line that starts with "# " would be read as a comment, and an empty stack as no stack at all. */
+static prof_id as_root(struct writer *writer, prof_id name, bool alone)
+{
+    struct span text = model_text(writer->text, name);
+    if (alone && !span_trim(text).length)
+        return model_cstring(writer->text, NO_STACK_NAME);
+    if (!span_starts(text, "# ") && !(alone && span_is(text, "#")))
+        return name;
+    byte_vec *escaped = &writer->buffers[0];
+    escaped->count = 0;
+    bytes_add(writer->job, escaped, span_of("#_"));
+    bytes_add(writer->job, escaped, span_from(text, MIN(text.length, 2)));
+    return model_string(writer->text, span_of_bytes(escaped));
+}
+
+static void name_stacks(struct writer *writer, const uint8_t *used)
+{
+    const struct stacks *stacks = &writer->profile->stacks;
+    struct job *job = &writer->text->job;
+    for (prof_id stack = 0; stack < stacks->nodes.count && job_ok(job); stack++) {
+        if (!used[stack])
+            continue;
+        size_t length;
+        const prof_id *frames = stack_run(stacks, stack, &length);
+        prof_id run[RUN_LENGTH] = {0}, parent = stack_parent(stacks, stack);
+        for (size_t i = 0; i < length; i++)
+            run[i] = name_of(writer, frames[i]);
+        if (parent < STACK_ROOTS)
+            run[0] = as_root(writer, run[0], length <= 1);
+        parent = parent < STACK_ROOTS ? STACK_EMPTY : writer->stacks[parent];
+        writer->stacks[stack] = stacks_add_run(job, &writer->text->stacks, parent, run, MAX(length, 1));
+    }
+}
+
+static bool sum_by_text(struct writer *writer, struct weight weight)
+{
+    const struct stacks *stacks = &writer->profile->stacks;
+    const struct row *rows = weight.kind->rows.items;
+    uint8_t *used = mem_new(writer->job, stacks->nodes.count, 1);
+    if (!used)
+        return false;
+    for (size_t i = 0; i < weight.kind->rows.count; i++)
+        for (prof_id stack = rows[i].stack; !used[stack]; stack = stack_parent(stacks, stack))
+            used[stack] = true;
+    name_stacks(writer, used);
+    mem_free(used);
+    job_join(writer->job, &writer->text->job);
+    if (!job_ok(writer->job) || !vec_extend(writer->job, &writer->values, writer->text->stacks.nodes.count))
+        return false;
+    for (size_t i = 0; i < weight.kind->rows.count; i++)
+        writer->values.items[writer->stacks[rows[i].stack]] += rows[i].values[weight.role];
+    return true;
+}
+
+static int token_byte(struct span name, uint32_t token, size_t at)
+{
+    return at < name.length ? (uint8_t)name.text[at] : at > name.length ? -1 : token & 1 ? ' ' : ';';
+}
+
+static int compare_tokens(const void *first, const void *second, void *text)
+{
+    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
+    struct span x = model_text(text, a / 2), y = model_text(text, b / 2);
+    size_t common = MIN(x.length, y.length);
+    int order = memcmp(x.text, y.text, common);
+    order = order ? order : token_byte(x, a, common) - token_byte(y, b, common);
+    return order ? order : COMPARE(x.length, y.length);
+}
+
+static bool rank_tokens(struct writer *writer)
+{
+    size_t count = writer->text->strings.count * 2;
+    uint32_t *sorted = mem_new(writer->job, count, sizeof *sorted);
+    writer->tokens = mem_new(writer->job, count, sizeof *writer->tokens);
+    if (sorted && writer->tokens) {
+        for (uint32_t i = 0; i < count; i++)
+            sorted[i] = i;
+        qsort_r(sorted, count, sizeof *sorted, compare_tokens, writer->text);
+        for (uint32_t rank = 0; rank < count; rank++) {
+            struct span name = model_text(writer->text, sorted[rank] / 2);
+            struct span next = model_text(writer->text, rank + 1 < count ? sorted[rank + 1] / 2 : 0);
+            bool is_prefix = (sorted[rank] & 1) && next.length > name.length &&
+                             next.text[name.length] == ' ' && memcmp(name.text, next.text, name.length) == 0;
+            writer->tokens[sorted[rank]] = (struct token){rank, is_prefix};
+        }
+    }
+    mem_free(sorted);
+    return job_ok(writer->job);
+}
+
+/* Writes the names that a visit adds, from the `first` on, each with the byte that follows it. */
+static void add_run_text(struct writer *writer, struct stack_visit visit, size_t first, byte_vec *text)
+{
+    size_t length;
+    const prof_id *run = stack_run(&writer->text->stacks, visit.stack, &length);
+    for (size_t i = first; i < length; i++) {
+        struct span name = model_text(writer->text, run[i]);
+        if (!vec_reserve(writer->job, text, name.length + 1 + DECIMAL_SIZE))
+            return;
+        memcpy(text->items + text->count, name.text, name.length);
+        text->count += name.length;
+        text->items[text->count++] = visit.ends && i + 1 == length ? ' ' : ';';
+    }
+    if (visit.ends)
+        text->count +=
+            text_decimal((char *)text->items + text->count, writer->values.items[visit.stack], writer->scale);
+}
+
+static int compare_visits(const void *first, const void *second, void *user)
+{
+    struct writer *writer = user;
+    struct stack_visit a = *(const struct stack_visit *)first, b = *(const struct stack_visit *)second;
+    size_t a_length, b_length, at = 0;
+    const prof_id *a_run = stack_run(&writer->text->stacks, a.stack, &a_length);
+    const prof_id *b_run = stack_run(&writer->text->stacks, b.stack, &b_length);
+    while (at + 1 < MIN(a_length, b_length) && a_run[at] == b_run[at])
+        at++;
+    struct token x = writer->tokens[a_run[at] * 2 + (a.ends && at + 1 == a_length)];
+    struct token y = writer->tokens[b_run[at] * 2 + (b.ends && at + 1 == b_length)];
+    if (!x.is_prefix && !y.is_prefix)
+        return COMPARE(x.rank, y.rank);
+    writer->buffers[0].count = writer->buffers[1].count = 0;
+    add_run_text(writer, a, at, &writer->buffers[0]);
+    add_run_text(writer, b, at, &writer->buffers[1]);
+    return span_compare(span_of_bytes(&writer->buffers[0]), span_of_bytes(&writer->buffers[1]));
+}
+
+static void write_lines(struct writer *writer, prof_sink *sink)
+{
+    struct job *job = writer->job;
+    const struct stacks *stacks = &writer->text->stacks;
+    uint8_t *wanted = mem_new(job, stacks->nodes.count, 1);
+    visit_vec visits = {0};
+    VEC(size_t) starts = {0}; /* by level: where its text begins in the line */
+    for (size_t stack = 0; wanted && stack < stacks->nodes.count; stack++)
+        wanted[stack] = writer->values.items[stack] != 0;
+    if (wanted && vec_extend(job, &starts, 1))
+        stacks_walk(job, stacks, wanted, compare_visits, writer, &visits);
+
+    byte_vec *line = &writer->buffers[0];
+    for (size_t i = 0; i < visits.count && job_ok(job); i++) {
+        struct stack_visit visit = visits.items[i];
+        starts.count = (stack_depth(stacks, visit.stack) - 1) / RUN_LENGTH + 1;
+        line->count = starts.items[starts.count - 1];
+        add_run_text(writer, visit, 0, line);
+        if (!visit.ends)
+            vec_push(job, &starts, line->count);
+        else if (vec_push(job, line, '\n'))
+            sink_write(sink, line->items, line->count);
+    }
+    vec_free(&starts);
+    vec_free(&visits);
+    mem_free(wanted);
+}
+
+prof_status collapsed_write(prof_sink *sink, const prof_profile *profile, const prof_options *options)
+{
+    struct job *job = sink->job;
+    struct weight weight;
+    if (!weight_choose(job, profile, options, false, &weight))
+        return job_status(job);
+    struct writer writer = {
+        .job = job,
+        .profile = profile,
+        .annotate = options->annotate,
+        .scale = weight_column(weight)->scale,
+        .text = model_new(job, INTAKE_EVERYTHING),
+        .names = mem_new(job, profile->frames.count, sizeof *writer.names),
+        .stacks = mem_new(job, profile->stacks.nodes.count, sizeof *writer.stacks),
+    };
+    if (job_ok(job) && sum_by_text(&writer, weight) && rank_tokens(&writer))
+        write_lines(&writer, sink);
+    prof_profile_free(writer.text);
+    mem_free(writer.names);
+    mem_free(writer.stacks);
+    mem_free(writer.tokens);
+    vec_free(&writer.values);
+    vec_free(&writer.buffers[0]);
+    vec_free(&writer.buffers[1]);
+    return job_status(job);
+}

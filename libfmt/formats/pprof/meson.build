@@ -1,0 +1,2 @@
+formats += 'pprof'
+sources += files('format.c', 'write.c', 'write_samples.c')

@@ -1,0 +1,47 @@
+/* What the parts of the pprof writer share. Ids are given out on first use, so nothing unused is written. */
+#ifndef FORMATS_PPROF_WRITER_H
+#define FORMATS_PPROF_WRITER_H
+
+#include "formats/pprof/pprof.h"
+
+/* Renumbers the model's ids from 1. */
+struct numbering {
+    id_vec numbers; /* by id; 0 until used */
+    id_vec ids;     /* by number, less 1 */
+};
+
+/* A location with several lines: a frame, inlined into the location `outer`. */
+struct chain {
+    uint32_t outer;
+    prof_id frame;
+};
+
+struct pprof_writer {
+    prof_sink *sink;
+    struct job *job;
+    const prof_profile *profile;
+    struct numbering strings, functions;
+    struct numbering locations; /* their ids are those of the frames, followed by those of the chains */
+    bool has_inlining;
+    TABLE(struct chain) chains;
+    VEC(struct pprof_column {
+        uint32_t kind;
+        prof_column_role role;
+    }) columns;
+};
+
+static inline uint32_t number_of(struct job *job, struct numbering *numbering, prof_id id)
+{
+    if (!numbering->numbers.items[id] && vec_push(job, &numbering->ids, id))
+        numbering->numbers.items[id] = (uint32_t)numbering->ids.count;
+    return numbering->numbers.items[id];
+}
+
+static inline int64_t string_number(struct pprof_writer *writer, prof_id string)
+{
+    return string ? number_of(writer->job, &writer->strings, string) : 0;
+}
+
+void pprof_write_samples(struct pprof_writer *writer);
+
+#endif

@@ -1,0 +1,507 @@
+/*
+ * libprofformat: reads and writes profiles through one sample model.
+ * SPDX-License-Identifier: Apache-2.0
+ *
+ * Errors. A call that can fail returns a prof_status and, if its last argument is not NULL, fills that
+ * prof_error. The library never prints, exits or aborts, and has no global state.
+ *
+ * Threads. Once set up, a context can be shared by any number of threads. A profile can be read by several
+ * threads at once, or changed by one. Callbacks run on the thread that made the call.
+ *
+ * Growth. A struct that starts with `size` can gain fields at its end. Set `size` to its sizeof and zero what
+ * you do not use: zero always means the default. Other structs never change.
+ */
+#ifndef PROFFORMAT_H
+#define PROFFORMAT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define PROF_API __attribute__((visibility("default")))
+
+/* The library's version, as "major.minor.patch". */
+PROF_API const char *prof_version(void);
+
+/* ---- Errors ---- */
+
+typedef enum prof_status {
+    PROF_OK = 0,
+    PROF_ERR_USAGE,       /* a bad argument or option */
+    PROF_ERR_IO,          /* a read or write failed */
+    PROF_ERR_FORMAT,      /* the input is in no known format */
+    PROF_ERR_CORRUPT,     /* the input breaks its format's rules */
+    PROF_ERR_TRUNCATED,   /* the input ends early */
+    PROF_ERR_UNSUPPORTED, /* a known format that is not read, or data that the output cannot hold */
+    PROF_ERR_EMPTY,       /* no samples, or none of the kind asked for */
+    PROF_ERR_EXISTS,      /* the output exists and may not be replaced */
+    PROF_ERR_LIMIT,       /* a prof_limit was passed */
+    PROF_ERR_MEMORY,      /* an allocation failed */
+    PROF_ERR_OVERFLOW,    /* a sum does not fit in 64 bits */
+    PROF_ERR_CANCELLED    /* the progress callback asked to stop */
+} prof_status;
+
+typedef struct prof_error {
+    prof_status code;
+    int64_t offset;     /* in the unpacked input, or -1 */
+    int64_t line;       /* from 1, or 0 */
+    char message[1024]; /* file, place and cause; UTF-8 without control characters */
+} prof_error;
+
+/* ---- Context: formats, rules, limits and callbacks ---- */
+
+typedef struct prof_context prof_context;
+
+/* Returns NULL when out of memory. Free a context after the profiles made with it. */
+PROF_API prof_context *prof_context_new(void);
+PROF_API void prof_context_free(prof_context *context);
+
+/* How many threads a call may work on; 0 is one for each CPU. The default, 1, starts none. */
+PROF_API void prof_context_set_threads(prof_context *context, unsigned threads);
+
+typedef enum prof_limit {
+    PROF_LIMIT_MEMORY,   /* bytes that the context and its profiles hold at one time */
+    PROF_LIMIT_UNPACKED, /* bytes that one compressed input unpacks to */
+    PROF_LIMIT_RATIO,    /* unpacked bytes for each packed byte, once past 64 MiB */
+    PROF_LIMIT_NESTING,  /* levels of nesting in a file's structure */
+    PROF_LIMIT_DEPTH,    /* frames in one stack */
+    PROF_LIMIT_STRING,   /* bytes in one name */
+    PROF_LIMIT_LINE,     /* bytes in one line of text */
+    PROF_LIMIT_EXPANDED  /* records written for formats that have one for each sample */
+} prof_limit;
+
+/* A limit's name, such as "memory"; NULL past the last limit. */
+PROF_API const char *prof_limit_name(prof_limit limit);
+PROF_API uint64_t prof_context_limit(const prof_context *context, prof_limit limit);
+PROF_API void prof_context_set_limit(prof_context *context, prof_limit limit, uint64_t value);
+
+/* Receives what a user should be told although the call goes on. Without it, warnings are dropped. */
+typedef void prof_warning_fn(void *user, const char *message);
+PROF_API void prof_context_on_warning(prof_context *context, prof_warning_fn *callback, void *user);
+
+/* Called about once a megabyte. `total` is 0 when unknown. Return false to cancel the call. */
+typedef enum prof_stage { PROF_READING, PROF_WRITING } prof_stage;
+typedef bool prof_progress_fn(void *user, prof_stage stage, uint64_t done, uint64_t total);
+PROF_API void prof_context_on_progress(prof_context *context, prof_progress_fn *callback, void *user);
+
+/* ---- Inputs and outputs ---- */
+
+/* Returns the number of bytes put in `buffer`, 0 at the end, or -1 with errno set. */
+typedef ptrdiff_t prof_read_fn(void *user, void *buffer, size_t size);
+/* Takes all `size` bytes and returns true, or returns false with errno set. */
+typedef bool prof_write_fn(void *user, const void *data, size_t size);
+
+typedef enum prof_medium { PROF_PATH, PROF_DESCRIPTOR, PROF_MEMORY, PROF_CALLBACK } prof_medium;
+
+/* Make one with the calls below. It borrows what it points to. */
+typedef struct prof_input {
+    prof_medium medium;
+    int descriptor;
+    const char *name; /* the path; for other media, what messages call the input */
+    const void *data;
+    size_t length;
+    prof_read_fn *read;
+    void *user;
+} prof_input;
+
+PROF_API prof_input prof_input_path(const char *path);     /* a file or a directory */
+PROF_API prof_input prof_input_descriptor(int descriptor); /* read to its end, and left open */
+PROF_API prof_input prof_input_memory(const void *data, size_t length);
+PROF_API prof_input prof_input_callback(prof_read_fn *read, void *user);
+
+/* Filled by a write that succeeds. Release `data` with free(). */
+typedef struct prof_buffer {
+    void *data;
+    size_t length;
+} prof_buffer;
+
+typedef struct prof_output {
+    prof_medium medium;
+    int descriptor;
+    const char *name;
+    prof_buffer *buffer;
+    prof_write_fn *write;
+    void *user;
+} prof_output;
+
+PROF_API prof_output prof_output_path(const char *path); /* appears whole or not at all */
+PROF_API prof_output prof_output_descriptor(int descriptor);
+PROF_API prof_output prof_output_memory(prof_buffer *buffer);
+PROF_API prof_output prof_output_callback(prof_write_fn *write, void *user);
+
+/* Adds YAML rules (JFR events, names, idle stacks) to the built-in ones. On failure nothing is added. */
+PROF_API prof_status prof_context_add_rules(prof_context *context, prof_input rules, prof_error *error);
+
+/* ---- Options ---- */
+
+typedef enum prof_names {
+    PROF_NAMES_AUTO, /* stable, except for an archive format or one input going to its own format */
+    PROF_NAMES_RAW,
+    PROF_NAMES_STABLE
+} prof_names;
+
+typedef enum prof_weight { PROF_WEIGHT_AUTO, PROF_WEIGHT_COUNT, PROF_WEIGHT_TOTAL } prof_weight;
+
+/*
+ * Describes one conversion; pass the same options to each of its calls. NULL stands for all defaults.
+ * Lists are comma-separated. Patterns are PCRE2 and must match a whole name.
+ */
+typedef struct prof_options {
+    size_t size;
+
+    /* Output. prof_read keeps only what `format` can use; with NULL it keeps everything, as recorded. */
+    const char *format; /* "pb.gz", "collapsed", ...; in a write, NULL goes by the output's name */
+    bool replace;       /* an existing file may be replaced, unless it is someone else's recording */
+    bool annotate;      /* collapsed: suffixes such as _[j] */
+
+    /* Input */
+    const char *input_format; /* NULL goes by content */
+    const char *as_kind;      /* what an input that does not say so measures */
+    bool strict;              /* an unfinished input is an error */
+    bool salvage;             /* step over damage, with a warning */
+    bool no_times;            /* sum equal samples, even where each one's time could be kept */
+    prof_names names;
+    const char *labels; /* the labels to keep, or "all" or "none" */
+
+    /* Weight */
+    const char *kinds; /* the kinds to keep */
+    const char *value; /* the name of the column to weigh by */
+    prof_weight weight;
+
+    /* Filters: which samples stay */
+    const char *include;      /* keep stacks with a matching frame */
+    const char *exclude;      /* drop stacks with a matching frame */
+    const char *states;       /* thread states, each in any case and cut as short as you like */
+    const char *const *where; /* "LABEL=PATTERN" items that must all hold; ends with NULL */
+    const char *from, *to;    /* milliseconds from the start (negative: the end), Unix ms, or a clock time */
+    bool no_idle;             /* drop threads that wait for work */
+    bool leak;                /* keep only native memory that was never freed */
+    const char *tail;         /* the last share of time that `leak` ignores; NULL is "10%" */
+
+    /* Views: how stacks are shown */
+    bool lines;          /* add ":LINE" to names */
+    bool bci;            /* add "@INDEX" to names */
+    bool simple;         /* leave out Java packages */
+    bool dot;            /* write Java packages with dots */
+    bool no_class;       /* no allocated or locked class as a leaf frame */
+    bool no_hidden;      /* no frames that the JVM marks as hidden */
+    bool mark_truncated; /* hang truncated stacks under the root "[truncated]" */
+    bool thread_roots;   /* the root frame "[NAME tid=ID]" */
+    bool reverse;        /* turn stacks over, so that they merge from the leaf */
+    const char *roots;   /* labels whose values become root frames, outermost first */
+    const char *focus;   /* start stacks at the first matching frame; drop those without one */
+    const char *hide;    /* drop matching frames, but keep their samples */
+    uint32_t skip;       /* drop this many frames at the root */
+    uint32_t depth;      /* keep this many frames nearest the leaf */
+    double min_width;    /* leave out frames below this percentage of the total */
+
+    /* The flame graph */
+    const char *title;
+    const char *highlight;
+    bool inverted;
+} prof_options;
+
+/* clang-format off */
+#ifdef __cplusplus
+#define PROF_OPTIONS_INIT [] { prof_options options{}; options.size = sizeof options; return options; }()
+#else
+#define PROF_OPTIONS_INIT {.size = sizeof(prof_options)}
+#endif
+/* clang-format on */
+
+/* ---- Reading, changing and writing ---- */
+
+typedef struct prof_profile prof_profile;
+
+/*
+ * Reads `count` inputs, unpacking and recognising each by its content, merges them, and applies the options'
+ * filters and views. On success the caller owns *profile; otherwise it is NULL.
+ */
+PROF_API prof_status prof_read(prof_context *context, const prof_input *inputs, size_t count,
+                               const prof_options *options, prof_profile **profile, prof_error *error);
+
+/* Writes a profile. Filters and views are not applied again here. */
+PROF_API prof_status prof_write(const prof_profile *profile, prof_output output, const prof_options *options,
+                                prof_error *error);
+
+/*
+ * prof_check_output, prof_read and prof_write in one call. If `written` is not NULL, it receives the profile
+ * on success, for the caller to free.
+ */
+PROF_API prof_status prof_convert(prof_context *context, const prof_input *inputs, size_t count,
+                                  prof_output output, const prof_options *options, prof_profile **written,
+                                  prof_error *error);
+
+/* Fails if the output has no known format, is one of the inputs, or is a file that may not be replaced. */
+PROF_API prof_status prof_check_output(prof_context *context, const prof_input *inputs, size_t count,
+                                       prof_output output, const prof_options *options, prof_error *error);
+
+/* Makes a new profile from `profile` by the options' kinds, names, labels, filters and views. */
+PROF_API prof_status prof_filter(const prof_profile *profile, const prof_options *options,
+                                 prof_profile **filtered, prof_error *error);
+
+/*
+ * Adds `other` to `profile`. Like kinds are added, in the finer of their units, and keep the columns that
+ * both have. After a failure `profile` can only be freed.
+ */
+PROF_API prof_status prof_merge(prof_profile *profile, const prof_profile *other, prof_error *error);
+
+/* Checks the model's invariants. Whatever this library read or built passes. */
+PROF_API prof_status prof_validate(const prof_profile *profile, prof_error *error);
+
+PROF_API void prof_profile_free(prof_profile *profile);
+
+/* ---- The model ----
+ *
+ * Strings, mappings, functions, frames, stacks and label sets are stored once and named by ids, which hold
+ * within one profile. Id 0 is the empty one of each. Looking up an id that does not exist gives the empty
+ * one.
+ */
+
+typedef uint32_t prof_id;
+
+enum prof_mapping_flags {
+    PROF_MAPPING_HAS_FUNCTIONS = 1,
+    PROF_MAPPING_HAS_FILES = 2,
+    PROF_MAPPING_HAS_LINES = 4,
+    PROF_MAPPING_HAS_INLINING = 8
+};
+
+/* A binary loaded in memory. The first one added is the main program. */
+typedef struct prof_mapping {
+    uint64_t start, limit, file_offset;
+    prof_id file, build_id; /* strings */
+    uint32_t flags;
+    uint32_t reserved;
+} prof_mapping;
+
+enum prof_function_flags {
+    PROF_FUNCTION_JAVA = 1,   /* the name is a class, a dot and a method */
+    PROF_FUNCTION_DOTTED = 2, /* its producer writes packages with dots */
+    PROF_FUNCTION_HIDDEN = 4  /* the JVM leaves it out of stack traces */
+};
+
+typedef struct prof_function {
+    prof_id name, system_name, signature, file, library; /* strings */
+    uint32_t flags;
+    int64_t start_line;
+} prof_function;
+
+typedef enum prof_frame_type {
+    PROF_FRAME_UNKNOWN,
+    PROF_FRAME_INTERPRETED,
+    PROF_FRAME_JIT,
+    PROF_FRAME_INLINED,
+    PROF_FRAME_NATIVE, /* C code, or with PROF_FUNCTION_JAVA a Java native method */
+    PROF_FRAME_CPP,
+    PROF_FRAME_KERNEL,
+    PROF_FRAME_C1,
+    PROF_FRAME_WAKER
+} prof_frame_type;
+
+enum prof_frame_flags {
+    PROF_FRAME_IN_CALLER = 1, /* inlined at its caller's address: the two are one pprof location */
+    PROF_FRAME_FOLDED = 2     /* the linker folded several functions into this address */
+};
+
+typedef struct prof_frame {
+    uint64_t address;
+    int64_t line, column;
+    prof_id function; /* 0 for an address without a symbol */
+    prof_id mapping;
+    int32_t bytecode_index;
+    uint16_t type; /* a prof_frame_type */
+    uint16_t flags;
+} prof_frame;
+
+/* Decides which outputs keep a label when prof_options.labels does not. */
+typedef enum prof_label_origin {
+    PROF_LABEL_OWN,      /* set by the profile's author: kept wherever labels are */
+    PROF_LABEL_RECORDED, /* thread, state or class from a recording: in a merge, pool replaces thread */
+    PROF_LABEL_DETAIL    /* an id of a thread or span: kept by archive formats */
+} prof_label_origin;
+
+typedef struct prof_label {
+    prof_id key;
+    prof_id text; /* 0 for a number */
+    prof_id unit;
+    uint32_t origin; /* a prof_label_origin */
+    int64_t number;
+} prof_label;
+
+typedef enum prof_column_role { PROF_COUNT, PROF_TOTAL } prof_column_role;
+
+typedef struct prof_column {
+    const char *name; /* NULL if the kind has no such column */
+    const char *unit;
+    uint32_t scale; /* a value stands for value / 10^scale */
+    int64_t sum;
+} prof_column;
+
+/* Something measured, such as "cpu" or "alloc". Its rows are sums for each stack and label set. */
+typedef struct prof_kind {
+    const char *name;
+    prof_column columns[2]; /* by prof_column_role */
+    int64_t period;         /* the total that one sample stands for; 0 if unknown or not constant */
+    size_t rows;
+    size_t timed_samples; /* 0 if times were not kept */
+} prof_kind;
+
+typedef struct prof_sample {
+    prof_id stack, labels;
+    int64_t values[2]; /* by prof_column_role */
+    int64_t time;      /* nanoseconds since the Unix epoch; 0 for none */
+} prof_sample;
+
+typedef struct prof_info {
+    size_t size;
+    const char *producer; /* "" if unknown */
+    const char *format;   /* of the input; "" if built, or merged from several */
+    const char *skipped;  /* a list of the kinds that the input held and the options left out */
+    int64_t start, end;   /* nanoseconds since the Unix epoch; 0 if unknown */
+    int64_t duration;     /* nanoseconds recorded; a merge adds them up */
+    size_t inputs, kinds, comments;
+    size_t strings, mappings, functions, frames, stacks, label_sets; /* each id is below its count */
+    uint64_t other_events; /* a recording's events that are no samples, such as GC and compiler events */
+} prof_info;
+
+/* ---- Walking a profile. Pointers hold until the profile is changed or freed. ---- */
+
+/* Fills as much of `info` as its `size` says. */
+PROF_API void prof_get_info(const prof_profile *profile, prof_info *info);
+/* NULL past the last comment. */
+PROF_API const char *prof_get_comment(const prof_profile *profile, size_t index);
+/* Valid UTF-8, ended by a NUL. It can hold NULs too, so `length`, if not NULL, receives its size. */
+PROF_API const char *prof_get_string(const prof_profile *profile, prof_id string, size_t *length);
+PROF_API prof_mapping prof_get_mapping(const prof_profile *profile, prof_id mapping);
+PROF_API prof_function prof_get_function(const prof_profile *profile, prof_id function);
+PROF_API prof_frame prof_get_frame(const prof_profile *profile, prof_id frame);
+/* Returns the stack's depth. If that is at most `capacity`, copies its frames, root first. */
+PROF_API size_t prof_get_stack(const prof_profile *profile, prof_id stack, prof_id *frames, size_t capacity);
+/* Whether the producer cut frames off the stack's root end. */
+PROF_API bool prof_is_truncated(const prof_profile *profile, prof_id stack);
+/* Returns the number of labels in the set. If that is at most `capacity`, copies them. */
+PROF_API size_t prof_get_labels(const prof_profile *profile, prof_id set, prof_label *labels,
+                                size_t capacity);
+/* Returns false past the last kind. */
+PROF_API bool prof_get_kind(const prof_profile *profile, size_t index, prof_kind *kind);
+
+/*
+ * Copies up to `capacity` rows of a kind, from row `first` on, into those arrays that are not NULL.
+ * Returns how many.
+ */
+PROF_API size_t prof_get_rows(const prof_profile *profile, size_t kind, size_t first, size_t capacity,
+                              prof_id *stacks, prof_id *labels, int64_t *counts, int64_t *totals);
+
+/* Visits each sample of a kind that has times, or else each row, until `visit` returns false. */
+typedef bool prof_sample_fn(void *user, const prof_sample *sample);
+PROF_API void prof_each_sample(const prof_profile *profile, size_t kind, prof_sample_fn *visit, void *user);
+
+/* Tells which column an output with one weight takes under these options. */
+PROF_API prof_status prof_choose_weight(const prof_profile *profile, const prof_options *options,
+                                        size_t *kind, prof_column_role *role, prof_error *error);
+
+/* ---- Building a profile ----
+ *
+ * These calls do not report errors one by one. After a failure they return 0, and the first failure is
+ * returned by prof_add_sample, prof_validate and every call that takes the profile whole.
+ */
+
+/* Returns NULL when out of memory. */
+PROF_API prof_profile *prof_profile_new(prof_context *context);
+/* The JVM's modified UTF-8 is converted, and other bad bytes become U+FFFD. */
+PROF_API prof_id prof_add_string(prof_profile *profile, const char *text, size_t length);
+PROF_API prof_id prof_add_mapping(prof_profile *profile, const prof_mapping *mapping);
+PROF_API prof_id prof_add_function(prof_profile *profile, const prof_function *function);
+PROF_API prof_id prof_add_frame(prof_profile *profile, const prof_frame *frame);
+/* A frame that has only a name. */
+PROF_API prof_id prof_add_named_frame(prof_profile *profile, const char *name);
+/* `frames` is root first. */
+PROF_API prof_id prof_add_stack(prof_profile *profile, const prof_id *frames, size_t depth, bool truncated);
+PROF_API prof_id prof_add_labels(prof_profile *profile, const prof_label *labels, size_t count);
+
+/*
+ * Returns the index of the kind with this name, adding it with the usual column names if it is new.
+ * `unit` is that of its total, such as "nanoseconds" or "bytes"; with NULL the kind only counts.
+ */
+PROF_API size_t prof_add_kind(prof_profile *profile, const char *name, const char *unit, int64_t period);
+/* A kind keeps times if every one of its samples has one. */
+PROF_API prof_status prof_add_sample(prof_profile *profile, size_t kind, const prof_sample *sample,
+                                     prof_error *error);
+PROF_API void prof_add_comment(prof_profile *profile, const char *text);
+/* Both in nanoseconds; `start` since the Unix epoch. */
+PROF_API void prof_set_time(prof_profile *profile, int64_t start, int64_t duration);
+
+/* ---- Formats ---- */
+
+/* What a format's writer can hold. */
+enum prof_holds {
+    PROF_HOLDS_KINDS = 1 << 0, /* several kinds; without it, one column of one kind */
+    PROF_HOLDS_TIMES = 1 << 1,
+    PROF_HOLDS_LABELS = 1 << 2,
+    PROF_HOLDS_NEGATIVES = 1 << 3,
+    PROF_HOLDS_LINES = 1 << 4, /* lines, columns, files and libraries */
+    PROF_HOLDS_BYTECODE_INDEXES = 1 << 5,
+    PROF_HOLDS_FRAME_TYPES = 1 << 6,
+    PROF_HOLDS_SIGNATURES = 1 << 7,
+    PROF_HOLDS_ADDRESSES = 1 << 8, /* addresses, mappings, inlining and system names */
+    PROF_HOLDS_FUNCTION_FLAGS = 1 << 9,
+    PROF_HOLDS_TRUNCATION = 1 << 10,
+    PROF_HOLDS_ALL = (1 << 11) - 1
+};
+
+enum prof_format_flags {
+    PROF_FORMAT_BINARY = 1,    /* not for a terminal */
+    PROF_FORMAT_ARCHIVE = 2,   /* gets names as recorded, and every label */
+    PROF_FORMAT_FOR_PEOPLE = 4 /* weighs by totals, and gets the class as a leaf frame */
+};
+
+typedef struct prof_source prof_source; /* the unpacked bytes of an input */
+typedef struct prof_sink prof_sink;     /* the bytes of an output, before compression */
+
+typedef struct prof_format {
+    size_t size;
+    const char *name;
+    const char *description; /* NULL keeps it out of lists of formats */
+    const char *suffixes;    /* a list, without leading dots: "pprof,pb" */
+    const char *labels;      /* a list of labels that the writer uses although it does not hold labels */
+    uint32_t holds;          /* prof_holds */
+    uint32_t flags;          /* prof_format_flags */
+
+    /*
+     * Sees up to 64 KiB from the start of the input; `whole` says that this is all of it. Returns how sure it
+     * is: 0 for "not mine", 10 for a guess, 50 for a matching structure, 100 for a magic number.
+     */
+    unsigned (*probe)(const uint8_t *head, size_t length, bool whole);
+    /* Adds the input's samples to an empty profile. NULL if the format is not read. */
+    prof_status (*read)(prof_source *source, prof_profile *profile, const prof_options *options);
+    /* NULL if the format is not written. */
+    prof_status (*write)(prof_sink *sink, const prof_profile *profile, const prof_options *options);
+    /* Whether an existing file in this format may be replaced. NULL means always. */
+    bool (*replaceable)(prof_source *source);
+} prof_format;
+
+/* Adds a format, which wins ties against earlier ones. Its strings must outlive the context. */
+PROF_API prof_status prof_context_add_format(prof_context *context, const prof_format *format,
+                                             prof_error *error);
+/* NULL past the last format. */
+PROF_API const prof_format *prof_context_format(const prof_context *context, size_t index);
+/* The format that prof_options.format or a file's name stands for, or NULL. */
+PROF_API const prof_format *prof_context_find_format(const prof_context *context, const char *name);
+
+/* For a format's callbacks. A read is short only at the end of the input or after a failure. */
+PROF_API size_t prof_source_read(prof_source *source, void *buffer, size_t size);
+/* Records a failure at the current offset, and returns the status for the callback to return. */
+PROF_API prof_status prof_source_fail(prof_source *source, prof_status code, const char *cause);
+PROF_API prof_status prof_sink_write(prof_sink *sink, const void *data, size_t size);
+PROF_API prof_status prof_sink_fail(prof_sink *sink, prof_status code, const char *cause);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

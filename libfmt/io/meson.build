@@ -1,0 +1,7 @@
+sources += files(
+  'pack.c',
+  'sink.c',
+  'source.c',
+  'target.c',
+  'unpack.c',
+)

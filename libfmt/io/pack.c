@@ -1,0 +1,131 @@
+#include "io/pack.h"
+
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
+#include <zstd.h>
+
+#include "core/pipeline.h"
+
+struct packer {
+    struct target *target;
+    struct pipeline *pipeline;
+    enum packing packing;
+    uint32_t checksum, length; /* for gzip's trailer */
+};
+
+struct deflater {
+    struct isal_zstream stream;
+    uint8_t work[ISAL_DEF_LVL1_DEFAULT];
+};
+
+struct task {
+    byte_vec plain, packed;
+    bool last;
+    struct deflater *deflater;
+    ZSTD_CCtx *zstd;
+};
+
+/* A full flush ends each block on a byte and forgets its history, so the blocks join into one stream. */
+static void deflate_block(struct task *task, struct job *job)
+{
+    if (!task->deflater && !(task->deflater = mem_resize(job, NULL, 1, sizeof *task->deflater)))
+        return;
+    struct isal_zstream *stream = &task->deflater->stream;
+    isal_deflate_stateless_init(stream);
+    stream->level = 1;
+    stream->level_buf = task->deflater->work;
+    stream->level_buf_size = sizeof task->deflater->work;
+    stream->flush = task->last ? NO_FLUSH : FULL_FLUSH;
+    stream->end_of_stream = task->last;
+    stream->next_in = task->plain.items;
+    stream->avail_in = (uint32_t)task->plain.count;
+    stream->next_out = task->packed.items;
+    stream->avail_out = (uint32_t)task->packed.capacity;
+    if (isal_deflate_stateless(stream) != COMP_OK)
+        job_fail(job, PROF_ERR_IO, "gzip compression failed");
+    task->packed.count = stream->total_out;
+}
+
+static void zstd_block(struct task *task, struct job *job)
+{
+    if (!task->zstd && !(task->zstd = ZSTD_createCCtx())) {
+        job_fail_memory(job);
+        return;
+    }
+    ZSTD_CCtx_setParameter(task->zstd, ZSTD_c_checksumFlag, 1);
+    task->packed.count = ZSTD_compress2(task->zstd, task->packed.items, task->packed.capacity,
+                                        task->plain.items, task->plain.count);
+    if (ZSTD_isError(task->packed.count))
+        job_fail_memory(job);
+}
+
+static void pack_block(void *user, void *argument, struct job *job)
+{
+    const struct packer *packer = user;
+    struct task *task = argument;
+    task->packed.count = 0;
+    if (vec_reserve(job, &task->packed, task->plain.count + task->plain.count / 8 + 1024) &&
+        (task->plain.items || vec_reserve(job, &task->plain, 1)))
+        (packer->packing == PACK_GZIP ? deflate_block : zstd_block)(task, job);
+}
+
+static void write_block(void *user, void *argument, struct job *job)
+{
+    struct packer *packer = user;
+    struct task *task = argument;
+    if (!job_ok(job) || !target_write(packer->target, task->packed.items, task->packed.count) ||
+        packer->packing != PACK_GZIP)
+        return;
+    packer->checksum = crc32_gzip_refl(packer->checksum, task->plain.items, task->plain.count);
+    packer->length += (uint32_t)task->plain.count;
+    if (task->last) {
+        uint8_t trailer[8];
+        for (int i = 0; i < 4; i++) {
+            trailer[i] = (uint8_t)(packer->checksum >> 8 * i);
+            trailer[4 + i] = (uint8_t)(packer->length >> 8 * i);
+        }
+        target_write(packer->target, trailer, sizeof trailer);
+    }
+}
+
+static void release_task(void *argument)
+{
+    struct task *task = argument;
+    vec_free(&task->plain);
+    vec_free(&task->packed);
+    mem_free(task->deflater);
+    ZSTD_freeCCtx(task->zstd);
+}
+
+struct packer *packer_new(struct target *target, enum packing packing)
+{
+    static const struct pipeline_steps steps = {sizeof(struct task), pack_block, write_block, release_task};
+    static const uint8_t gzip_header[10] = {0x1F, 0x8B, 8, 0, 0, 0, 0, 0, 0, 0xFF};
+    struct packer *packer = mem_new(target->job, 1, sizeof *packer);
+    if (!packer)
+        return NULL;
+    *packer = (struct packer){.target = target, .packing = packing};
+    packer->pipeline = pipeline_new(target->job, target->job->threads, &steps, packer);
+    if (packing == PACK_GZIP)
+        target_write(target, gzip_header, sizeof gzip_header);
+    return packer;
+}
+
+void packer_add(struct packer *packer, byte_vec *block, bool last)
+{
+    struct task *task = pipeline_take(packer->pipeline, block->count);
+    if (!task)
+        return;
+    byte_vec spare = task->plain;
+    task->plain = *block;
+    task->last = last;
+    *block = spare;
+    pipeline_submit(packer->pipeline);
+}
+
+void packer_free(struct packer *packer)
+{
+    if (packer)
+        pipeline_free(packer->pipeline);
+    mem_free(packer);
+}

@@ -1,0 +1,45 @@
+/* An output as a stream of bytes, compressed on the way if asked. After a failure, writes do nothing. */
+#ifndef IO_SINK_H
+#define IO_SINK_H
+
+#include "core/text.h"
+#include "io/target.h"
+
+enum packing { PACK_NONE, PACK_GZIP, PACK_ZSTD };
+
+struct prof_sink {
+    struct job *job;
+    byte_vec block;
+    struct packer *packer; /* NULL without compression */
+    struct target target;
+};
+
+/* Call sink_close afterwards, whatever this returns. */
+bool sink_open(prof_sink *sink, struct job *job, prof_output output, enum packing packing, bool replace);
+/* Completes the output if the job is sound, and discards it otherwise. */
+void sink_close(prof_sink *sink);
+
+uint8_t *sink_make_room(prof_sink *sink, size_t length);
+
+/* Room for up to `length` bytes, to be followed by sink_commit. NULL on failure. */
+static inline uint8_t *sink_reserve(prof_sink *sink, size_t length)
+{
+    if (length < sink->block.capacity - sink->block.count)
+        return sink->block.items + sink->block.count;
+    return sink_make_room(sink, length);
+}
+
+static inline void sink_commit(prof_sink *sink, const uint8_t *end)
+{
+    sink->block.count = (size_t)(end - sink->block.items);
+}
+
+void sink_write(prof_sink *sink, const void *data, size_t length);
+void sink_printf(prof_sink *sink, const char *format, ...) PRINTF_LIKE(2);
+
+static inline void sink_text(prof_sink *sink, struct span text)
+{
+    sink_write(sink, text.text, text.length);
+}
+
+#endif

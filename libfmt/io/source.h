@@ -1,0 +1,66 @@
+/* An input as a stream of unpacked bytes, with a window to look ahead in. */
+#ifndef IO_SOURCE_H
+#define IO_SOURCE_H
+
+#include "core/text.h"
+
+#define UNKNOWN_SIZE UINT64_MAX
+
+/* Turns the bytes of one source into those of another. */
+struct decoder {
+    const char *name;
+    bool (*recognises)(struct span head);
+    size_t state_size;
+    /* Returns the number of bytes made: 0 only at the end, or after failing the job. */
+    size_t (*decode)(prof_source *from, void *state, uint8_t *out, size_t size);
+    /* Takes a state that decode may never have seen. May be NULL. */
+    void (*release)(void *state);
+};
+
+struct prof_source {
+    struct job *job;
+    const uint8_t *at, *end; /* the window: bytes fetched and not yet consumed */
+    uint64_t fetched;        /* the offset of `end` */
+    uint64_t size;           /* of all the bytes, or UNKNOWN_SIZE */
+    uint64_t line;           /* the number of the line last returned */
+    bool ended;
+    bool salvage; /* damage to the compression ends the bytes with a warning */
+    byte_vec buffer;
+
+    prof_input input; /* where the bytes come from: this, or `decoder` reading `inner` */
+    const struct decoder *decoder;
+    void *state;
+    prof_source *inner;
+};
+
+/* Compression is unpacked, UTF-16 becomes UTF-8, and a byte order mark is dropped. NULL on failure. */
+prof_source *source_open(struct job *job, prof_input input, bool salvage);
+void source_close(prof_source *source);
+
+/* Widens the window to at least `length` bytes, unless the input ends first, and returns all of it. */
+struct span source_peek(prof_source *source, size_t length);
+/* Holds all that is left in the window. */
+struct span source_peek_all(prof_source *source);
+
+/* Consumes bytes of the window. Spans into it hold until the next peek, read or line. */
+static inline void source_consume(prof_source *source, size_t length)
+{
+    source->at += length;
+}
+
+static inline uint64_t source_offset(const prof_source *source)
+{
+    return source->fetched - (uint64_t)(source->end - source->at);
+}
+
+/* Appends up to `length` bytes, growing `bytes` only as they arrive. Returns whether all came. */
+bool source_read_into(prof_source *source, byte_vec *bytes, uint64_t length);
+/* Returns whether there were that many bytes. */
+bool source_skip(prof_source *source, uint64_t length);
+/* Puts back the bytes that were read last. */
+bool source_unread(prof_source *source, const void *bytes, size_t length);
+
+/* Gives the next line, without its LF or CRLF. Returns false at the end, or after a failure. */
+bool source_line(prof_source *source, struct span *line);
+
+#endif

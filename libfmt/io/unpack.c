@@ -1,0 +1,320 @@
+/* The wrappers that an input can come in: gzip, zstd, LZ4, zip and UTF-16. */
+#include "io/unpack.h"
+
+#include "build_config.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <isa-l/igzip_lib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+#if HAVE_LZ4
+#include <lz4frame.h>
+#endif
+#if HAVE_ZIP
+#include <zip.h>
+#endif
+
+static size_t cut_short(prof_source *from, const char *name)
+{
+    return job_fail_at(from->job, PROF_ERR_TRUNCATED, source_offset(from), "the %s data is cut short", name);
+}
+
+static size_t damaged(prof_source *from, const char *name, const char *cause)
+{
+    return job_fail_at(from->job, PROF_ERR_CORRUPT, source_offset(from), "the %s data is damaged: %s", name,
+                       cause);
+}
+
+struct gzip {
+    bool inside_member;
+    struct inflate_state inflate;
+};
+
+static bool is_gzip(struct span head)
+{
+    return span_starts(head, "\x1F\x8B");
+}
+
+/* Between members. Zeros, as tar and block devices pad with, may follow the last one. */
+static bool start_member(prof_source *from, struct gzip *gzip)
+{
+    struct span head = source_peek(from, 2);
+    for (; head.length && !head.text[0]; head = source_peek(from, 2))
+        source_consume(from, 1);
+    if (!head.length)
+        return false;
+    if (!is_gzip(head))
+        return damaged(from, "gzip", "other bytes follow its end");
+    /* ISA-L cannot take up a header again where a buffer cut it. */
+    source_peek(from, 64 << 10);
+    isal_inflate_init(&gzip->inflate);
+    gzip->inflate.crc_flag = ISAL_GZIP;
+    gzip->inside_member = true;
+    return true;
+}
+
+static size_t decode_gzip(prof_source *from, void *state, uint8_t *out, size_t size)
+{
+    struct gzip *gzip = state;
+    struct inflate_state *inflate = &gzip->inflate;
+    while (gzip->inside_member || start_member(from, gzip)) {
+        struct span packed = source_peek(from, 1);
+        inflate->next_in = (uint8_t *)packed.text;
+        inflate->avail_in = (uint32_t)packed.length;
+        inflate->next_out = out;
+        inflate->avail_out = (uint32_t)size;
+        int code = isal_inflate(inflate);
+        source_consume(from, packed.length - inflate->avail_in);
+        if (code != ISAL_DECOMP_OK)
+            return damaged(from, "gzip",
+                           code == ISAL_INCORRECT_CHECKSUM ? "wrong checksum" : "it cannot be decoded");
+        gzip->inside_member = inflate->block_state != ISAL_BLOCK_FINISH;
+        if (inflate->avail_out < size)
+            return size - inflate->avail_out;
+        if (gzip->inside_member && !packed.length)
+            return cut_short(from, "gzip");
+    }
+    return 0;
+}
+
+struct zstd {
+    ZSTD_DCtx *context;
+    bool inside_frame;
+};
+
+static bool is_zstd(struct span head)
+{
+    bool skippable =
+        head.length >= 4 && (head.text[0] & 0xF0) == 0x50 && span_starts(span_from(head, 1), "\x2A\x4D\x18");
+    return skippable || span_starts(head, "\x28\xB5\x2F\xFD");
+}
+
+static size_t decode_zstd(prof_source *from, void *state, uint8_t *out, size_t size)
+{
+    struct zstd *zstd = state;
+    if (!zstd->context) {
+        if (!(zstd->context = ZSTD_createDCtx()))
+            return job_fail_memory(from->job);
+        /* `zstd --long` needs a large window; it may be as large as the memory limit. */
+        ZSTD_bounds bounds = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax);
+        int allowed = 63 - __builtin_clzll(job_limit(from->job, PROF_LIMIT_MEMORY) | 1);
+        ZSTD_DCtx_setParameter(zstd->context, ZSTD_d_windowLogMax,
+                               MAX(MIN(allowed, bounds.upperBound), bounds.lowerBound));
+    }
+    ZSTD_outBuffer unpacked = {out, size, 0};
+    while (!unpacked.pos) {
+        struct span window = source_peek(from, 1);
+        if (!window.length && !zstd->inside_frame)
+            break;
+        ZSTD_inBuffer packed = {window.text, window.length, 0};
+        size_t code = ZSTD_decompressStream(zstd->context, &unpacked, &packed);
+        source_consume(from, packed.pos);
+        if (ZSTD_getErrorCode(code) == ZSTD_error_memory_allocation)
+            return job_fail_memory(from->job);
+        if (ZSTD_getErrorCode(code) == ZSTD_error_frameParameter_windowTooLarge)
+            return job_within(from->job, PROF_LIMIT_MEMORY, UINT64_MAX) &&
+                   damaged(from, "zstd", "too large a window");
+        if (ZSTD_isError(code))
+            return damaged(from, "zstd", ZSTD_getErrorName(code));
+        zstd->inside_frame = code != 0;
+        if (!unpacked.pos && !window.length && zstd->inside_frame)
+            return cut_short(from, "zstd");
+    }
+    return unpacked.pos;
+}
+
+static void release_zstd(void *state)
+{
+    ZSTD_freeDCtx(((struct zstd *)state)->context);
+}
+
+#if !HAVE_LZ4 || !HAVE_ZIP
+static size_t decode_nothing(prof_source *from, void *state, uint8_t *out, size_t size)
+{
+    return job_fail(from->job, PROF_ERR_UNSUPPORTED, "this build cannot unpack %s files; unpack it first",
+                    decoder_for(source_peek(from, 4))->name);
+}
+#endif
+
+static bool is_lz4(struct span head)
+{
+    return span_starts(head, "\x04\x22\x4D\x18");
+}
+
+#if HAVE_LZ4
+struct lz4 {
+    LZ4F_dctx *context;
+    bool inside_frame;
+};
+
+static size_t decode_lz4(prof_source *from, void *state, uint8_t *out, size_t size)
+{
+    struct lz4 *lz4 = state;
+    if (!lz4->context && LZ4F_isError(LZ4F_createDecompressionContext(&lz4->context, LZ4F_VERSION)))
+        return job_fail_memory(from->job);
+    size_t made = 0;
+    while (!made) {
+        struct span window = source_peek(from, 1);
+        if (!window.length && !lz4->inside_frame)
+            break;
+        size_t taken = window.length;
+        made = size;
+        size_t code = LZ4F_decompress(lz4->context, out, &made, window.text, &taken, NULL);
+        if (LZ4F_isError(code))
+            return damaged(from, "LZ4", LZ4F_getErrorName(code));
+        source_consume(from, taken);
+        lz4->inside_frame = code != 0;
+        if (!made && !window.length && lz4->inside_frame)
+            return cut_short(from, "LZ4");
+    }
+    return made;
+}
+
+static void release_lz4(void *state)
+{
+    LZ4F_freeDecompressionContext(((struct lz4 *)state)->context);
+}
+#endif
+
+static bool is_zip(struct span head)
+{
+    return span_starts(head, "PK\3\4");
+}
+
+#if HAVE_ZIP
+struct unzip {
+    zip_t *archive;
+    zip_file_t *file;
+};
+
+static size_t fail_zip(prof_source *from, zip_error_t *error)
+{
+    if (zip_error_code_zip(error) == ZIP_ER_MEMORY)
+        return job_fail_memory(from->job);
+    return damaged(from, "zip", zip_error_strerror(error));
+}
+
+/* A zip file is read from its end, so the packed bytes are held whole. */
+static bool open_archive(prof_source *from, struct unzip *unzip)
+{
+    struct span packed = source_peek_all(from);
+    if (!job_ok(from->job))
+        return false;
+    zip_error_t error;
+    zip_error_init(&error);
+    zip_source_t *bytes = zip_source_buffer_create(packed.text, packed.length, 0, &error);
+    unzip->archive = bytes ? zip_open_from_source(bytes, ZIP_RDONLY, &error) : NULL;
+    if (!unzip->archive) {
+        zip_source_free(bytes);
+        fail_zip(from, &error);
+    }
+    zip_error_fini(&error);
+    source_consume(from, packed.length);
+    return unzip->archive;
+}
+
+static bool open_only_file(prof_source *from, struct unzip *unzip)
+{
+    size_t files = 0;
+    zip_uint64_t chosen = 0;
+    for (zip_int64_t i = zip_get_num_entries(unzip->archive, 0); i-- > 0;) {
+        const char *name = zip_get_name(unzip->archive, (zip_uint64_t)i, ZIP_FL_ENC_RAW);
+        if (name && !span_ends(span_of(name), "/") && !span_starts(span_of(name), "__MACOSX/")) {
+            chosen = (zip_uint64_t)i;
+            files++;
+        }
+    }
+    if (files != 1)
+        return job_fail(from->job, PROF_ERR_UNSUPPORTED,
+                        "this zip archive holds %zu files, not one; unpack it and name the directory", files);
+    unzip->file = zip_fopen_index(unzip->archive, chosen, 0);
+    return unzip->file || fail_zip(from, zip_get_error(unzip->archive));
+}
+
+static size_t decode_zip(prof_source *from, void *state, uint8_t *out, size_t size)
+{
+    struct unzip *unzip = state;
+    if (!unzip->file && !(open_archive(from, unzip) && open_only_file(from, unzip)))
+        return 0;
+    zip_int64_t length = zip_fread(unzip->file, out, size);
+    return length < 0 ? fail_zip(from, zip_file_get_error(unzip->file)) : (size_t)length;
+}
+
+static void release_zip(void *state)
+{
+    struct unzip *unzip = state;
+    if (unzip->file)
+        zip_fclose(unzip->file);
+    if (unzip->archive)
+        zip_discard(unzip->archive);
+}
+#endif
+
+struct utf16 {
+    bool open;
+    iconv_t converter;
+    char text[4096], *at, *end; /* a caller's buffer may be too small for one character */
+};
+
+static bool is_utf16(struct span head)
+{
+    return span_starts(head, "\xFF\xFE") || span_starts(head, "\xFE\xFF");
+}
+
+static size_t decode_utf16(prof_source *from, void *state, uint8_t *out, size_t size)
+{
+    struct utf16 *utf16 = state;
+    if (!utf16->open) {
+        utf16->converter = iconv_open("UTF-8", "UTF-16");
+        if ((intptr_t)utf16->converter == -1)
+            return job_fail_errno(from->job, "convert UTF-16");
+        utf16->open = true;
+    }
+    while (utf16->at == utf16->end) {
+        struct span window = source_peek(from, 4);
+        if (!window.length)
+            return 0;
+        char *in = (char *)window.text;
+        size_t left = window.length, room = sizeof utf16->text;
+        utf16->at = utf16->end = utf16->text;
+        iconv(utf16->converter, &in, &left, &utf16->end, &room);
+        if (left == window.length)
+            return errno == EINVAL ? cut_short(from, "UTF-16") : damaged(from, "UTF-16", "half a character");
+        source_consume(from, window.length - left);
+    }
+    size = MIN(size, (size_t)(utf16->end - utf16->at));
+    memcpy(out, utf16->at, size);
+    utf16->at += size;
+    return size;
+}
+
+static void release_utf16(void *state)
+{
+    struct utf16 *utf16 = state;
+    if (utf16->open)
+        iconv_close(utf16->converter);
+}
+
+const struct decoder *decoder_for(struct span head)
+{
+    static const struct decoder decoders[] = {
+        {"gzip", is_gzip, sizeof(struct gzip), decode_gzip, NULL},
+        {"zstd", is_zstd, sizeof(struct zstd), decode_zstd, release_zstd},
+#if HAVE_LZ4
+        {"LZ4", is_lz4, sizeof(struct lz4), decode_lz4, release_lz4},
+#else
+        {"LZ4", is_lz4, 0, decode_nothing, NULL},
+#endif
+#if HAVE_ZIP
+        {"zip", is_zip, sizeof(struct unzip), decode_zip, release_zip},
+#else
+        {"zip", is_zip, 0, decode_nothing, NULL},
+#endif
+        {"UTF-16", is_utf16, sizeof(struct utf16), decode_utf16, release_utf16},
+    };
+    for (size_t i = 0; i < COUNT_OF(decoders); i++)
+        if (decoders[i].recognises(head))
+            return &decoders[i];
+    return NULL;
+}

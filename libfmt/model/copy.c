@@ -1,0 +1,212 @@
+#include "model/copy.h"
+
+bool copy_begin(struct copy *copy, const prof_profile *from, prof_profile *to)
+{
+    struct job *job = &to->job;
+    *copy = (struct copy){
+        .from = from,
+        .to = to,
+        .strings = mem_new(job, from->strings.count, sizeof(uint32_t)),
+        .mappings = mem_new(job, from->mappings.count, sizeof(uint32_t)),
+        .functions = mem_new(job, from->functions.count, sizeof(uint32_t)),
+        .frames = mem_new(job, from->frames.count, sizeof(uint32_t)),
+        .stacks = mem_new(job, from->stacks.nodes.count, sizeof(uint32_t)),
+        .label_sets = mem_new(job, from->label_sets.count, sizeof(uint32_t)),
+    };
+    if (!job_ok(job))
+        return false;
+    copy->strings[0] = copy->mappings[0] = copy->functions[0] = 1;
+    copy->stacks[STACK_EMPTY] = STACK_EMPTY + 1;
+    copy->stacks[STACK_EMPTY_TRUNCATED] = model_stack(to, NULL, 0, true) + 1;
+    return true;
+}
+
+void copy_end(struct copy *copy)
+{
+    uint32_t *maps[] = {copy->strings, copy->mappings, copy->functions,
+                        copy->frames,  copy->stacks,   copy->label_sets};
+    for (size_t i = 0; i < COUNT_OF(maps); i++)
+        mem_free(maps[i]);
+    vec_free(&copy->path);
+    vec_free(&copy->labels);
+}
+
+prof_id copy_string(struct copy *copy, prof_id string)
+{
+    if (!copy->strings[string])
+        copy->strings[string] = model_string(copy->to, model_text(copy->from, string)) + 1;
+    return copy->strings[string] - 1;
+}
+
+prof_id copy_mapping(struct copy *copy, prof_id mapping)
+{
+    if (!copy->mappings[mapping]) {
+        prof_mapping item = copy->from->mappings.items[mapping];
+        item.file = copy_string(copy, item.file);
+        item.build_id = copy_string(copy, item.build_id);
+        copy->mappings[mapping] = model_mapping(copy->to, item) + 1;
+    }
+    return copy->mappings[mapping] - 1;
+}
+
+prof_id copy_function(struct copy *copy, prof_id function)
+{
+    if (!copy->functions[function]) {
+        prof_function item = copy->from->functions.items[function];
+        item.name = copy_string(copy, item.name);
+        item.system_name = copy_string(copy, item.system_name);
+        item.signature = copy_string(copy, item.signature);
+        item.file = copy_string(copy, item.file);
+        item.library = copy_string(copy, item.library);
+        copy->functions[function] = model_function(copy->to, item) + 1;
+    }
+    return copy->functions[function] - 1;
+}
+
+prof_id copy_frame(struct copy *copy, prof_id frame)
+{
+    if (!copy->frames[frame]) {
+        prof_frame item = copy->from->frames.items[frame];
+        item.function = copy_function(copy, item.function);
+        item.mapping = copy_mapping(copy, item.mapping);
+        copy->frames[frame] = model_frame(copy->to, item) + 1;
+    }
+    return copy->frames[frame] - 1;
+}
+
+/* The stack's parent has been copied. */
+static void copy_run(struct copy *copy, prof_id stack)
+{
+    const struct stacks *from = &copy->from->stacks;
+    size_t length;
+    const prof_id *old = stack_run(from, stack, &length);
+    prof_id run[RUN_LENGTH], parent = copy->stacks[stack_parent(from, stack)] - 1;
+    for (size_t i = 0; i < length; i++)
+        run[i] = copy->frames[old[i]] ? copy->frames[old[i]] - 1 : copy_frame(copy, old[i]);
+    copy->stacks[stack] = stacks_add_run(&copy->to->job, &copy->to->stacks, parent, run, length) + 1;
+}
+
+prof_id copy_stack(struct copy *copy, prof_id stack)
+{
+    for (prof_id at = stack; !copy->stacks[at]; at = stack_parent(&copy->from->stacks, at)) {
+        if (!vec_push(&copy->to->job, &copy->path, at)) {
+            copy->path.count = 0;
+            return STACK_EMPTY;
+        }
+    }
+    while (copy->path.count)
+        copy_run(copy, copy->path.items[--copy->path.count]);
+    return copy->stacks[stack] - 1;
+}
+
+void copy_all_stacks(struct copy *copy)
+{
+    for (prof_id stack = STACK_ROOTS; stack < copy->from->stacks.nodes.count; stack++)
+        copy_run(copy, stack);
+}
+
+prof_id copy_labels(struct copy *copy, prof_id set)
+{
+    if (!copy->label_sets[set]) {
+        struct job *job = &copy->to->job;
+        size_t count;
+        const prof_label *labels = model_label_set(copy->from, set, &count);
+        prof_label source = {.key = copy->source ? model_cstring(copy->to, LABEL_SOURCE) : 0,
+                             .text = copy->source};
+        copy->labels.count = 0;
+        for (size_t i = 0; i < count; i++) {
+            prof_label label = labels[i];
+            label.key = copy_string(copy, label.key);
+            label.text = copy_string(copy, label.text);
+            label.unit = copy_string(copy, label.unit);
+            source.text = label.key == source.key ? 0 : source.text;
+            vec_push(job, &copy->labels, label);
+        }
+        if (source.text)
+            vec_push(job, &copy->labels, source);
+        copy->label_sets[set] = model_labels(copy->to, copy->labels.items, copy->labels.count) + 1;
+    }
+    return copy->label_sets[set] - 1;
+}
+
+void copy_header(struct copy *copy)
+{
+    const prof_profile *from = copy->from;
+    struct header *header = &copy->to->header;
+    *header = from->header;
+    prof_id *strings[] = {&header->producer,    &header->skipped,       &header->period_type,
+                          &header->period_unit, &header->drop_frames,   &header->keep_frames,
+                          &header->doc_url,     &header->default_column};
+    for (size_t i = 0; i < COUNT_OF(strings); i++)
+        *strings[i] = copy_string(copy, *strings[i]);
+    copy->to->format = from->format;
+    for (size_t i = 0; i < from->comments.count; i++)
+        model_comment(copy->to, model_text(from, from->comments.items[i]));
+    for (prof_id mapping = 1; mapping < from->mappings.count; mapping++)
+        copy_mapping(copy, mapping);
+}
+
+struct kind *copy_kind(struct copy *copy, const struct kind *from)
+{
+    struct kind *kind = model_bare_kind(copy->to, model_text(copy->from, from->name));
+    if (!kind)
+        return NULL;
+    kind->period = from->period;
+    kind->mixed_rates = from->mixed_rates;
+    for (int role = PROF_COUNT; role <= PROF_TOTAL; role++) {
+        struct column *column = &kind->columns[role];
+        *column = from->columns[role];
+        column->name = copy_string(copy, column->name);
+        column->unit = copy_string(copy, column->unit);
+        column->sum = column->magnitude = 0;
+    }
+    return kind;
+}
+
+static uint32_t place_row(struct copy *copy, const struct row *row, struct kind *to,
+                          const struct sample_edits *edits)
+{
+    prof_id stack, labels;
+    if (!edits->place) {
+        stack = copy_stack(copy, row->stack);
+        labels = copy_labels(copy, row->labels);
+    } else if (!edits->place(edits->user, row, &stack, &labels)) {
+        return NO_ID;
+    }
+    return model_row(copy->to, to, stack, labels);
+}
+
+static void add_scaled(struct copy *copy, struct kind *to, struct timed_sample sample, const int64_t *factors)
+{
+    for (int role = PROF_COUNT; role <= PROF_TOTAL; role++)
+        if (factors[role] && __builtin_mul_overflow(sample.values[role], factors[role], &sample.values[role]))
+            sample.values[role] = INT64_MIN; /* which model_add_to_row reports as an overflow */
+    model_add_to_row(copy->to, to, sample);
+}
+
+bool copy_samples(struct copy *copy, const struct kind *from, struct kind *to, struct sample_edits edits)
+{
+    struct job *job = &copy->to->job;
+    bool keeps_times = !to->untimed && (copy->to->intake.holds & PROF_HOLDS_TIMES);
+    if (!from->times.count || !(keeps_times || edits.by_time)) {
+        for (size_t i = 0; i < from->rows.count && job_ok(job); i++) {
+            const struct row *row = &from->rows.items[i];
+            struct timed_sample sample = {
+                place_row(copy, row, to, &edits), 0, {row->values[0], row->values[1]}};
+            add_scaled(copy, to, sample, edits.factors);
+        }
+        return job_ok(job);
+    }
+    uint32_t *rows = mem_new(job, from->rows.count, sizeof *rows); /* 0 until placed; 1 if dropped */
+    for (struct times_reader reader = times_begin(&from->times); job_ok(job) && times_next(&reader);) {
+        struct timed_sample sample = reader.sample;
+        if (edits.by_time && (sample.time < edits.first || sample.time > edits.last))
+            continue;
+        if (!rows[sample.row])
+            rows[sample.row] = place_row(copy, &from->rows.items[sample.row], to, &edits) + 2;
+        sample.row = rows[sample.row] - 2;
+        add_scaled(copy, to, sample, edits.factors);
+    }
+    mem_free(rows);
+    return job_ok(job);
+}

@@ -1,0 +1,10 @@
+/* Which stacks are those of threads that wait for work, by the `idle` rules. */
+#ifndef MODEL_IDLE_H
+#define MODEL_IDLE_H
+
+#include "model/model.h"
+
+/* Returns, for each stack of the profile, 1 if it is idle. The caller frees it. NULL on failure. */
+uint8_t *idle_stacks(struct job *job, const prof_profile *profile);
+
+#endif

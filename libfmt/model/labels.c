@@ -1,0 +1,112 @@
+#include "model/model.h"
+
+static bool keeps(const struct intake *intake, struct span key, prof_label_origin origin)
+{
+    bool replaced = intake->pool_for_thread && origin == PROF_LABEL_RECORDED && span_is(key, LABEL_THREAD);
+    return ((intake->label_origins & 1u << origin) && !replaced) || list_has(intake->labels, key);
+}
+
+static bool gives_pool(const struct intake *intake, struct span key, prof_label_origin origin)
+{
+    return span_is(key, LABEL_THREAD) && ((intake->pool_for_thread && origin == PROF_LABEL_RECORDED) ||
+                                          list_has(intake->labels, span_of(LABEL_POOL)));
+}
+
+bool intake_wants_label(const struct intake *intake, struct span key, prof_label_origin origin)
+{
+    return keeps(intake, key, origin) || gives_pool(intake, key, origin);
+}
+
+prof_label model_text_label(prof_profile *profile, const char *key, struct span text,
+                            prof_label_origin origin)
+{
+    prof_id key_string = model_cstring(profile, key);
+    return (prof_label){.key = key_string, .text = model_string(profile, text), .origin = origin};
+}
+
+prof_label model_number_label(prof_profile *profile, const char *key, int64_t number,
+                              prof_label_origin origin)
+{
+    return (prof_label){.key = model_cstring(profile, key), .number = number, .origin = origin};
+}
+
+/* Appends to the profile's labels what the intake makes of these. */
+static void take_in(prof_profile *profile, const prof_label *labels, size_t count)
+{
+    const struct intake *intake = &profile->intake;
+    const prof_label *pool_from = NULL;
+    bool has_pool = false;
+    for (size_t i = 0; i < count; i++) {
+        prof_label label = labels[i];
+        struct span key = model_text(profile, label.key);
+        if (label.text && gives_pool(intake, key, label.origin))
+            pool_from = &labels[i];
+        if (!keeps(intake, key, label.origin))
+            continue;
+        has_pool |= span_is(key, LABEL_POOL);
+        if (intake->stable_names && span_is(key, LABEL_CLASS))
+            label.text = model_stable_name(profile, label.text, NAME_CLASS);
+        if (intake->stable_names && span_is(key, LABEL_THREAD))
+            label.text = model_stable_name(profile, label.text, NAME_THREAD);
+        vec_push(&profile->job, &profile->labels, label);
+    }
+    if (pool_from && !has_pool) {
+        prof_id pool =
+            model_stable_name(profile, model_stable_name(profile, pool_from->text, NAME_THREAD), NAME_POOL);
+        prof_label label = {.key = model_cstring(profile, LABEL_POOL),
+                            .text = pool ? pool : pool_from->text,
+                            .origin = PROF_LABEL_RECORDED};
+        vec_push(&profile->job, &profile->labels, label);
+    }
+}
+
+struct set_key {
+    const prof_profile *profile;
+    struct label_set set;
+};
+
+ALWAYS_INLINE bool set_equal(const void *argument, uint32_t id)
+{
+    const struct set_key *key = argument;
+    size_t count;
+    const prof_label *labels = model_label_set(key->profile, id, &count);
+    return count == key->set.count &&
+           memcmp(labels, key->profile->labels.items + key->set.first, count * sizeof *labels) == 0;
+}
+
+prof_id model_labels(prof_profile *profile, const prof_label *labels, size_t count)
+{
+    struct job *job = &profile->job;
+    size_t first = profile->labels.count;
+    take_in(profile, labels, count);
+    if (profile->labels.count > UINT32_MAX)
+        job_fail(job, PROF_ERR_LIMIT, "more than four billion labels in distinct sets");
+    struct set_key key = {profile, {(uint32_t)first, (uint32_t)(profile->labels.count - first)}};
+    uint32_t hash = hash_bytes(profile->labels.items + first, key.set.count * sizeof *labels, job->seed);
+    prof_id set =
+        key.set.count && job_ok(job) ? index_find(&profile->label_sets.index, hash, set_equal, &key) : 0;
+    if (set != NO_ID || !vec_push(job, &profile->label_sets, key.set)) {
+        profile->labels.count = first;
+        return set == NO_ID ? 0 : set;
+    }
+    set = (prof_id)profile->label_sets.count - 1;
+    if (!profile->scratch)
+        index_add(job, &profile->label_sets.index, hash, set);
+    return set;
+}
+
+const prof_label *model_find_label(const prof_profile *profile, prof_id set, prof_id key)
+{
+    size_t count;
+    const prof_label *labels = model_label_set(profile, set, &count);
+    for (size_t i = 0; i < count; i++)
+        if (labels[i].key == key)
+            return &labels[i];
+    return NULL;
+}
+
+struct span model_label_value(const prof_profile *profile, const prof_label *label, char buffer[DECIMAL_SIZE])
+{
+    return label->text ? model_text(profile, label->text)
+                       : (struct span){buffer, text_decimal(buffer, label->number, 0)};
+}

@@ -1,0 +1,15 @@
+sources += files(
+  'access.c',
+  'build.c',
+  'check.c',
+  'copy.c',
+  'idle.c',
+  'kinds.c',
+  'labels.c',
+  'names.c',
+  'profile.c',
+  'samples.c',
+  'stacks.c',
+  'units.c',
+  'weight.c',
+)

@@ -1,0 +1,112 @@
+/* A kind's rows and times. */
+#include "model/model.h"
+
+enum { ROW_KEY = offsetof(struct row, values) };
+
+uint32_t model_row(prof_profile *profile, struct kind *kind, prof_id stack, prof_id labels)
+{
+    struct row row = {.stack = stack, .labels = labels};
+    return table_intern(&profile->job, &kind->rows, &row, ROW_KEY);
+}
+
+static bool fail_overflow(prof_profile *profile, const struct column *column)
+{
+    return job_fail(&profile->job, PROF_ERR_OVERFLOW, "the sum of '%.*s' does not fit in 64 bits",
+                    SPAN_ARGS(model_text(profile, column->name)));
+}
+
+bool model_add_to_row(prof_profile *profile, struct kind *kind, struct timed_sample sample)
+{
+    if (sample.row == NO_ID)
+        return false;
+    for (int role = PROF_COUNT; role <= PROF_TOTAL; role++) {
+        struct column *column = &kind->columns[role];
+        int64_t value = sample.values[role] = column->present ? sample.values[role] : 0, magnitude;
+        if (value == INT64_MIN ||
+            __builtin_add_overflow(column->magnitude, value < 0 ? -value : value, &magnitude))
+            return fail_overflow(profile, column);
+        column->magnitude = magnitude;
+        column->sum += value;
+        kind->rows.items[sample.row].values[role] += value;
+    }
+    if (kind->untimed)
+        return true;
+    if (sample.time && (profile->intake.holds & PROF_HOLDS_TIMES))
+        return times_add(&profile->job, &kind->times, sample);
+    kind->untimed = true;
+    times_free(&kind->times);
+    return true;
+}
+
+bool model_add(prof_profile *profile, struct kind *kind, prof_sample sample)
+{
+    uint32_t row = model_row(profile, kind, sample.stack, sample.labels);
+    return model_add_to_row(profile, kind,
+                            (struct timed_sample){row, sample.time, {sample.values[0], sample.values[1]}});
+}
+
+bool model_multiply(prof_profile *profile, struct kind *kind, prof_column_role role, int64_t factor)
+{
+    struct column *column = &kind->columns[role];
+    int64_t magnitude;
+    if (factor == 1)
+        return true;
+    if (__builtin_mul_overflow(column->magnitude, factor, &magnitude))
+        return fail_overflow(profile, column);
+    column->magnitude = magnitude < 0 ? -magnitude : magnitude;
+    column->sum *= factor;
+    for (size_t i = 0; i < kind->rows.count; i++)
+        kind->rows.items[i].values[role] *= factor;
+    struct times old = kind->times;
+    kind->times = (struct times){0};
+    for (struct times_reader reader = times_begin(&old); times_next(&reader);) {
+        struct timed_sample sample = reader.sample;
+        sample.values[role] *= factor;
+        times_add(&profile->job, &kind->times, sample);
+    }
+    times_free(&old);
+    return job_ok(&profile->job);
+}
+
+void model_drop_column(prof_profile *profile, struct kind *kind, prof_column_role role)
+{
+    model_multiply(profile, kind, role, 0);
+    kind->columns[role] = (struct column){0};
+    kind->period = 0;
+}
+
+bool model_edit_samples(prof_profile *profile, struct kind *kind, sample_edit_fn *edit, void *user)
+{
+    struct kind old = *kind;
+    memset(&kind->rows, 0, sizeof kind->rows);
+    kind->times = (struct times){0};
+    for (int role = PROF_COUNT; role <= PROF_TOTAL; role++)
+        kind->columns[role].sum = kind->columns[role].magnitude = 0;
+    struct sample_reader reader = samples_begin(&old);
+    for (prof_sample sample; job_ok(&profile->job) && samples_next(&reader, &sample);)
+        if (edit(profile, &sample, user))
+            model_add(profile, kind, sample);
+    table_free(&old.rows);
+    times_free(&old.times);
+    return job_ok(&profile->job);
+}
+
+bool model_has_samples(const prof_profile *profile)
+{
+    for (size_t i = 0; i < profile->kinds.count; i++)
+        if (profile->kinds.items[i]->rows.count)
+            return true;
+    return false;
+}
+
+bool samples_next(struct sample_reader *reader, prof_sample *sample)
+{
+    const struct kind *kind = reader->kind;
+    if (kind->times.count ? !times_next(&reader->times) : reader->next_row == kind->rows.count)
+        return false;
+    const struct row *row =
+        &kind->rows.items[kind->times.count ? reader->times.sample.row : reader->next_row++];
+    const int64_t *values = kind->times.count ? reader->times.sample.values : row->values;
+    *sample = (prof_sample){row->stack, row->labels, {values[0], values[1]}, reader->times.sample.time};
+    return true;
+}

@@ -1,0 +1,176 @@
+#include "model/stacks.h"
+
+#include <stdlib.h>
+
+bool stacks_init(struct job *job, struct stacks *stacks)
+{
+    *stacks = (struct stacks){0};
+    if (!vec_extend(job, &stacks->nodes, STACK_ROOTS) || !vec_reserve(job, &stacks->frames, RUN_LENGTH))
+        return false;
+    stacks->nodes.items[STACK_EMPTY_TRUNCATED].truncated = true;
+    return true;
+}
+
+void stacks_clear(struct stacks *stacks)
+{
+    stacks->nodes.count = STACK_ROOTS;
+    stacks->frames.count = 0;
+    index_clear(&stacks->index);
+}
+
+void stacks_free(struct stacks *stacks)
+{
+    vec_free(&stacks->nodes);
+    vec_free(&stacks->frames);
+    index_free(&stacks->index);
+}
+
+prof_id stacks_append_run(struct job *job, struct stacks *stacks, prof_id parent, const prof_id *run,
+                          size_t length)
+{
+    struct stack_node node = stacks->nodes.items[parent];
+    if (!job_within(job, PROF_LIMIT_DEPTH, node.depth + length))
+        return STACK_EMPTY;
+    if (stacks->frames.count >= INT32_MAX - 2 * RUN_LENGTH)
+        return job_fail(job, PROF_ERR_LIMIT, "more than two billion frames in distinct stacks");
+    node.parent = parent;
+    node.depth += (uint32_t)length;
+    node.run = (uint32_t)stacks->frames.count;
+    if (!vec_reserve(job, &stacks->frames, 2 * RUN_LENGTH) || !vec_push(job, &stacks->nodes, node))
+        return STACK_EMPTY;
+    memcpy(stacks->frames.items + node.run, run, length * sizeof *run);
+    stacks->frames.count += length;
+    return (prof_id)stacks->nodes.count - 1;
+}
+
+struct run_key {
+    const struct stacks *stacks;
+    prof_id parent;
+    const prof_id *run;
+    size_t length;
+};
+
+ALWAYS_INLINE bool run_equal(const void *argument, uint32_t id)
+{
+    const struct run_key *key = argument;
+    size_t length;
+    const prof_id *run = stack_run(key->stacks, id, &length);
+    return stack_parent(key->stacks, id) == key->parent && length == key->length &&
+           memcmp(run, key->run, length * sizeof *run) == 0;
+}
+
+prof_id stacks_add_run(struct job *job, struct stacks *stacks, prof_id parent, const prof_id *run,
+                       size_t length)
+{
+    struct run_key key = {stacks, parent, run, length};
+    uint32_t hash = hash_bytes(run, length * sizeof *run, job->seed ^ parent * 0x9E3779B97F4A7C15);
+    prof_id stack = index_find(&stacks->index, hash, run_equal, &key);
+    if (stack != NO_ID)
+        return stack;
+    stack = stacks_append_run(job, stacks, parent, run, length);
+    return stack && index_add(job, &stacks->index, hash, stack) ? stack : STACK_EMPTY;
+}
+
+prof_id stacks_add(struct job *job, struct stacks *stacks, const prof_id *frames, size_t depth,
+                   bool truncated)
+{
+    prof_id stack = truncated ? STACK_EMPTY_TRUNCATED : STACK_EMPTY;
+    for (size_t at = 0; at < depth && job_ok(job); at += RUN_LENGTH)
+        stack = stacks_add_run(job, stacks, stack, frames + at, MIN(depth - at, RUN_LENGTH));
+    return stack;
+}
+
+prof_id stacks_add_leaf(struct job *job, struct stacks *stacks, prof_id parent, prof_id frame)
+{
+    prof_id run[RUN_LENGTH];
+    size_t length = stack_depth(stacks, parent) % RUN_LENGTH;
+    if (length) {
+        memcpy(run, stack_run(stacks, parent, &length), sizeof run);
+        parent = stack_parent(stacks, parent);
+    }
+    run[length] = frame;
+    return stacks_add_run(job, stacks, parent, run, length + 1);
+}
+
+void stack_copy_frames(const struct stacks *stacks, prof_id stack, prof_id *frames)
+{
+    for (; stack >= STACK_ROOTS; stack = stack_parent(stacks, stack)) {
+        size_t length;
+        const prof_id *run = stack_run(stacks, stack, &length);
+        memcpy(frames + stack_depth(stacks, stack) - length, run, length * sizeof *run);
+    }
+}
+
+bool stack_get_frames(struct job *job, const struct stacks *stacks, prof_id stack, id_vec *frames)
+{
+    frames->count = 0;
+    if (!vec_reserve(job, frames, stack_depth(stacks, stack)))
+        return false;
+    stack_copy_frames(stacks, stack, frames->items);
+    frames->count = stack_depth(stacks, stack);
+    return true;
+}
+
+static prof_id family_of(const struct stacks *stacks, prof_id stack)
+{
+    prof_id parent = stack_parent(stacks, stack);
+    return parent < STACK_ROOTS ? STACK_EMPTY : parent;
+}
+
+/* Groups the visits by parent: those below stack s are [first[s], first[s + 1]). */
+static struct stack_visit *group_visits(struct job *job, const struct stacks *stacks, const uint8_t *wanted,
+                                        uint32_t *first)
+{
+    prof_id count = (prof_id)stacks->nodes.count;
+    for (prof_id stack = count; stack-- > 0;)
+        first[family_of(stacks, stack)] += (wanted[stack] != 0) + (stack >= STACK_ROOTS && first[stack]);
+    for (prof_id stack = 1; stack <= count; stack++)
+        first[stack] += first[stack - 1];
+    struct stack_visit *grouped = mem_resize(job, NULL, first[count], sizeof *grouped);
+    /* Filling from the back turns each group's end into its start, before the group's owner is reached. */
+    uint32_t *end = mem_resize(job, NULL, count, sizeof *end);
+    if (grouped && end) {
+        memcpy(end, first, count * sizeof *end);
+        for (prof_id stack = count; stack-- > 0;) {
+            uint32_t *next = &first[family_of(stacks, stack)];
+            if (stack >= STACK_ROOTS && first[stack] < end[stack])
+                grouped[--*next] = (struct stack_visit){stack, false};
+            if (wanted[stack])
+                grouped[--*next] = (struct stack_visit){stack, true};
+        }
+    }
+    mem_free(end);
+    return grouped;
+}
+
+bool stacks_walk(struct job *job, const struct stacks *stacks, const uint8_t *wanted, visit_order_fn *order,
+                 void *user, visit_vec *visits)
+{
+    size_t count = stacks->nodes.count;
+    uint32_t *first = mem_new(job, count + 1, sizeof *first);
+    struct stack_visit *grouped = first ? group_visits(job, stacks, wanted, first) : NULL;
+    VEC(struct range { uint32_t at, end; }) open = {0};
+    visits->count = 0;
+    if (grouped && job_ok(job) && vec_reserve(job, visits, first[count])) {
+        for (size_t stack = 0; order && stack < count; stack++)
+            if (first[stack + 1] - first[stack] > 1)
+                qsort_r(grouped + first[stack], first[stack + 1] - first[stack], sizeof *grouped, order,
+                        user);
+        vec_push(job, &open, (struct range){first[STACK_EMPTY], first[STACK_EMPTY + 1]});
+    }
+    while (open.count && job_ok(job)) {
+        struct range *range = &open.items[open.count - 1];
+        if (range->at == range->end) {
+            open.count--;
+            continue;
+        }
+        struct stack_visit visit = grouped[range->at++];
+        visits->items[visits->count++] = visit;
+        if (!visit.ends)
+            vec_push(job, &open, (struct range){first[visit.stack], first[visit.stack + 1]});
+    }
+    vec_free(&open);
+    mem_free(grouped);
+    mem_free(first);
+    return job_ok(job);
+}

@@ -1,0 +1,89 @@
+/*
+ * Interned stacks. A stack is its parent's id plus a run of up to 16 frames, and every parent's run is full.
+ * So stacks share their prefixes, at one hash lookup for 16 frames. A parent's id is below its child's.
+ */
+#ifndef MODEL_STACKS_H
+#define MODEL_STACKS_H
+
+#include "core/index.h"
+
+enum { RUN_LENGTH = 16, STACK_EMPTY = 0, STACK_EMPTY_TRUNCATED = 1, STACK_ROOTS = 2 };
+
+struct stack_node {
+    prof_id parent;
+    uint32_t depth : 31, truncated : 1;
+    uint32_t run; /* where in `frames` its run starts */
+};
+
+struct stacks {
+    VEC(struct stack_node) nodes;
+    id_vec frames; /* root first; always followed by RUN_LENGTH ids of room */
+    struct index index;
+};
+
+bool stacks_init(struct job *job, struct stacks *stacks);
+void stacks_clear(struct stacks *stacks);
+void stacks_free(struct stacks *stacks);
+
+static inline size_t stack_depth(const struct stacks *stacks, prof_id stack)
+{
+    return stacks->nodes.items[stack].depth;
+}
+
+static inline bool stack_is_truncated(const struct stacks *stacks, prof_id stack)
+{
+    return stacks->nodes.items[stack].truncated;
+}
+
+static inline prof_id stack_parent(const struct stacks *stacks, prof_id stack)
+{
+    return stacks->nodes.items[stack].parent;
+}
+
+/* The frames that a stack adds to its parent. */
+static inline const prof_id *stack_run(const struct stacks *stacks, prof_id stack, size_t *length)
+{
+    const struct stack_node *node = &stacks->nodes.items[stack];
+    *length = node->depth ? (node->depth - 1u) % RUN_LENGTH + 1 : 0;
+    return stacks->frames.items + node->run;
+}
+
+/* The adding calls return STACK_EMPTY on failure. `parent` is a root or has a full run; `length` is 1 to 16.
+ */
+prof_id stacks_add_run(struct job *job, struct stacks *stacks, prof_id parent, const prof_id *run,
+                       size_t length);
+/* The same without looking for an equal stack, for tables that will only be copied. */
+prof_id stacks_append_run(struct job *job, struct stacks *stacks, prof_id parent, const prof_id *run,
+                          size_t length);
+/* `frames` is root first. */
+prof_id stacks_add(struct job *job, struct stacks *stacks, const prof_id *frames, size_t depth,
+                   bool truncated);
+/* `parent`, which is any stack, with one more frame at the leaf. */
+prof_id stacks_add_leaf(struct job *job, struct stacks *stacks, prof_id parent, prof_id frame);
+
+/* Copies the frames, root first. */
+void stack_copy_frames(const struct stacks *stacks, prof_id stack, prof_id *frames);
+/* Replaces the contents of `frames` with them. */
+bool stack_get_frames(struct job *job, const struct stacks *stacks, prof_id stack, id_vec *frames);
+
+/*
+ * A step of a depth-first walk: either a wanted stack ends here, or the walk enters the stack as a parent.
+ * A visit to a stack of depth d follows the entering of its parent, at level (d - 1) / RUN_LENGTH.
+ */
+struct stack_visit {
+    uint32_t stack : 31, ends : 1;
+};
+
+typedef VEC(struct stack_visit) visit_vec;
+/* Compares two stack_visits, for qsort_r. */
+typedef int visit_order_fn(const void *a, const void *b, void *user);
+
+/*
+ * Lists the visits that reach each stack for which `wanted` is not 0, so that a writer need only work on
+ * the frames by which a stack differs from the one before. `order`, if not NULL, sorts siblings. The two
+ * roots count as one, and the empty stacks as its children.
+ */
+bool stacks_walk(struct job *job, const struct stacks *stacks, const uint8_t *wanted, visit_order_fn *order,
+                 void *user, visit_vec *visits);
+
+#endif

@@ -1,0 +1,145 @@
+#include "model/weight.h"
+
+enum { LIST_SIZE = 400 };
+
+static const struct kind *kind_with_samples(const prof_profile *profile, struct span name)
+{
+    const struct kind *kind = model_find_kind(profile, name);
+    return kind && kind->rows.count ? kind : NULL;
+}
+
+static void list_kinds(const prof_profile *profile, char list[LIST_SIZE])
+{
+    for (size_t i = 0; i < profile->kinds.count; i++)
+        if (profile->kinds.items[i]->rows.count)
+            list_append(list, LIST_SIZE, model_text(profile, profile->kinds.items[i]->name));
+    const char *skipped = model_text(profile, profile->header.skipped).text;
+    for (struct span name; list_next(&skipped, &name);)
+        if (!list_has(list, name))
+            list_append(list, LIST_SIZE, name);
+}
+
+static const char *substitute(struct span missing, const char *present)
+{
+    static const struct {
+        const char *missing, *present, *advice;
+    } table[] = {
+        {"cpu", "wall", "; the nearest is --wall --state runnable"},
+        {"wall", "cpu", "; the nearest is --cpu"},
+        {"live", "alloc", "; the nearest is --alloc"},
+        {"alloc", "live", "; the nearest is --live"},
+        {"lock", "wait", "; the nearest is --kind wait"},
+        {"wait", "lock", "; the nearest is --lock"},
+    };
+    for (size_t i = 0; i < COUNT_OF(table); i++)
+        if (span_is(missing, table[i].missing) && list_has(present, span_of(table[i].present)))
+            return table[i].advice;
+    return list_has(present, span_of("samples"))
+               ? "; the input does not say what these measure, but --as KIND can"
+               : "";
+}
+
+bool weight_check_kinds(struct job *job, const prof_profile *profile, const char *kinds)
+{
+    for (struct span name; list_next(&kinds, &name);) {
+        if (kind_with_samples(profile, name))
+            continue;
+        char present[LIST_SIZE] = "";
+        list_kinds(profile, present);
+        return job_fail(job, PROF_ERR_EMPTY, "no %.*s samples; the input has %s%s", SPAN_ARGS(name),
+                        *present ? present : "none at all", substitute(name, present));
+    }
+    return true;
+}
+
+struct weight weight_of_input(const prof_profile *profile)
+{
+    struct weight last = {0};
+    if (profile->header.default_column)
+        last.kind =
+            model_find_column(profile, model_text(profile, profile->header.default_column), &last.role);
+    if (last.kind)
+        return last;
+    for (size_t i = 0; i < profile->kinds.count; i++) {
+        const struct kind *kind = profile->kinds.items[i];
+        for (prof_column_role role = PROF_COUNT; role <= PROF_TOTAL; role++) {
+            /* Without an order of columns, the first kind leads. */
+            uint32_t position = kind->columns[role].position,
+                     best = last.kind ? weight_column(last)->position : 0;
+            if (kind->columns[role].present &&
+                (!last.kind || position > best || (last.kind == kind && !best)))
+                last = (struct weight){kind, role};
+        }
+    }
+    return last;
+}
+
+static bool choose_by_name(struct job *job, const prof_profile *profile, const char *name,
+                           struct weight *weight)
+{
+    weight->kind = model_find_column(profile, span_of(name), &weight->role);
+    if (weight->kind)
+        return true;
+    char list[LIST_SIZE] = "";
+    for (size_t i = 0; i < profile->kinds.count; i++)
+        for (int role = PROF_COUNT; role <= PROF_TOTAL; role++)
+            if (profile->kinds.items[i]->columns[role].present)
+                list_append(list, sizeof list,
+                            model_text(profile, profile->kinds.items[i]->columns[role].name));
+    return job_fail(job, PROF_ERR_EMPTY, "no column '%.100s'; the input has %s", name, list);
+}
+
+static const struct kind *choose_kind(const prof_profile *profile, const char *kinds, const struct kind *own)
+{
+    const char *preferred = kinds ? kinds : "cpu,wall";
+    for (struct span name; list_next(&preferred, &name);)
+        if (kind_with_samples(profile, name))
+            return kind_with_samples(profile, name);
+    if (own && own->rows.count)
+        return own;
+    for (size_t i = 0; i < profile->kinds.count; i++)
+        if (profile->kinds.items[i]->rows.count)
+            return profile->kinds.items[i];
+    return NULL;
+}
+
+/* Whether the kind is as a recording gives it, even if it has since been through pprof. */
+static bool is_recorded(const prof_profile *profile, const struct kind *kind)
+{
+    const struct kind_rule *rule = model_kind_rule(profile, kind);
+    struct span name = model_text(profile, kind->name),
+                count = model_text(profile, kind->columns[PROF_COUNT].name);
+    return span_is(name, "cpu") || span_is(name, "wall") ||
+           (rule && profile->header.default_column &&
+            !(rule->other_count_name && span_is(count, rule->other_count_name)));
+}
+
+bool weight_choose(struct job *job, const prof_profile *profile, const prof_options *options, bool for_people,
+                   struct weight *weight)
+{
+    if (options->value)
+        return choose_by_name(job, profile, options->value, weight);
+    if (!weight_check_kinds(job, profile, options->kinds))
+        return false;
+    struct weight own = weight_of_input(profile);
+    const struct kind *kind = weight->kind = choose_kind(profile, options->kinds, own.kind);
+    if (!kind)
+        return job_fail(job, PROF_ERR_EMPTY, "no samples");
+
+    if (options->weight != PROF_WEIGHT_AUTO) {
+        weight->role = options->weight == PROF_WEIGHT_TOTAL ? PROF_TOTAL : PROF_COUNT;
+        return weight_column(*weight)->present ||
+               job_fail(job, PROF_ERR_EMPTY, "the kind '%.*s' has %s in this input; leave out %s",
+                        SPAN_ARGS(model_text(profile, kind->name)),
+                        weight->role == PROF_TOTAL ? "counts but no total" : "a total but no counts",
+                        weight->role == PROF_TOTAL ? "--total" : "--count");
+    }
+    if (for_people || kind->mixed_rates)
+        weight->role = PROF_TOTAL;
+    else
+        weight->role =
+            options->kinds || kind != own.kind || is_recorded(profile, kind) ? PROF_COUNT : own.role;
+    if (!weight_column(*weight)->present)
+        weight->role = weight->role == PROF_TOTAL ? PROF_COUNT : PROF_TOTAL;
+    return true;
+}

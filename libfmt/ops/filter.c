@@ -1,0 +1,177 @@
+#include "ops/filter.h"
+
+#include "model/check.h"
+#include "model/idle.h"
+#include "model/weight.h"
+#include "ops/clock.h"
+#include "ops/prune.h"
+#include "ops/select.h"
+#include "ops/view.h"
+
+struct filter {
+    const prof_options *options;
+    struct copy copy;
+    struct selection *selection;
+    struct view *view;
+    uint8_t *idle; /* by stack; NULL unless those are dropped */
+    bool class_leaf;
+};
+
+static bool has_class_to_show(const prof_profile *profile, const struct plan *plan)
+{
+    prof_id key = model_find_string(profile, span_of(LABEL_CLASS));
+    for (size_t k = 0; plan->class_leaf && key != NO_ID && k < profile->kinds.count; k++) {
+        const struct kind *kind = profile->kinds.items[k];
+        const struct kind_rule *rule = model_kind_rule(profile, kind);
+        for (size_t i = 0; rule && rule->class_leaf && i < kind->rows.count; i++)
+            if (model_find_label(profile, kind->rows.items[i].labels, key))
+                return true;
+    }
+    return false;
+}
+
+bool filter_is_needed(const prof_profile *profile, const struct plan *plan)
+{
+    const prof_options *options = &plan->options;
+    return view_is_asked_for(options) || options->states || (options->where && *options->where) ||
+           options->from || options->to || options->no_idle || options->leak || options->min_width > 0 ||
+           has_class_to_show(profile, plan);
+}
+
+bool filter_check_options(struct job *job, const prof_options *options)
+{
+    const char *patterns[] = {options->include, options->exclude, options->focus, options->hide};
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        if (patterns[i])
+            pattern_free(pattern_new(job, patterns[i], PATTERN_WHOLE, 0));
+    if (!(options->min_width >= 0 && options->min_width <= 100))
+        job_fail(job, PROF_ERR_USAGE, "--minwidth takes a percentage from 0 to 100");
+    struct time_window window;
+    return clock_window(job, &(struct header){0}, options, &window) && selection_check_options(job, options);
+}
+
+static bool place_row(void *user, const struct row *row, prof_id *stack, prof_id *labels)
+{
+    struct filter *filter = user;
+    if ((filter->idle && filter->idle[row->stack]) || !selection_keeps(filter->selection, row->labels) ||
+        !view_stack(filter->view, row, filter->class_leaf, stack))
+        return false;
+    *labels = copy_labels(&filter->copy, row->labels);
+    return true;
+}
+
+static void report_idle_share(struct filter *filter, const struct kind *kind)
+{
+    prof_column_role role = kind->columns[PROF_TOTAL].present ? PROF_TOTAL : PROF_COUNT;
+    int64_t idle = 0;
+    for (size_t i = 0; i < kind->rows.count; i++) {
+        int64_t value = kind->rows.items[i].values[role];
+        idle += filter->idle[kind->rows.items[i].stack] ? (value < 0 ? -value : value) : 0;
+    }
+    char share[DECIMAL_SIZE];
+    text_decimal(share, (int64_t)((double)idle * 1000 / (double)MAX(kind->columns[role].magnitude, 1) + 0.5),
+                 1);
+    struct span name = model_text(filter->copy.from, kind->name);
+    if (idle || span_is(name, "wall") || filter->copy.from->kinds.count == 1)
+        model_report_loss(filter->copy.to, "dropped idle threads: %s%% of %.*s", share, SPAN_ARGS(name));
+}
+
+static void filter_kind(struct filter *filter, const struct kind *from, struct time_window window)
+{
+    const prof_options *options = filter->options;
+    prof_profile *to = filter->copy.to;
+    struct span name = model_text(filter->copy.from, from->name);
+    bool by_time = options->from || options->to;
+    if (options->kinds && !list_has(options->kinds, name)) {
+        model_note_skipped(to, name);
+        return;
+    }
+    if (by_time && from->rows.count && !from->times.count)
+        job_fail(&to->job, PROF_ERR_UNSUPPORTED,
+                 "--from and --to need times, which these %.*s samples do not have", SPAN_ARGS(name));
+    const struct kind_rule *rule = model_kind_rule(filter->copy.from, from);
+    filter->class_leaf = rule && rule->class_leaf;
+    struct kind *kind = copy_kind(&filter->copy, from);
+    struct sample_edits edits = {
+        .place = place_row, .user = filter, .by_time = by_time, .first = window.first, .last = window.last};
+    if (!kind || !copy_samples(&filter->copy, from, kind, edits))
+        return;
+    if (filter->idle && from->rows.count)
+        report_idle_share(filter, from);
+    /* A pprof keeps its columns even when they are empty. */
+    if (!kind->rows.count && !kind->columns[PROF_COUNT].position && !kind->columns[PROF_TOTAL].position)
+        model_remove_kind(to, kind);
+}
+
+static void run_filter(struct filter *filter, const struct plan *plan)
+{
+    const prof_options *options = filter->options;
+    const prof_profile *from = filter->copy.from;
+    prof_profile *to = filter->copy.to;
+    struct job *job = &to->job;
+    struct time_window window;
+    copy_header(&filter->copy);
+    if (clock_window(job, &from->header, options, &window))
+        clock_narrow(&to->header, window);
+    filter->selection = selection_new(job, from, options);
+    filter->view = view_new(&filter->copy, options, plan->class_leaf);
+    filter->idle = options->no_idle ? idle_stacks(job, from) : NULL;
+    for (size_t i = 0; i < from->kinds.count && job_ok(job); i++)
+        filter_kind(filter, from->kinds.items[i], window);
+    if (job_ok(job)) {
+        selection_report(filter->selection);
+        view_report(filter->view);
+    }
+    if (!model_has_samples(to))
+        job_fail(job, PROF_ERR_EMPTY, "no samples are left after filtering");
+    selection_free(filter->selection);
+    view_free(filter->view);
+    mem_free(filter->idle);
+}
+
+prof_profile *filter_profile(struct job *job, const prof_profile *profile, const struct plan *plan,
+                             bool stable_names)
+{
+    struct intake intake = plan->result;
+    intake.stable_names = stable_names;
+    prof_profile *result = model_new(job, intake);
+    if (!result)
+        return NULL;
+    struct filter filter = {.options = &plan->options};
+    if (copy_begin(&filter.copy, profile, result))
+        run_filter(&filter, plan);
+    copy_end(&filter.copy);
+    if (plan->options.min_width > 0 && job_ok(&result->job))
+        prune_narrow_frames(result, plan);
+    job_join(job, &result->job);
+    model_seal(result);
+    if (job_ok(job))
+        return result;
+    prof_profile_free(result);
+    return NULL;
+}
+
+prof_profile *filter_for_output(struct job *job, const prof_profile *profile, const struct plan *plan)
+{
+    if (!has_class_to_show(profile, plan))
+        return NULL;
+    struct plan leaf_only = {.format = plan->format, .result = plan->result, .class_leaf = true};
+    return filter_profile(job, profile, &leaf_only, false);
+}
+
+prof_status prof_filter(const prof_profile *profile, const prof_options *options, prof_profile **filtered,
+                        prof_error *error)
+{
+    struct job job;
+    struct plan plan = {0};
+    *filtered = NULL;
+    if (job_init_for(&job, profile, NULL) && plan_make(&job, options, profile->header.inputs > 1, &plan) &&
+        filter_check_options(&job, &plan.options) && weight_check_kinds(&job, profile, plan.options.kinds)) {
+        if (plan.options.leak)
+            job_fail(&job, PROF_ERR_USAGE, "leaks can be found only while a recording is read");
+        else
+            *filtered = filter_profile(&job, profile, &plan, plan_wants_stable_names(&plan, NULL));
+    }
+    plan_free(&plan);
+    return job_finish(&job, error);
+}

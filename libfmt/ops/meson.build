@@ -1,0 +1,15 @@
+sources += files(
+  'clock.c',
+  'filter.c',
+  'leak.c',
+  'merge.c',
+  'plan.c',
+  'prune.c',
+  'read.c',
+  'read_one.c',
+  'select.c',
+  'user_rules.c',
+  'view.c',
+  'write.c',
+)
+subdir('inputs')

@@ -1,0 +1,200 @@
+/* prof_read: inputs are read side by side, and folded into one profile in their order. */
+#include "core/pipeline.h"
+#include "model/weight.h"
+#include "ops/filter.h"
+#include "ops/inputs/inputs.h"
+#include "ops/merge.h"
+#include "ops/read_one.h"
+
+enum { LARGE_INPUT = 32 << 20 };
+
+struct reading {
+    struct job *job;
+    const struct plan *plan;
+    prof_profile *merged;
+    uint64_t done, total;
+    /* For each input that was folded in, the kinds that it gave. */
+    VEC(struct contribution {
+        const char *name;
+        char kinds[200];
+    }) contributions;
+};
+
+struct task {
+    const struct listed_input *file;
+    unsigned threads;
+    prof_profile *profile;
+};
+
+static void read_file(void *user, void *argument, struct job *job)
+{
+    const struct reading *reading = user;
+    struct task *task = argument;
+    job->threads = task->threads;
+    task->profile = read_one(job, task->file->input, reading->plan, false);
+}
+
+static void release_task(void *argument)
+{
+    struct task *task = argument;
+    prof_profile_free(task->profile);
+    task->profile = NULL;
+}
+
+static void note_contribution(struct reading *reading, const char *name, const prof_profile *profile)
+{
+    struct contribution contribution = {name, ""};
+    for (size_t i = 0; i < profile->kinds.count; i++)
+        if (profile->kinds.items[i]->rows.count)
+            list_append(contribution.kinds, sizeof contribution.kinds,
+                        model_text(profile, profile->kinds.items[i]->name));
+    vec_push(reading->job, &reading->contributions, contribution);
+}
+
+/* Takes over `profile`. */
+static void fold(struct reading *reading, const struct listed_input *file, prof_profile *profile)
+{
+    const struct plan *plan = reading->plan;
+    note_contribution(reading, file->input.name, profile);
+    if (!reading->merged && !plan->source_label) {
+        reading->merged = profile;
+        profile->job.background = false;
+        profile->intake.stable_names = false;
+        return;
+    }
+    if (!reading->merged)
+        reading->merged = model_new(reading->job, plan->reading);
+    if (reading->merged) {
+        reading->merged->job.name = file->input.name;
+        merge_profile(reading->merged, profile, plan->source_label ? file->source : NULL);
+        job_join(reading->job, &reading->merged->job);
+    }
+    prof_profile_free(profile);
+}
+
+static bool may_go_on_without(const prof_options *options, prof_status failure)
+{
+    if (failure == PROF_ERR_EMPTY || failure == PROF_ERR_TRUNCATED)
+        return !options->strict;
+    return options->salvage &&
+           (failure == PROF_ERR_CORRUPT || failure == PROF_ERR_FORMAT || failure == PROF_ERR_UNSUPPORTED);
+}
+
+static void fold_file(void *user, void *argument, struct job *job)
+{
+    struct reading *reading = user;
+    struct task *task = argument;
+    if (may_go_on_without(&reading->plan->options, job_status(job))) {
+        job_warn(reading->job, "%s; this input is left out", job->error.message);
+        job_recover(job);
+    }
+    job_join(reading->job, job);
+    if (task->profile)
+        fold(reading, task->file, task->profile);
+    task->profile = NULL;
+    reading->done += task->file->size;
+    job_progress(reading->job, PROF_READING, reading->done, reading->total);
+}
+
+static void read_many(struct reading *reading, const struct input_list *list)
+{
+    static const struct pipeline_steps steps = {sizeof(struct task), read_file, fold_file, release_task};
+    unsigned threads = reading->job->threads;
+    for (size_t i = 0; i < list->files.count; i++) {
+        reading->total += list->files.items[i].size;
+        /* A program's callbacks run on its own thread. */
+        threads = list->files.items[i].input.medium == PROF_CALLBACK ? 1 : threads;
+    }
+    struct pipeline *pipeline = pipeline_new(reading->job, threads, &steps, reading);
+    for (size_t i = 0; pipeline && i < list->files.count; i++) {
+        const struct listed_input *file = &list->files.items[i];
+        struct task *task = pipeline_take(pipeline, file->size);
+        if (!task)
+            break;
+        /* Only two large inputs are in flight at a time, so each can have half of the threads. */
+        *task = (struct task){file, file->size > LARGE_INPUT ? MAX(threads / 2, 1) : 1, NULL};
+        pipeline_submit(pipeline);
+    }
+    pipeline_free(pipeline);
+    if (!reading->merged)
+        job_fail(reading->job, PROF_ERR_EMPTY, "none of the %zu inputs has samples", list->files.count);
+}
+
+static void warn_of_inputs_without(struct reading *reading, const char *kinds)
+{
+    for (struct span kind; list_next(&kinds, &kind);) {
+        for (size_t i = 0; i < reading->contributions.count; i++) {
+            const struct contribution *input = &reading->contributions.items[i];
+            if (!list_has(input->kinds, kind))
+                job_warn(reading->job, "%s: no %.*s samples, so it adds nothing to them%s", input->name,
+                         SPAN_ARGS(kind),
+                         list_has(input->kinds, span_of("samples")) ? "; --as KIND says what it measures"
+                                                                    : "");
+        }
+    }
+}
+
+static void settle_kinds(struct reading *reading)
+{
+    const struct plan *plan = reading->plan;
+    prof_profile *profile = reading->merged;
+    struct weight weight;
+    if (!weight_check_kinds(reading->job, profile, plan->options.kinds) ||
+        !weight_choose(reading->job, profile, &plan->options, false, &weight))
+        return;
+    warn_of_inputs_without(reading, plan->class_leaf || plan_has_one_weight(plan)
+                                        ? model_text(profile, weight.kind->name).text
+                                        : plan->options.kinds);
+    for (size_t i = 0; plan_has_one_weight(plan) && i < profile->kinds.count;) {
+        if (profile->kinds.items[i] == weight.kind)
+            i++;
+        else
+            model_skip_kind(profile, profile->kinds.items[i]);
+    }
+    job_join(reading->job, &profile->job);
+}
+
+static prof_profile *read_listed(struct job *job, const struct input_list *list, const struct plan *plan)
+{
+    struct reading reading = {.job = job, .plan = plan};
+    prof_profile *only =
+        list->files.count == 1 ? read_one(job, list->files.items[0].input, plan, true) : NULL;
+    if (only)
+        fold(&reading, &list->files.items[0], only);
+    else if (job_ok(job))
+        read_many(&reading, list);
+    if (job_ok(job))
+        settle_kinds(&reading);
+    vec_free(&reading.contributions);
+
+    prof_profile *profile = reading.merged;
+    if (profile)
+        model_seal(profile);
+    if (job_ok(job) && filter_is_needed(profile, plan)) {
+        profile = filter_profile(job, reading.merged, plan, false);
+        prof_profile_free(reading.merged);
+    }
+    if (job_ok(job))
+        return profile;
+    prof_profile_free(profile);
+    return NULL;
+}
+
+prof_status prof_read(prof_context *context, const prof_input *inputs, size_t count,
+                      const prof_options *options, prof_profile **profile, prof_error *error)
+{
+    struct job job;
+    job_init(&job, context, NULL);
+    struct plan plan;
+    struct input_list list = {0};
+    *profile = NULL;
+    /* Whether this is a merge shows only once directories are listed. */
+    bool listed = plan_make(&job, options, false, &plan) && filter_check_options(&job, &plan.options) &&
+                  inputs_list(&job, inputs, count, &plan.options, &list);
+    plan_free(&plan);
+    if (listed && plan_make(&job, options, list.files.count > 1, &plan))
+        *profile = read_listed(&job, &list, &plan);
+    plan_free(&plan);
+    inputs_free(&list);
+    return job_finish(&job, error);
+}

@@ -1,0 +1,17 @@
+/* What becomes of each stack: how its frames are named, which stay, and which are added from labels. */
+#ifndef OPS_VIEW_H
+#define OPS_VIEW_H
+
+#include "model/copy.h"
+
+/* Whether any option names, matches or moves frames. */
+bool view_is_asked_for(const prof_options *options);
+/* Fails through copy->to. Use the result only while that is sound. */
+struct view *view_new(struct copy *copy, const prof_options *options, bool class_leaf);
+/* Sets the row's stack in copy->to, or returns false if a pattern drops it. `has_class` is about its kind. */
+bool view_stack(struct view *view, const struct row *row, bool has_class, prof_id *stack);
+/* Says which patterns and labels matched nothing. */
+void view_report(const struct view *view);
+void view_free(struct view *view);
+
+#endif

@@ -1,0 +1,13 @@
+embed = [import('python').find_installation(), files('embed.py')]
+protoc = [find_program('protoc-c'), '--proto_path', meson.current_source_dir(), '--c_out', '@OUTDIR@', '@PLAINNAME@']
+
+schema_sources = [
+  custom_target(
+    output: 'built_in_rules.h',
+    input: ['kinds.yaml', 'jfr-events.yaml', 'names.yaml', 'idle.yaml'],
+    command: [embed, 'built_in_rules', '@OUTPUT@', '@INPUT@'],
+  ),
+]
+foreach name : ['profile']
+  schema_sources += custom_target(output: [name + '.pb-c.c', name + '.pb-c.h'], input: name + '.proto', command: protoc)
+endforeach

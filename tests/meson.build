@@ -1,0 +1,40 @@
+cmocka = dependency('cmocka', required: get_option('tests'))
+if not cmocka.found()
+  subdir_done()
+endif
+
+test_deps = [cmocka, internal_dep]
+support = static_library('support', 'support.c', dependencies: test_deps)
+test_dep = declare_dependency(link_with: support, include_directories: '.', dependencies: test_deps)
+test_env = {'PROF_CONVERT': prof_convert.full_path()}
+
+# Each folder adds to `unit_tests`: a name, and the program's sources.
+unit_tests = {}
+foreach folder : [
+  'core',
+  'api',
+  'jfr',
+  'jfr_writer',
+  'pprof',
+  'collapsed',
+  'pfz',
+  'report',
+  'html',
+  'systems',
+  'neighbours',
+  'otlp',
+  'faults',
+]
+  subdir(folder)
+endforeach
+
+foreach name, test_sources : unit_tests
+  test(
+    name,
+    executable('test-' + name, test_sources, dependencies: test_dep),
+    workdir: meson.project_source_root(),
+    env: test_env,
+    depends: prof_convert,
+    timeout: 300,
+  )
+endforeach
