@@ -8,6 +8,21 @@
 /* The letter of each frame type's suffix, as in _[j]; 0 where there is none. */
 extern const char collapsed_type_letters[PROF_FRAME_WAKER + 1];
 
+/* Stands for digits * 10^exponent. */
+struct count {
+    int64_t digits, exponent;
+    bool inexact; /* it had more digits than 64 bits hold */
+};
+
+/* A line without its trailing blanks. Empty for a comment. */
+struct span collapsed_content(struct span line);
+/* Takes the number off the end of a line's content, with the blanks before it. */
+bool collapsed_take_count(struct span *line, struct count *count);
+
+unsigned collapsed_probe(const uint8_t *head, size_t length, bool whole);
+prof_status collapsed_read(prof_source *source, prof_profile *profile, const prof_options *options);
+/* Reads lines with two counts, before and after, as a comparison. */
+prof_status collapsed_read_diff(prof_source *source, prof_profile *profile, const prof_options *options);
 prof_status collapsed_write(prof_sink *sink, const prof_profile *profile, const prof_options *options);
 
 #endif

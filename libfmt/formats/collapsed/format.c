@@ -10,5 +10,13 @@ const prof_format format_collapsed = {
     .description = "collapsed (folded) stacks",
     .suffixes = "collapsed,folded,txt",
     .holds = PROF_HOLDS_NEGATIVES,
+    .probe = collapsed_probe,
+    .read = collapsed_read,
     .write = collapsed_write,
+};
+
+const prof_format format_collapsed_diff = {
+    .name = "collapsed-diff",
+    .description = "collapsed stacks with two counts, before and after",
+    .read = collapsed_read_diff,
 };

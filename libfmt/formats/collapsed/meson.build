@@ -1,2 +1,2 @@
-formats += 'collapsed'
-sources += files('format.c', 'write.c')
+formats += ['collapsed', 'collapsed_diff']
+sources += files('format.c', 'line.c', 'read.c', 'stack_parser.c', 'write.c')
