@@ -1,0 +1,3 @@
+if yajl.found()
+  unit_tests += {'json': files('json.c')}
+endif

@@ -1,0 +1,8 @@
+sources += files('calls.c', 'decimal.c', 'tree.c')
+
+# A format that is JSON is built `if yajl.found()`.
+yajl = dependency('yajl', version: '>=2.1', required: get_option('json'))
+library_deps += yajl
+if yajl.found()
+  sources += files('json.c')
+endif
