@@ -91,6 +91,11 @@ static void set_quiet(struct command *command, const struct flag *flag, const ch
     command->quiet = true;
 }
 
+static void set_compares(struct command *command, const struct flag *flag, const char *value)
+{
+    command->compares = true;
+}
+
 static void set_limit(struct command *command, const struct flag *flag, const char *value)
 {
     size_t length = strcspn(value, "=");
@@ -192,6 +197,11 @@ const struct flag flags[] = {
     {"depth", 0, "N", "keep the N frames nearest the leaf", OPTION(NUMBER, depth)},
     {"minwidth", 0, "PERCENT", "fold narrower frames into their callers", OPTION(PERCENTAGE, min_width)},
     {"reverse", 'r', NULL, "merge stacks from the leaf", OPTION(SWITCH, reverse)},
+
+    SECTION("Comparing"),
+    {"diff", 0, NULL, "compare BASE with NEW, each a file or a directory", DO(set_compares)},
+    {"no-scale", 0, NULL, "compare weights as they are, not shares of the total", OPTION(SWITCH, no_scale)},
+    {"keep-hidden", 0, NULL, "keep the frames that the JVM marks as hidden", OPTION(SWITCH, keep_hidden)},
 
     SECTION("Flame graph"),
     {"title", 0, "TEXT", "the page's title", OPTION(TEXT, title)},

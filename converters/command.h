@@ -10,7 +10,7 @@ enum exit_status { EXIT_DONE, EXIT_BAD_INPUT, EXIT_BAD_USAGE, EXIT_CHANGED };
 struct command {
     prof_context *context;
     prof_options options;
-    bool quiet;
+    bool quiet, compares;
     char **files;
     size_t file_count;
     const char **where;  /* what options.where points to */

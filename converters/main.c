@@ -70,6 +70,14 @@ static prof_output choose_output(struct command *command, const char *name)
     return prof_output_descriptor(STDOUT_FILENO);
 }
 
+static prof_status read_inputs(const struct command *command, const prof_input *inputs, size_t count,
+                               prof_profile **profile, prof_error *error)
+{
+    if (command->compares)
+        return prof_read_diff(command->context, inputs, 1, count, &command->options, profile, error);
+    return prof_read(command->context, inputs, count, &command->options, profile, error);
+}
+
 static enum exit_status convert(struct command *command, const prof_input *inputs, size_t count,
                                 const char *name)
 {
@@ -77,13 +85,15 @@ static enum exit_status convert(struct command *command, const prof_input *input
     prof_profile *profile;
     prof_error error;
     if (prof_check_output(command->context, inputs, count, output, &command->options, &error) != PROF_OK ||
-        prof_read(command->context, inputs, count, &command->options, &profile, &error) != PROF_OK)
+        read_inputs(command, inputs, count, &profile, &error) != PROF_OK)
         return report_error(&error);
     if (output.medium == PROF_PATH)
         terminal_defer_signals();
     prof_status status = prof_write(profile, output, &command->options, &error);
     terminal_finish();
-    if (status == PROF_OK && !command->quiet)
+    if (status == PROF_OK && !command->quiet && command->compares)
+        say("wrote %s: a comparison", output.name);
+    else if (status == PROF_OK && !command->quiet)
         say_what_was_written(command, profile, output.name);
     prof_profile_free(profile);
     return status == PROF_OK ? EXIT_DONE : report_error(&error);
@@ -93,6 +103,8 @@ static enum exit_status run(struct command *command)
 {
     if (command->file_count < 2)
         fail_usage("name an input and an output, as in: prof-convert app.jfr app.pb.gz (--help tells more)");
+    if (command->compares && command->file_count != 3)
+        fail_usage("--diff takes BASE NEW OUTPUT");
     size_t count = command->file_count - 1;
     prof_input *inputs = calloc(count, sizeof *inputs);
     if (!inputs) {

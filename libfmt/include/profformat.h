@@ -146,6 +146,11 @@ typedef enum prof_names {
 
 typedef enum prof_weight { PROF_WEIGHT_AUTO, PROF_WEIGHT_COUNT, PROF_WEIGHT_TOTAL } prof_weight;
 
+typedef enum prof_change_rule {
+    PROF_CHANGE_SHARE, /* the share that the new hot set's members gained, beyond sampling error */
+    PROF_CHANGE_ART    /* Android's: the percentage of the new hot set's members that the old one lacks */
+} prof_change_rule;
+
 /*
  * Describes one conversion; pass the same options to each of its calls. NULL stands for all defaults.
  * Lists are comma-separated. Patterns are PCRE2 and must match a whole name.
@@ -203,6 +208,21 @@ typedef struct prof_options {
     const char *title;
     const char *highlight;
     bool inverted;
+
+    /* The report */
+    bool color;       /* text may have ANSI colours */
+    bool keep_idle;   /* count the idle threads of a wall profile, which reports and rankings set aside */
+    uint32_t width;   /* the columns that text must fit in; 0 leaves names whole */
+    uint32_t rows;    /* in each table; 0 is a screenful as text, and all as JSON */
+    const char *peek; /* show the callers and callees of matching functions */
+    double top_k;     /* the percentage that the hot set makes up; 0 is 90, and a report does not list it */
+
+    /* Comparisons */
+    bool no_scale;     /* compare weights as they are, not shares of each side's total */
+    bool keep_hidden;  /* prof_read_diff keeps the frames that the JVM marks as hidden */
+    bool gate;         /* `max_change` is a limit */
+    double max_change; /* of the hot set, in percent */
+    prof_change_rule change_rule;
 } prof_options;
 
 /* clang-format off */
@@ -249,6 +269,22 @@ PROF_API prof_status prof_filter(const prof_profile *profile, const prof_options
  * both have. After a failure `profile` can only be freed.
  */
 PROF_API prof_status prof_merge(prof_profile *profile, const prof_profile *other, prof_error *error);
+
+/*
+ * Turns `base` into its comparison with `changed`: a profile of the kinds that both have, in which the base's
+ * samples are negated, not scaled, and carry the label pprof::base=true. Writers that show a comparison scale
+ * it. After a failure `base` can only be freed.
+ */
+PROF_API prof_status prof_diff(prof_profile *base, const prof_profile *changed, prof_error *error);
+
+/*
+ * Reads two sides as prof_read does, and compares them. The first `base_count` of the `count` inputs are the
+ * base. Unless the options say otherwise, names are made stable and hidden frames are dropped. Truncated
+ * stacks hang under "[truncated]".
+ */
+PROF_API prof_status prof_read_diff(prof_context *context, const prof_input *inputs, size_t base_count,
+                                    size_t count, const prof_options *options, prof_profile **diff,
+                                    prof_error *error);
 
 /* Checks the model's invariants. Whatever this library read or built passes. */
 PROF_API prof_status prof_validate(const prof_profile *profile, prof_error *error);

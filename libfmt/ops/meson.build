@@ -1,5 +1,6 @@
 sources += files(
   'clock.c',
+  'diff.c',
   'filter.c',
   'leak.c',
   'merge.c',

@@ -1,11 +1,13 @@
 /*
  * Lines are sorted without being built. Frames that read the same share a name, and stacks of names are
  * walked as a tree with siblings in order, so each line is its parent's text plus at most 16 names.
+ * A comparison has two counts on each line: the base's, then the new one.
  */
 #include <stdlib.h>
 
 #include "formats/collapsed/collapsed.h"
 #include "model/weight.h"
+#include "ops/diff.h"
 
 /* A name as it stands in a line: followed by ';', or by the space before the count. */
 struct token {
@@ -25,6 +27,11 @@ struct writer {
     VEC(int64_t) values;  /* by stack of names */
     struct token *tokens; /* by name * 2, plus 1 at a line's end */
     byte_vec buffers[2];
+
+    VEC(int64_t) base_values; /* like `values`; empty unless this is a comparison */
+    int64_t sums[SIDES];
+    bool scales;
+    int64_t base_seen, base_written;
 };
 
 static prof_id name_of(struct writer *writer, prof_id id)
@@ -93,11 +100,51 @@ static bool sum_by_text(struct writer *writer, struct weight weight)
     name_stacks(writer, used);
     mem_free(used);
     job_join(writer->job, &writer->text->job);
-    if (!job_ok(writer->job) || !vec_extend(writer->job, &writer->values, writer->text->stacks.nodes.count))
+    size_t count = writer->text->stacks.nodes.count;
+    prof_id base_key = diff_key(writer->profile);
+    if (!job_ok(writer->job) || !vec_extend(writer->job, &writer->values, count) ||
+        !vec_extend(writer->job, &writer->base_values, base_key == NO_ID ? 0 : count))
         return false;
-    for (size_t i = 0; i < weight.kind->rows.count; i++)
-        writer->values.items[writer->stacks[rows[i].stack]] += rows[i].values[weight.role];
+    for (size_t i = 0; i < weight.kind->rows.count; i++) {
+        enum side side = diff_side(writer->profile, base_key, &rows[i]);
+        int64_t value = side == BASE ? -rows[i].values[weight.role] : rows[i].values[weight.role];
+        (side == BASE ? writer->base_values.items : writer->values.items)[writer->stacks[rows[i].stack]] +=
+            value;
+        writer->sums[side] += value;
+    }
     return true;
+}
+
+static int64_t base_value_of(const struct writer *writer, prof_id stack)
+{
+    return writer->base_values.count ? writer->base_values.items[stack] : 0;
+}
+
+/* Rounds the running sum, not each line, so that the lines below any frame add up to within 1. */
+static int64_t next_base_value(struct writer *writer, prof_id stack)
+{
+    if (!writer->scales)
+        return base_value_of(writer, stack);
+    int64_t before = writer->base_written;
+    writer->base_seen += writer->base_values.items[stack];
+    long double scaled = (long double)writer->base_seen * writer->sums[NEW] / writer->sums[BASE] + 0.5L;
+    writer->base_written = scaled < writer->sums[NEW] ? (int64_t)scaled : writer->sums[NEW];
+    return writer->base_written - before;
+}
+
+/* Only counts that are all positive have shares. */
+static bool can_scale(const struct writer *writer)
+{
+    for (size_t i = 0; i < writer->base_values.count; i++)
+        if (writer->base_values.items[i] < 0 || writer->values.items[i] < 0)
+            return false;
+    return writer->sums[BASE] > 0 && writer->sums[NEW] > 0;
+}
+
+/* There is room for it. */
+static void add_count(const struct writer *writer, int64_t count, byte_vec *text)
+{
+    text->count += text_decimal((char *)text->items + text->count, count, writer->scale);
 }
 
 static int token_byte(struct span name, uint32_t token, size_t at)
@@ -137,21 +184,25 @@ static bool rank_tokens(struct writer *writer)
 }
 
 /* Writes the names that a visit adds, from the `first` on, each with the byte that follows it. */
-static void add_run_text(struct writer *writer, struct stack_visit visit, size_t first, byte_vec *text)
+static void add_run_text(struct writer *writer, struct stack_visit visit, size_t first, int64_t base_value,
+                         byte_vec *text)
 {
     size_t length;
     const prof_id *run = stack_run(&writer->text->stacks, visit.stack, &length);
     for (size_t i = first; i < length; i++) {
         struct span name = model_text(writer->text, run[i]);
-        if (!vec_reserve(writer->job, text, name.length + 1 + DECIMAL_SIZE))
+        if (!vec_reserve(writer->job, text, name.length + 1 + SIDES * DECIMAL_SIZE))
             return;
         memcpy(text->items + text->count, name.text, name.length);
         text->count += name.length;
         text->items[text->count++] = visit.ends && i + 1 == length ? ' ' : ';';
     }
+    if (visit.ends && writer->base_values.count) {
+        add_count(writer, base_value, text);
+        text->items[text->count++] = ' ';
+    }
     if (visit.ends)
-        text->count +=
-            text_decimal((char *)text->items + text->count, writer->values.items[visit.stack], writer->scale);
+        add_count(writer, writer->values.items[visit.stack], text);
 }
 
 static int compare_visits(const void *first, const void *second, void *user)
@@ -168,8 +219,8 @@ static int compare_visits(const void *first, const void *second, void *user)
     if (!x.is_prefix && !y.is_prefix)
         return COMPARE(x.rank, y.rank);
     writer->buffers[0].count = writer->buffers[1].count = 0;
-    add_run_text(writer, a, at, &writer->buffers[0]);
-    add_run_text(writer, b, at, &writer->buffers[1]);
+    add_run_text(writer, a, at, base_value_of(writer, a.stack), &writer->buffers[0]);
+    add_run_text(writer, b, at, base_value_of(writer, b.stack), &writer->buffers[1]);
     return span_compare(span_of_bytes(&writer->buffers[0]), span_of_bytes(&writer->buffers[1]));
 }
 
@@ -181,7 +232,7 @@ static void write_lines(struct writer *writer, prof_sink *sink)
     visit_vec visits = {0};
     VEC(size_t) starts = {0}; /* by level: where its text begins in the line */
     for (size_t stack = 0; wanted && stack < stacks->nodes.count; stack++)
-        wanted[stack] = writer->values.items[stack] != 0;
+        wanted[stack] = writer->values.items[stack] || base_value_of(writer, (prof_id)stack);
     if (wanted && vec_extend(job, &starts, 1))
         stacks_walk(job, stacks, wanted, compare_visits, writer, &visits);
 
@@ -190,10 +241,11 @@ static void write_lines(struct writer *writer, prof_sink *sink)
         struct stack_visit visit = visits.items[i];
         starts.count = (stack_depth(stacks, visit.stack) - 1) / RUN_LENGTH + 1;
         line->count = starts.items[starts.count - 1];
-        add_run_text(writer, visit, 0, line);
+        int64_t base_value = visit.ends ? next_base_value(writer, visit.stack) : 0;
+        add_run_text(writer, visit, 0, base_value, line);
         if (!visit.ends)
             vec_push(job, &starts, line->count);
-        else if (vec_push(job, line, '\n'))
+        else if ((base_value || writer->values.items[visit.stack]) && vec_push(job, line, '\n'))
             sink_write(sink, line->items, line->count);
     }
     vec_free(&starts);
@@ -216,13 +268,16 @@ prof_status collapsed_write(prof_sink *sink, const prof_profile *profile, const 
         .names = mem_new(job, profile->frames.count, sizeof *writer.names),
         .stacks = mem_new(job, profile->stacks.nodes.count, sizeof *writer.stacks),
     };
-    if (job_ok(job) && sum_by_text(&writer, weight) && rank_tokens(&writer))
+    if (job_ok(job) && sum_by_text(&writer, weight) && rank_tokens(&writer)) {
+        writer.scales = !options->no_scale && can_scale(&writer);
         write_lines(&writer, sink);
+    }
     prof_profile_free(writer.text);
     mem_free(writer.names);
     mem_free(writer.stacks);
     mem_free(writer.tokens);
     vec_free(&writer.values);
+    vec_free(&writer.base_values);
     vec_free(&writer.buffers[0]);
     vec_free(&writer.buffers[1]);
     return job_status(job);
