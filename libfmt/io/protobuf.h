@@ -1,4 +1,4 @@
-/* Protobuf, a record at a time: protobuf-c packs each record, and only the framing around it is done here. */
+/* Protobuf, a record at a time: protobuf-c codes each record, and only the framing around it is done here. */
 #ifndef IO_PROTOBUF_H
 #define IO_PROTOBUF_H
 
@@ -48,6 +48,80 @@ static inline bool bytes_add_message_field(struct job *job, byte_vec *bytes, uin
     protobuf_c_message_pack(message, put_field_head(bytes->items + bytes->count, number, length));
     bytes->count += field_size(number, length);
     return true;
+}
+
+/* ---- Reading ---- */
+
+struct field {
+    uint32_t number;
+    enum wire_type type;
+    uint64_t value;      /* a number, or the length of the bytes */
+    struct cursor bytes; /* empty for a number */
+};
+
+/* Takes all of a field but its bytes. Fails the cursor on what is no field. */
+ALWAYS_INLINE bool field_take_head(struct cursor *cursor, struct field *field)
+{
+    uint64_t tag = cursor_varint(cursor);
+    *field = (struct field){.number = (uint32_t)(tag >> 3), .type = tag & 7};
+    if (field->type == WIRE_VARINT || field->type == WIRE_BYTES)
+        field->value = cursor_varint(cursor);
+    else if (field->type == WIRE_FIXED64 || field->type == WIRE_FIXED32)
+        field->value = cursor_little_endian(cursor, field->type == WIRE_FIXED64 ? 8 : 4);
+    else
+        cursor_fail(cursor);
+    if (!field->number || tag > UINT32_MAX)
+        cursor_fail(cursor);
+    field->bytes = cursor_over(cursor->at, 0);
+    return !cursor->failed;
+}
+
+/* Steps through a message. Returns false at its end, or after failing the cursor. */
+ALWAYS_INLINE bool field_next(struct cursor *message, struct field *field)
+{
+    if (!cursor_left(message) || !field_take_head(message, field))
+        return false;
+    if (field->type == WIRE_BYTES && cursor_take(message, field->value))
+        field->bytes.end = message->at;
+    return !message->failed;
+}
+
+static inline struct span span_of_cursor(struct cursor cursor)
+{
+    return (struct span){(const char *)cursor.at, cursor_left(&cursor)};
+}
+
+/* Memory for one unpacked record. Starts out zeroed, but for `job`. */
+struct unpacker {
+    struct job *job;
+    struct arena arena;
+};
+
+static inline void *unpacker_allocate(void *user, size_t size)
+{
+    struct unpacker *unpacker = user;
+    return arena_take(unpacker->job, &unpacker->arena, (size + 7) & ~(size_t)7);
+}
+
+static inline void unpacker_release(void *user, void *block)
+{
+}
+
+/* The message holds until the next call. NULL if the bytes are malformed, or after failing the job. */
+static inline void *unpack_message(struct unpacker *unpacker, const ProtobufCMessageDescriptor *descriptor,
+                                   struct span bytes)
+{
+    enum { FIRST_BLOCK = 4096 };
+    if (unpacker->arena.size > FIRST_BLOCK)
+        arena_free(&unpacker->arena);
+    unpacker->arena.used = 0;
+    ProtobufCAllocator allocator = {unpacker_allocate, unpacker_release, unpacker};
+    return protobuf_c_message_unpack(descriptor, &allocator, bytes.length, (const uint8_t *)bytes.text);
+}
+
+static inline struct span span_of_binary(ProtobufCBinaryData binary)
+{
+    return (struct span){binary.len ? (const char *)binary.data : "", binary.len};
 }
 
 #endif

@@ -7,5 +7,7 @@ const prof_format format_pprof = {
     .holds =
         PROF_HOLDS_KINDS | PROF_HOLDS_LABELS | PROF_HOLDS_NEGATIVES | PROF_HOLDS_LINES | PROF_HOLDS_ADDRESSES,
     .flags = PROF_FORMAT_BINARY,
+    .probe = pprof_probe,
+    .read = pprof_read,
     .write = pprof_write,
 };

@@ -1,2 +1,2 @@
-formats += 'pprof'
-sources += files('format.c', 'write.c', 'write_samples.c')
+formats += ['pprof', 'pprof_legacy']
+sources += files('format.c', 'legacy.c', 'probe.c', 'read.c', 'scan.c', 'write.c', 'write_samples.c')

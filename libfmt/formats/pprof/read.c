@@ -1,0 +1,395 @@
+/* The second of the reader's two steps: from the file's ids to the model's. */
+#include <inttypes.h>
+
+#include "formats/pprof/scan.h"
+
+/* What an id of the file stands for: a mapping, a function, or `count` entries of `frames`. */
+struct entry {
+    uint64_t id;
+    uint32_t target, count;
+};
+
+typedef TABLE(struct entry) entry_table;
+
+struct reader {
+    struct scan scan;
+    struct job *job;
+    prof_profile *profile;
+    struct unpacker unpacker;
+    uint64_t offset; /* of the record at hand */
+
+    id_vec strings; /* by index: the string, or NO_ID until it is used */
+    entry_table mappings, functions, locations;
+    id_vec frames;
+    id_vec label_sets; /* by scanned set */
+    id_vec stacks; /* by scanned stack: NO_ID if it has an unknown location; empty if ids did not change */
+    VEC(struct named_column) columns;
+};
+
+static prof_id string_at(struct reader *reader, int64_t index)
+{
+    if ((uint64_t)index >= reader->strings.count)
+        return pprof_damage(&reader->scan, reader->offset,
+                            "string %" PRId64
+                            " is used but there are only %zu: the profile is cut short or damaged",
+                            index, reader->strings.count);
+    prof_id *string = &reader->strings.items[index];
+    if (*string == NO_ID)
+        *string = model_string(reader->profile, reader->scan.tables[PROFILE_STRING].items[index].bytes);
+    return *string;
+}
+
+static const struct entry *find_entry(const struct reader *reader, const entry_table *table, uint64_t id)
+{
+    if (id - 1 < table->count && table->items[id - 1].id == id)
+        return &table->items[id - 1];
+    uint32_t index = table_find(reader->job, table, &id, sizeof id);
+    return index == NO_ID ? NULL : &table->items[index];
+}
+
+static void add_entry(struct reader *reader, entry_table *table, struct entry entry, const char *what)
+{
+    size_t count = table->count;
+    if (!entry.id || table_intern(reader->job, table, &entry, sizeof entry.id) < count)
+        pprof_damage(&reader->scan, reader->offset, "a %s has the id %" PRIu64 ", which is %s", what,
+                     entry.id, entry.id ? "taken" : "reserved");
+}
+
+static void *unpack_record(struct reader *reader, const ProtobufCMessageDescriptor *descriptor,
+                           struct record record)
+{
+    reader->offset = record.offset;
+    void *message = unpack_message(&reader->unpacker, descriptor, record.bytes);
+    if (!message)
+        pprof_damage(&reader->scan, record.offset, "a %s record is malformed", descriptor->short_name);
+    return message;
+}
+
+static void read_mapping(struct reader *reader, struct record record)
+{
+    const Pprof__Mapping *from = unpack_record(reader, &pprof__mapping__descriptor, record);
+    if (!from)
+        return;
+    prof_mapping mapping = {
+        .start = from->memory_start, .limit = from->memory_limit, .file_offset = from->file_offset};
+    mapping.file = string_at(reader, from->filename);
+    mapping.build_id = string_at(reader, from->build_id);
+    mapping.flags = (from->has_functions ? PROF_MAPPING_HAS_FUNCTIONS : 0) |
+                    (from->has_filenames ? PROF_MAPPING_HAS_FILES : 0) |
+                    (from->has_line_numbers ? PROF_MAPPING_HAS_LINES : 0) |
+                    (from->has_inline_frames ? PROF_MAPPING_HAS_INLINING : 0);
+    add_entry(reader, &reader->mappings, (struct entry){from->id, model_mapping(reader->profile, mapping)},
+              "mapping");
+}
+
+static void read_function(struct reader *reader, struct record record)
+{
+    const Pprof__Function *from = unpack_record(reader, &pprof__function__descriptor, record);
+    if (!from)
+        return;
+    prof_function function = {.name = string_at(reader, from->name), .start_line = from->start_line};
+    function.system_name = string_at(reader, from->system_name);
+    function.file = string_at(reader, from->filename);
+    add_entry(reader, &reader->functions, (struct entry){from->id, model_function(reader->profile, function)},
+              "function");
+}
+
+static void read_location(struct reader *reader, struct record record)
+{
+    prof_profile *profile = reader->profile;
+    const Pprof__Location *from = unpack_record(reader, &pprof__location__descriptor, record);
+    if (!from || !job_within(reader->job, PROF_LIMIT_DEPTH, from->n_line))
+        return;
+    /* As in pprof itself, an unknown mapping is none. */
+    const struct entry *mapping = find_entry(reader, &reader->mappings, from->mapping_id);
+    prof_frame frame = {.address = from->address,
+                        .mapping = mapping ? mapping->target : 0,
+                        .flags = from->is_folded ? PROF_FRAME_FOLDED : 0};
+    if (span_starts(model_text(profile, profile->mappings.items[frame.mapping].file), "[kernel"))
+        frame.type = PROF_FRAME_KERNEL;
+    struct entry entry = {from->id, (uint32_t)reader->frames.count, (uint32_t)MAX(from->n_line, 1)};
+    if (!from->n_line)
+        vec_push(reader->job, &reader->frames, model_frame(profile, frame));
+    for (size_t i = from->n_line; i-- > 0;) {
+        const Pprof__Line *line = from->line[i];
+        const struct entry *function = find_entry(reader, &reader->functions, line->function_id);
+        if (!function)
+            pprof_damage(&reader->scan, record.offset,
+                         "function %" PRIu64 " is used but not defined: the profile is cut short or damaged",
+                         line->function_id);
+        frame.function = function ? function->target : 0;
+        frame.line = line->line;
+        frame.column = line->column;
+        vec_push(reader->job, &reader->frames, model_frame(profile, frame));
+        frame.flags |= PROF_FRAME_IN_CALLER;
+        frame.type = PROF_FRAME_INLINED;
+    }
+    add_entry(reader, &reader->locations, entry, "location");
+}
+
+static void read_table(struct reader *reader, enum profile_field field,
+                       void (*read)(struct reader *, struct record))
+{
+    record_vec *records = &reader->scan.tables[field];
+    for (size_t i = 0; i < records->count && job_ok(reader->job); i++)
+        read(reader, records->items[i]);
+    vec_free(records);
+}
+
+static void read_label_sets(struct reader *reader)
+{
+    struct job *job = reader->job;
+    VEC(prof_label) labels = {0};
+    for (size_t set = 0; set < reader->scan.label_sets.count && job_ok(job); set++) {
+        const Pprof__Sample *from =
+            unpack_record(reader, &pprof__sample__descriptor, reader->scan.label_sets.items[set]);
+        labels.count = 0;
+        for (size_t i = 0; from && i < from->n_label; i++) {
+            prof_label label = {.key = string_at(reader, from->label[i]->key), .number = from->label[i]->num};
+            label.text = string_at(reader, from->label[i]->str);
+            label.unit = string_at(reader, from->label[i]->num_unit);
+            vec_push(job, &labels, label);
+        }
+        vec_push(job, &reader->label_sets, model_labels(reader->profile, labels.items, labels.count));
+    }
+    vec_free(&labels);
+    table_free(&reader->scan.label_sets);
+}
+
+/* Whether each location in the scanned stacks is the frame with the same id, as is usual without inlining. */
+static bool stacks_hold_frames(const struct reader *reader)
+{
+    const entry_table *locations = &reader->locations;
+    bool same = true;
+    for (size_t i = 0; i < locations->count && same; i++)
+        same = locations->items[i].id == i + 1 && locations->items[i].count == 1 &&
+               reader->frames.items[locations->items[i].target] == i + 1;
+    const id_vec *used = &reader->scan.stacks.frames;
+    for (size_t i = 0; i < used->count && same; i++)
+        same = (size_t)used->items[i] - 1 < locations->count;
+    return same;
+}
+
+/* The scanned stack's own locations on top of its parent, which is translated already. */
+static prof_id translate_stack(struct reader *reader, prof_id scanned, id_vec *frames)
+{
+    struct job *job = reader->job;
+    struct stacks *stacks = &reader->profile->stacks;
+    prof_id stack = reader->stacks.items[stack_parent(&reader->scan.stacks, scanned)];
+    size_t length;
+    if (stack == NO_ID)
+        return NO_ID;
+    frames->count = 0;
+    if (stack_depth(stacks, stack) % RUN_LENGTH) {
+        const prof_id *unfilled = stack_run(stacks, stack, &length);
+        vec_append(job, frames, unfilled, length);
+        stack = stack_parent(stacks, stack);
+    }
+    const prof_id *run = stack_run(&reader->scan.stacks, scanned, &length);
+    for (size_t i = 0; i < length; i++) {
+        uint64_t id = run[i] < LARGE_ID ? run[i] : reader->scan.large_ids.items[run[i] - LARGE_ID];
+        const struct entry *location = find_entry(reader, &reader->locations, id);
+        if (!location || !vec_reserve(job, frames, location->count))
+            return NO_ID;
+        for (uint32_t n = 0; n < location->count; n++)
+            frames->items[frames->count++] = reader->frames.items[location->target + n];
+    }
+    for (size_t at = 0; at < frames->count && job_ok(job); at += RUN_LENGTH)
+        stack = stacks_add_run(job, stacks, stack, frames->items + at, MIN(frames->count - at, RUN_LENGTH));
+    return stack;
+}
+
+static void read_stacks(struct reader *reader)
+{
+    struct stacks *scanned = &reader->scan.stacks;
+    if (stacks_hold_frames(reader) && reader->profile->stacks.nodes.count == STACK_ROOTS) {
+        stacks_free(&reader->profile->stacks);
+        reader->profile->stacks = *scanned;
+        *scanned = (struct stacks){0};
+        return;
+    }
+    index_free(&scanned->index);
+    id_vec frames = {0};
+    vec_extend(reader->job, &reader->stacks, scanned->nodes.count);
+    for (prof_id stack = STACK_ROOTS; stack < scanned->nodes.count && job_ok(reader->job); stack++)
+        reader->stacks.items[stack] = translate_stack(reader, stack, &frames);
+    vec_free(&frames);
+    stacks_free(scanned);
+}
+
+/* Undoes the writer's way of holding fractions, which it explains in a comment. */
+static bool restore_scale(struct reader *reader, struct span comment)
+{
+    static const char start[] = "pprof has no fractions, so each value of '",
+                      middle[] = "' is multiplied by 10^";
+    const char *name_end = memmem(comment.text, comment.length, middle, strlen(middle));
+    if (!span_starts(comment, start) || !name_end || name_end < comment.text + strlen(start))
+        return false;
+    size_t at = (size_t)(name_end - comment.text);
+    prof_column_role role;
+    struct kind *kind = model_find_column(
+        reader->profile, (struct span){comment.text + strlen(start), at - strlen(start)}, &role);
+    int64_t scale;
+    if (!kind || kind->columns[role].scale ||
+        !span_to_integer(span_from(comment, at + strlen(middle)), &scale) || scale < 1 || scale > MAX_SCALE)
+        return false;
+    kind->columns[role].scale = (uint32_t)scale;
+    return true;
+}
+
+static void read_header(struct reader *reader)
+{
+    prof_profile *profile = reader->profile;
+    struct header *header = &profile->header;
+    const Pprof__Profile *from = unpack_record(reader, &pprof__profile__descriptor,
+                                               (struct record){span_of_bytes(&reader->scan.header), 0});
+    if (!from)
+        return;
+    header->start = from->time_nanos;
+    header->duration = from->duration_nanos;
+    if (!header->start || __builtin_add_overflow(header->start, MAX(header->duration, 0), &header->end))
+        header->end = header->start;
+    header->period = from->period;
+    header->period_type = from->period_type ? string_at(reader, from->period_type->type) : 0;
+    header->period_unit = from->period_type ? string_at(reader, from->period_type->unit) : 0;
+    header->drop_frames = string_at(reader, from->drop_frames);
+    header->keep_frames = string_at(reader, from->keep_frames);
+    header->doc_url = string_at(reader, from->doc_url);
+    header->default_column = string_at(reader, from->default_sample_type);
+    for (size_t i = 0; i < from->n_sample_type; i++) {
+        struct named_column column = {.name = string_at(reader, from->sample_type[i]->type)};
+        column.unit = string_at(reader, from->sample_type[i]->unit);
+        vec_push(reader->job, &reader->columns, column);
+    }
+    if (!job_ok(reader->job) || !model_group_columns(profile, reader->columns.items, reader->columns.count))
+        return;
+    for (size_t i = 0; i < from->n_comment; i++) {
+        struct span comment = model_text(profile, string_at(reader, from->comment[i]));
+        if (!restore_scale(reader, comment))
+            model_comment(profile, comment);
+    }
+}
+
+struct scanned_sample {
+    uint64_t offset;
+    prof_id stack, labels;
+    struct cursor values;
+};
+
+static bool next_sample(struct cursor *samples, struct scanned_sample *sample)
+{
+    if (!cursor_left(samples))
+        return false;
+    sample->offset += cursor_varint(samples);
+    sample->stack = (prof_id)cursor_varint(samples);
+    sample->labels = (prof_id)cursor_varint(samples);
+    size_t length = cursor_varint(samples);
+    sample->values = cursor_over(cursor_take(samples, length), length);
+    return true;
+}
+
+static struct cursor scanned_samples(const struct reader *reader)
+{
+    return cursor_over(span_of_bytes(&reader->scan.samples).text, reader->scan.samples.count);
+}
+
+/* Joined files parse as one, with too many columns and a string table that starts over. */
+static void refuse_joined(struct reader *reader)
+{
+    struct cursor samples = scanned_samples(reader);
+    struct scanned_sample first = {0};
+    size_t values = 0;
+    if (!next_sample(&samples, &first))
+        return;
+    for (; cursor_left(&first.values); values++)
+        cursor_varint(&first.values);
+    const record_vec *strings = &reader->scan.tables[PROFILE_STRING];
+    for (size_t i = 1; i < strings->count && values < reader->columns.count; i++)
+        if (!strings->items[i].bytes.length)
+            pprof_fail_joined(&reader->scan, strings->items[i].offset);
+}
+
+static void read_samples(struct reader *reader)
+{
+    prof_profile *profile = reader->profile;
+    size_t column_count = reader->columns.count;
+    /* values[0] stays 0, for the column that a kind lacks. */
+    int64_t *values = mem_new(reader->job, column_count + 1, sizeof *values);
+    struct cursor samples = scanned_samples(reader);
+    for (struct scanned_sample sample = {0}; job_ok(reader->job) && next_sample(&samples, &sample);) {
+        size_t count = 0;
+        bool weighs = false;
+        while (count < column_count && cursor_left(&sample.values))
+            weighs |= (values[++count] = (int64_t)cursor_varint(&sample.values)) != 0;
+        prof_id stack = reader->stacks.count ? reader->stacks.items[sample.stack] : sample.stack;
+        if (!count || count < column_count || cursor_left(&sample.values) || sample.values.failed) {
+            pprof_damage(&reader->scan, sample.offset,
+                         "a sample lacks one value for each of the %zu sample types", column_count);
+            continue;
+        }
+        if (stack == NO_ID) {
+            pprof_damage(&reader->scan, sample.offset, "a sample uses a location that is not defined");
+            continue;
+        }
+        for (size_t i = 0; i < profile->kinds.count; i++) {
+            struct kind *kind = profile->kinds.items[i];
+            prof_sample row = {
+                stack,
+                reader->label_sets.items[sample.labels],
+                {values[kind->columns[PROF_COUNT].position], values[kind->columns[PROF_TOTAL].position]}};
+            if (row.values[PROF_COUNT] || row.values[PROF_TOTAL] || (!weighs && !i))
+                model_add(profile, kind, row);
+        }
+    }
+    mem_free(values);
+}
+
+static void resolve(struct reader *reader)
+{
+    struct job *job = reader->job;
+    const record_vec *strings = &reader->scan.tables[PROFILE_STRING];
+    if (!strings->count)
+        job_fail_at(job, PROF_ERR_TRUNCATED, reader->scan.end,
+                    "the profile is cut short: it has no string table");
+    else if (strings->items[0].bytes.length)
+        job_fail_at(job, PROF_ERR_CORRUPT, strings->items[0].offset,
+                    "the first string of a profile must be empty");
+    if (!job_ok(job) || !vec_extend(job, &reader->strings, strings->count))
+        return;
+    memset(reader->strings.items, 0xFF, strings->count * sizeof *reader->strings.items);
+    read_header(reader);
+    refuse_joined(reader);
+    read_table(reader, PROFILE_MAPPING, read_mapping);
+    read_table(reader, PROFILE_FUNCTION, read_function);
+    read_table(reader, PROFILE_LOCATION, read_location);
+    read_label_sets(reader);
+    arena_free(&reader->scan.bytes);
+    if (job_ok(job))
+        read_stacks(reader);
+    if (job_ok(job))
+        read_samples(reader);
+    if (job_ok(job) && reader->scan.damaged)
+        model_report_loss(reader->profile, "damaged in %" PRIu64 " places, where samples or names are lost",
+                          reader->scan.damaged);
+}
+
+prof_status pprof_read(prof_source *source, prof_profile *profile, const prof_options *options)
+{
+    struct job *job = &profile->job;
+    struct reader reader = {.scan = {.job = job, .salvage = options->salvage},
+                            .job = job,
+                            .profile = profile,
+                            .unpacker.job = job};
+    if (pprof_scan(&reader.scan, source))
+        resolve(&reader);
+    pprof_scan_free(&reader.scan);
+    arena_free(&reader.unpacker.arena);
+    table_free(&reader.mappings);
+    table_free(&reader.functions);
+    table_free(&reader.locations);
+    id_vec *lists[] = {&reader.strings, &reader.frames, &reader.label_sets, &reader.stacks};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        vec_free(lists[i]);
+    vec_free(&reader.columns);
+    return job_status(job);
+}

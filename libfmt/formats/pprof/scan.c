@@ -1,0 +1,264 @@
+#include "formats/pprof/scan.h"
+
+#include <stdio.h>
+
+/* A prefix of the last sample's stack: its first 16, 32, ... locations from the root. */
+struct prefix {
+    prof_id stack;
+    size_t length; /* of their varints, which end the encoded list */
+};
+
+struct scanner {
+    struct scan *scan;
+    struct job *job;
+    uint64_t offset, last_sample_offset;
+    bool has_time;
+
+    byte_vec locations, values, labels; /* a sample's fields, where they come in pieces */
+    byte_vec last_locations;
+    VEC(struct prefix) prefixes;
+    id_vec ids;
+    VEC(size_t) lengths; /* by entry of `ids`: from its varint's start to the list's end */
+};
+
+bool pprof_damage(struct scan *scan, uint64_t offset, const char *format, ...)
+{
+    if (scan->salvage) {
+        scan->damaged++;
+        return false;
+    }
+    char cause[200];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    return job_fail_at(scan->job, PROF_ERR_CORRUPT, offset, "%s; --salvage converts the rest", cause);
+}
+
+bool pprof_fail_joined(struct scan *scan, uint64_t offset)
+{
+    return job_fail_at(scan->job, PROF_ERR_CORRUPT, offset,
+                       "the file holds more than one profile; to merge profiles, name each file as an input");
+}
+
+static size_t common_suffix(struct span a, struct span b)
+{
+    size_t shared = 0, length = MIN(a.length, b.length);
+    const char *a_end = a.text + a.length, *b_end = b.text + b.length;
+    while (shared + 8 <= length && memcmp(a_end - shared - 8, b_end - shared - 8, 8) == 0)
+        shared += 8;
+    while (shared < length && *(a_end - shared - 1) == *(b_end - shared - 1))
+        shared++;
+    return shared;
+}
+
+/* Keeps the prefixes that these locations share with the last ones, and returns the longest. */
+static struct prefix shared_prefix(struct scanner *scanner, struct span locations)
+{
+    size_t shared = common_suffix(span_of_bytes(&scanner->last_locations), locations);
+    /* One more byte must agree, or a longer varint could end like the prefix's last. */
+    while (scanner->prefixes.count && scanner->prefixes.items[scanner->prefixes.count - 1].length >= shared)
+        scanner->prefixes.count--;
+    scanner->last_locations.count = 0;
+    bytes_add(scanner->job, &scanner->last_locations, locations);
+    return scanner->prefixes.count ? scanner->prefixes.items[scanner->prefixes.count - 1]
+                                   : (struct prefix){0};
+}
+
+static prof_id large_id(struct scanner *scanner, uint64_t id)
+{
+    return LARGE_ID | table_intern(scanner->job, &scanner->scan->large_ids, &id, sizeof id);
+}
+
+/* Returns NO_ID if the list is malformed. */
+static prof_id scan_stack(struct scanner *scanner, struct span locations)
+{
+    struct job *job = scanner->job;
+    struct prefix prefix = shared_prefix(scanner, locations);
+    size_t room = locations.length - prefix.length, first = room;
+    if (room / VARINT_SIZE > RUN_LENGTH)
+        job_within(job, PROF_LIMIT_DEPTH, room / VARINT_SIZE);
+    if (!job_ok(job) || !vec_reserve(job, &scanner->ids, room) || !vec_reserve(job, &scanner->lengths, room))
+        return NO_ID;
+    prof_id *ids = scanner->ids.items;
+    size_t *lengths = scanner->lengths.items;
+    struct cursor cursor = cursor_over(locations.text, room);
+    while (cursor_left(&cursor)) {
+        lengths[--first] = cursor_left(&cursor) + prefix.length;
+        uint64_t id = cursor_varint(&cursor);
+        ids[first] = id < LARGE_ID ? (prof_id)id : large_id(scanner, id);
+    }
+    if (cursor.failed)
+        return NO_ID;
+    for (; first < room && job_ok(job); first += RUN_LENGTH) {
+        size_t length = MIN(room - first, RUN_LENGTH);
+        prefix =
+            (struct prefix){stacks_add_run(job, &scanner->scan->stacks, prefix.stack, ids + first, length),
+                            lengths[first + length - 1]};
+        if (length == RUN_LENGTH)
+            vec_push(job, &scanner->prefixes, prefix);
+    }
+    return prefix.stack;
+}
+
+static struct record keep(struct scanner *scanner, struct span bytes)
+{
+    bytes.text = arena_copy(scanner->job, &scanner->scan->bytes, bytes.text, bytes.length);
+    return (struct record){bytes, scanner->offset};
+}
+
+struct record_key {
+    const struct record *records;
+    struct span bytes;
+};
+
+ALWAYS_INLINE bool record_equal(const void *argument, uint32_t id)
+{
+    const struct record_key *key = argument;
+    return span_equal(key->records[id].bytes, key->bytes);
+}
+
+static uint32_t scan_labels(struct scanner *scanner, struct span labels)
+{
+    struct scan *scan = scanner->scan;
+    uint32_t hash = hash_bytes(labels.text, labels.length, scanner->job->seed);
+    uint32_t set = index_find(&scan->label_sets.index, hash, record_equal,
+                              &(struct record_key){scan->label_sets.items, labels});
+    if (set != NO_ID)
+        return set;
+    struct record record = keep(scanner, labels);
+    set = (uint32_t)scan->label_sets.count;
+    if (job_ok(scanner->job) && vec_push(scanner->job, &scan->label_sets, record))
+        index_add(scanner->job, &scan->label_sets.index, hash, set);
+    return set;
+}
+
+/* Adds a piece to a list. The list stays where it is in the sample unless its pieces lie apart. */
+ALWAYS_INLINE void join(struct job *job, struct span *list, byte_vec *buffer, struct span piece)
+{
+    if (!list->length) {
+        *list = piece;
+    } else if (!buffer->count && list->text + list->length == piece.text) {
+        list->length += piece.length;
+    } else {
+        if (!buffer->count)
+            bytes_add(job, buffer, *list);
+        bytes_add(job, buffer, piece);
+        *list = span_of_bytes(buffer);
+    }
+}
+
+static bool scan_sample(struct scanner *scanner, struct cursor sample)
+{
+    struct job *job = scanner->job;
+    struct span locations = {""}, values = {""}, labels = {""};
+    scanner->locations.count = scanner->values.count = scanner->labels.count = 0;
+    struct field field;
+    for (const uint8_t *start = sample.at; field_next(&sample, &field); start = sample.at) {
+        struct span whole = {(const char *)start, (size_t)(sample.at - start)},
+                    varints = span_of_cursor(field.bytes);
+        if (field.number > SAMPLE_LABEL)
+            continue;
+        if (field.number == SAMPLE_LABEL) {
+            join(job, &labels, &scanner->labels, whole);
+            continue;
+        }
+        if (field.type == WIRE_VARINT) {
+            struct cursor after_tag = cursor_over(whole.text, whole.length);
+            cursor_varint(&after_tag);
+            varints = span_of_cursor(after_tag);
+        } else if (field.type != WIRE_BYTES || (varints.length && sample.at[-1] >= 0x80)) {
+            return false;
+        }
+        if (field.number == SAMPLE_LOCATIONS)
+            join(job, &locations, &scanner->locations, varints);
+        else
+            join(job, &values, &scanner->values, varints);
+    }
+    prof_id stack = sample.failed ? NO_ID : scan_stack(scanner, locations);
+    byte_vec *samples = &scanner->scan->samples;
+    if (stack == NO_ID || !vec_reserve(job, samples, 4 * (size_t)VARINT_SIZE + values.length))
+        return false;
+    uint8_t *out = put_varint(samples->items + samples->count, scanner->offset - scanner->last_sample_offset);
+    out = put_varint(put_varint(put_varint(out, stack), scan_labels(scanner, labels)), values.length);
+    samples->count = (size_t)((uint8_t *)mempcpy(out, values.text, values.length) - samples->items);
+    scanner->last_sample_offset = scanner->offset;
+    return true;
+}
+
+static void scan_field(struct scanner *scanner, struct field field, struct span whole)
+{
+    struct scan *scan = scanner->scan;
+    if (field.number < PROFILE_SAMPLE || field.number > PROFILE_STRING) {
+        if (field.number == PROFILE_TIME && scanner->has_time)
+            pprof_fail_joined(scan, scanner->offset);
+        scanner->has_time |= field.number == PROFILE_TIME && field.value;
+        if (protobuf_c_message_descriptor_get_field(&pprof__profile__descriptor, field.number))
+            bytes_add(scanner->job, &scan->header, whole);
+    } else if (field.type != WIRE_BYTES) {
+        pprof_damage(scan, scanner->offset, "field %u has the wrong type", field.number);
+    } else if (field.number != PROFILE_SAMPLE) {
+        vec_push(scanner->job, &scan->tables[field.number], keep(scanner, span_of_cursor(field.bytes)));
+    } else if (!scan_sample(scanner, field.bytes)) {
+        pprof_damage(scan, scanner->offset, "a sample is malformed");
+    }
+}
+
+/* Returns false where the stream ends, or can be followed no further. */
+static bool scan_next(struct scanner *scanner, prof_source *source)
+{
+    struct scan *scan = scanner->scan;
+    scanner->offset = source_offset(source);
+    struct span window = source_peek(source, FIELD_HEAD_SIZE);
+    struct cursor cursor = cursor_over(window.text, window.length);
+    struct field field;
+    if (!window.length)
+        return false;
+    bool has_head = field_take_head(&cursor, &field);
+    size_t head = (size_t)((const char *)cursor.at - window.text);
+    uint64_t length = field.type == WIRE_BYTES ? field.value : 0;
+    if ((!has_head && window.length >= FIELD_HEAD_SIZE) || length > INT32_MAX)
+        return pprof_damage(scan, scanner->offset, "no pprof field starts here");
+    if (has_head && window.length < head + length)
+        window = source_peek(source, head + length);
+    if (!has_head || window.length < head + length) {
+        scan->damaged++;
+        if (!scan->salvage)
+            job_fail_at(scanner->job, PROF_ERR_TRUNCATED, scanner->offset,
+                        "the profile is cut short, in the record that starts here");
+        return false;
+    }
+    field.bytes = cursor_over(window.text + head, length);
+    scan_field(scanner, field, (struct span){window.text, head + length});
+    source_consume(source, head + length);
+    return job_ok(scanner->job);
+}
+
+bool pprof_scan(struct scan *scan, prof_source *source)
+{
+    struct scanner scanner = {.scan = scan, .job = scan->job};
+    bool more = stacks_init(scan->job, &scan->stacks);
+    while (more)
+        more = scan_next(&scanner, source);
+    scan->end = scanner.offset;
+    vec_free(&scanner.locations);
+    vec_free(&scanner.values);
+    vec_free(&scanner.labels);
+    vec_free(&scanner.last_locations);
+    vec_free(&scanner.prefixes);
+    vec_free(&scanner.ids);
+    vec_free(&scanner.lengths);
+    return job_ok(scan->job);
+}
+
+void pprof_scan_free(struct scan *scan)
+{
+    arena_free(&scan->bytes);
+    for (size_t i = 0; i < COUNT_OF(scan->tables); i++)
+        vec_free(&scan->tables[i]);
+    vec_free(&scan->header);
+    table_free(&scan->label_sets);
+    stacks_free(&scan->stacks);
+    table_free(&scan->large_ids);
+    vec_free(&scan->samples);
+}
