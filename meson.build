@@ -25,6 +25,8 @@ subdir('schemas')
 subdir('libfmt')
 subdir('converters')
 if not meson.is_subproject()
+  subdir('manual')
+  subdir('examples')
   subdir('tests')
   subdir('fuzz')
 endif

@@ -2,6 +2,7 @@ lz4 = dependency('liblz4', required: get_option('lz4'))
 zip = dependency('libzip', required: get_option('zip'))
 library_deps = [
   dependency('threads'),
+  cc.find_library('m'),
   dependency('libisal'),
   dependency('libzstd'),
   dependency('libpcre2-8'),
@@ -54,11 +55,47 @@ internal_dep = declare_dependency(
   dependencies: library_deps,
 )
 
+exports = meson.current_source_dir() / 'exports.map'
 shared = shared_library(
   'profformat',
   link_whole: internal_library,
   dependencies: library_deps,
+  link_args: '-Wl,--version-script=' + exports,
+  link_depends: exports,
   version: meson.project_version(),
+  soversion: 0,
   install: true,
 )
+
+# Hidden symbols in an archive still clash with a program's own, unless it is one object in which they are local.
+prelinked = custom_target(
+  input: internal_library,
+  output: 'prelinked.o',
+  command: [
+    cc.cmd_array(),
+    get_option('b_lto') ? ['-flto', cc.get_supported_arguments('-flinker-output=nolto-rel')] : [],
+    ['-r', '-nostdlib', '-o', '@OUTPUT@', '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive'],
+  ],
+)
+localised = custom_target(
+  input: prelinked,
+  output: 'profformat.o',
+  command: [find_program('objcopy'), '--localize-hidden', '@INPUT@', '@OUTPUT@'],
+)
+static = static_library('profformat', localised, dependencies: library_deps, install: true)
+
+install_headers('include/profformat.h')
+import('pkgconfig').generate(
+  shared,
+  libraries_private: library_deps,
+  description: 'Reads and writes profiles through one sample model',
+)
+
+profformat_dep = declare_dependency(
+  link_with: get_option('default_library') == 'static' ? static : shared,
+  include_directories: public_includes,
+)
+meson.override_dependency('profformat', profformat_dep)
+
+# For the command, which starts sooner without the shared library, and sees only the public header.
 profformat_static_dep = declare_dependency(link_with: internal_library, include_directories: public_includes)

@@ -1,0 +1,3 @@
+foreach name : ['convert', 'hottest', 'sampler']
+  executable(name, name + '.c', dependencies: profformat_dep, export_dynamic: name == 'sampler')
+endforeach
