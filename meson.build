@@ -27,6 +27,7 @@ subdir('converters')
 if not meson.is_subproject()
   subdir('manual')
   subdir('examples')
+  subdir('bench')
   subdir('tests')
   subdir('fuzz')
 endif
