@@ -1,0 +1,141 @@
+/*
+ * The stacks of all kinds as one tree. The page merges siblings of one name, so their order and how much they
+ * share decide only the size.
+ */
+#include "formats/html/html.h"
+#include "model/idle.h"
+
+/* A node's frame is nearly always one that lately followed its parent's, and then takes a few bits. */
+enum { RECENT_CALLEES = 8 };
+
+struct tree {
+    struct page *page;
+    uint8_t *idle;
+    prof_id (*recent)[RECENT_CALLEES]; /* by frame, the latest first */
+    id_vec path;                       /* the root, which is frame 0, and the stack that is being visited */
+    size_t shared, written;            /* of the path last written: how much is still there, and its length */
+    uint64_t nodes;
+    byte_vec shapes, frames;
+};
+
+static int compare_visits(const void *first, const void *second, void *user)
+{
+    const struct stacks *stacks = user;
+    struct stack_visit a = *(const struct stack_visit *)first, b = *(const struct stack_visit *)second;
+    if (stack_is_truncated(stacks, a.stack) != stack_is_truncated(stacks, b.stack))
+        return stack_is_truncated(stacks, a.stack) ? 1 : -1;
+    size_t a_length, b_length;
+    const prof_id *a_run = stack_run(stacks, a.stack, &a_length),
+                  *b_run = stack_run(stacks, b.stack, &b_length);
+    for (size_t i = 0; i < MIN(a_length, b_length); i++)
+        if (a_run[i] != b_run[i])
+            return COMPARE(a_run[i], b_run[i]);
+    return a_length != b_length ? COMPARE(a_length, b_length) : (int)b.ends - (int)a.ends;
+}
+
+ALWAYS_INLINE void extend_path(struct tree *tree, prof_id frame)
+{
+    size_t at = tree->path.count++;
+    if (at < tree->shared && tree->path.items[at] != frame)
+        tree->shared = at;
+    tree->path.items[at] = frame;
+}
+
+/* The mark of a truncated stack goes just below the roots that labels gave it. */
+static void follow(struct tree *tree, struct stack_visit visit)
+{
+    const prof_profile *profile = tree->page->profile;
+    size_t length, roots = tree->page->label_roots;
+    const prof_id *run = stack_run(&profile->stacks, visit.stack, &length);
+    size_t above = stack_depth(&profile->stacks, visit.stack) - length;
+    bool truncated = stack_is_truncated(&profile->stacks, visit.stack);
+    prof_id added = (prof_id)profile->frames.count;
+    tree->path.count = 1 + above + (truncated && above > roots);
+    if (!vec_reserve(tree->page->job, &tree->path, RUN_LENGTH + 1))
+        return;
+    for (size_t i = 0; i < length; i++) {
+        if (truncated && above + i == roots)
+            extend_path(tree, added + FRAME_TRUNCATED);
+        extend_path(tree, run[i]);
+    }
+    if (!length)
+        extend_path(tree, added + (truncated ? FRAME_TRUNCATED : FRAME_NO_STACK));
+}
+
+/* Its place among the recent callees, or their number plus the frame. Moves it to their front. */
+ALWAYS_INLINE uint32_t frame_code(prof_id recent[RECENT_CALLEES], prof_id frame)
+{
+    prof_id moved = frame;
+    for (uint32_t place = 0; place < RECENT_CALLEES; place++) {
+        prof_id found = recent[place];
+        recent[place] = moved;
+        if (found == frame)
+            return place;
+        moved = found;
+    }
+    return RECENT_CALLEES + frame;
+}
+
+static void add_stack(struct tree *tree, prof_id stack)
+{
+    struct job *job = tree->page->job;
+    const prof_id *path = tree->path.items;
+    size_t length = tree->path.count, shared = MIN(tree->shared, length - 1);
+    if (!bytes_add_varint(job, &tree->shapes, tree->written - shared) ||
+        !bytes_add_varint(job, &tree->shapes, (length - shared) * 2 + tree->idle[stack]) ||
+        !vec_reserve(job, &tree->frames, (length - shared) * VARINT_SIZE))
+        return;
+    uint8_t *out = tree->frames.items + tree->frames.count;
+    for (size_t i = shared; i < length; i++)
+        out = put_varint(out, frame_code(tree->recent[path[i - 1]], path[i]));
+    tree->frames.count = (size_t)(out - tree->frames.items);
+    tree->nodes += length - shared;
+    tree->shared = tree->written = length;
+    tree->page->stack_numbers[stack] = tree->page->stacks++;
+}
+
+static bool list_visits(struct page *page, visit_vec *visits)
+{
+    const prof_profile *profile = page->profile;
+    uint8_t *wanted = mem_new(page->job, profile->stacks.nodes.count, 1);
+    for (size_t k = 0; wanted && k < profile->kinds.count; k++)
+        for (size_t i = 0; i < profile->kinds.items[k]->rows.count; i++)
+            wanted[profile->kinds.items[k]->rows.items[i].stack] = true;
+    if (wanted)
+        stacks_walk(page->job, &profile->stacks, wanted, compare_visits, (void *)&profile->stacks, visits);
+    mem_free(wanted);
+    return job_ok(page->job);
+}
+
+void html_write_tree(struct page *page)
+{
+    struct job *job = page->job;
+    const prof_profile *profile = page->profile;
+    struct tree tree = {
+        .page = page,
+        .idle = idle_stacks(job, profile),
+        .recent = mem_new(job, profile->frames.count + ADDED_FRAMES, sizeof *tree.recent),
+        .shared = 1,
+        .written = 1,
+        .nodes = 1,
+    };
+    visit_vec visits = {0};
+    page->stack_numbers = mem_new(job, profile->stacks.nodes.count, sizeof *page->stack_numbers);
+    if (job_ok(job) && vec_extend(job, &tree.path, 1))
+        list_visits(page, &visits);
+    for (size_t i = 0; i < visits.count && job_ok(job); i++) {
+        follow(&tree, visits.items[i]);
+        if (visits.items[i].ends && job_ok(job))
+            add_stack(&tree, visits.items[i].stack);
+    }
+    page_number(page, page->stacks);
+    page_number(page, tree.nodes);
+    page_text(page, span_of_bytes(&tree.shapes));
+    page_text(page, span_of_bytes(&tree.frames));
+    vec_free(&visits);
+    vec_free(&tree.path);
+    vec_free(&tree.shapes);
+    vec_free(&tree.frames);
+    mem_free(tree.recent);
+    mem_free(tree.idle);
+}

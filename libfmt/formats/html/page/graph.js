@@ -1,0 +1,198 @@
+// The graph on the screen. Its canvas is only as high as the window, whatever the depth of the stacks.
+
+const ROWS_BEFORE_ZOOMED = 3;
+const LONGEST_PATH = 60;
+
+class Graph {
+  scroller = byId("scroller");
+  /** @type {HTMLCanvasElement} */
+  canvas = byId("graph");
+  layOut = remembering(layOut);
+  /** @type {Row[]} */
+  rows = [];
+  /** @type {Placed | undefined} under the pointer, or reached by the keys */
+  cursor;
+  height = 0;
+  /** How far the view is scrolled from the root's edge. */
+  offset = 0;
+
+  /**
+   * @param {Scene} scene
+   * @param {Navigate} navigate
+   */
+  constructor(scene, navigate) {
+    const { scroller, canvas } = this;
+    this.scene = scene;
+    this.navigate = navigate;
+    new ResizeObserver(() => this.arrange()).observe(scroller);
+    scroller.onscroll = () => {
+      const offset = this.scrollFor(scroller.scrollTop);
+      if (Math.abs(offset - this.offset) < 1) return;
+      this.offset = offset;
+      this.point(undefined);
+      this.paint();
+    };
+    canvas.onpointermove = (event) => this.point(this.placedAt(event), event);
+    canvas.onpointerleave = scroller.onblur = () => this.point(undefined);
+    canvas.onclick = (event) => {
+      const box = this.placedAt(event)?.box;
+      if (box && (event.altKey || event.ctrlKey || event.metaKey)) this.choose(box);
+      else if (box) this.zoom(box);
+    };
+    scroller.onkeydown = (event) => {
+      if (!event.altKey && !event.ctrlKey && !event.metaKey && this.press(event.key)) event.preventDefault();
+    };
+  }
+
+  /** @param {Scene} scene */
+  show(scene) {
+    const { zoomed, icicle } = this.scene;
+    this.scene = scene;
+    if (scene.zoomed !== zoomed || scene.icicle !== icicle || !this.height) {
+      this.offset = Math.max(scene.zoomed.level - ROWS_BEFORE_ZOOMED, 0) * ROW_HEIGHT;
+      this.showPath();
+    }
+    byId("empty").hidden = scene.zoomed.width > 0;
+    this.point(undefined);
+    this.arrange();
+  }
+
+  showPath() {
+    const { boxes, zoomed } = this.scene;
+    const path = pathTo(zoomed);
+    const crumbs = [boxes.root, ...path.slice(1).slice(-LONGEST_PATH)].flatMap((box, i) => [
+      element("span", {}, box.level > i && i === 1 ? "\u203a \u2026 \u203a" : "\u203a"),
+      element(
+        "button",
+        { title: boxes.nameOf(box), onclick: () => this.zoom(box) },
+        shortName(boxes.nameOf(box)),
+      ),
+    ]);
+    const leaveFocus = element("button", { onclick: () => this.navigate({ focus: "", zoom: "" }) }, "all");
+    const bar = byId("path");
+    bar.replaceChildren(...(boxes.root.name < 0 ? crumbs.slice(1) : [leaveFocus, ...crumbs]));
+    bar.scrollLeft = bar.scrollWidth;
+  }
+
+  /**
+   * Turns an offset into a scroll position, and back.
+   * @param {number} position
+   */
+  scrollFor(position) {
+    return this.scene.icicle ? position : this.height - this.scroller.clientHeight - position;
+  }
+
+  arrange() {
+    const { scroller, scene } = this;
+    this.rows = this.layOut(scene.boxes, scene.zoomed, Math.max(scroller.clientWidth - 4, 1));
+    this.height = Math.max(this.rows.length * ROW_HEIGHT, scroller.clientHeight);
+    this.offset = Math.max(Math.min(this.offset, this.height - scroller.clientHeight), 0);
+    byId("spacer").style.height = `${this.height}px`;
+    this.paint();
+    scroller.scrollTop = this.scrollFor(this.offset);
+  }
+
+  /** @param {number} level */
+  topOf(level) {
+    const distance = level * ROW_HEIGHT - this.offset;
+    return this.scene.icicle ? distance : this.scroller.clientHeight - distance - ROW_HEIGHT;
+  }
+
+  paint() {
+    const { clientWidth, clientHeight } = this.scroller;
+    const context = prepareCanvas(this.canvas, clientWidth, clientHeight);
+    const end = Math.min((this.offset + clientHeight) / ROW_HEIGHT, this.rows.length);
+    for (let level = Math.max(Math.floor(this.offset / ROW_HEIGHT), 0); level < end; level++)
+      paintRow(context, this.scene, this.rows[level], this.topOf(level));
+  }
+
+  /** @param {MouseEvent} event */
+  placedAt({ clientX, clientY }) {
+    const { left, top } = this.canvas.getBoundingClientRect();
+    const [x, y] = [clientX - left, clientY - top];
+    const distance = this.offset + (this.scene.icicle ? y : this.scroller.clientHeight - y);
+    const placed = this.rows[Math.floor(distance / ROW_HEIGHT)]?.placed ?? [];
+    const found = placed[countUpTo(placed, (item) => item.x, x) - 1];
+    return found && x <= found.x + Math.max(found.width, 1) ? found : undefined;
+  }
+
+  /**
+   * @param {Placed | undefined} placed
+   * @param {MouseEvent} [event]
+   */
+  point(placed, event) {
+    const outline = byId("outline");
+    this.cursor = placed;
+    this.canvas.style.cursor = placed ? "pointer" : "";
+    outline.hidden = byId("tooltip").hidden = !placed;
+    if (!placed) return;
+    const area = this.scroller.getBoundingClientRect();
+    const [left, top] = [area.left + placed.x, area.top + this.topOf(placed.box.level)];
+    Object.assign(outline.style, {
+      left: `${left}px`,
+      top: `${top}px`,
+      width: `${placed.width}px`,
+      height: `${ROW_HEIGHT - 1}px`,
+    });
+    showTooltip(this.scene, placed.box, event?.clientX ?? left, event?.clientY ?? top + ROW_HEIGHT / 2);
+  }
+
+  /** @param {Box} box */
+  zoom(box) {
+    this.navigate({ zoom: zoomOf(box) });
+  }
+
+  /** @param {Box} box */
+  choose({ name }) {
+    if (name >= 0) this.navigate({ chosen: this.scene.boxes.profile.names[name], table: "1" });
+  }
+
+  /** @param {Box | undefined} box */
+  reach(box) {
+    const placed = box && this.rows[box.level]?.placed.find((item) => item.box === box);
+    if (!box || !placed) return;
+    const distance = box.level * ROW_HEIGHT;
+    const offset = Math.min(
+      Math.max(this.offset, distance + ROW_HEIGHT - this.scroller.clientHeight),
+      distance,
+    );
+    if (offset !== this.offset) {
+      this.offset = offset;
+      this.arrange();
+    }
+    this.point(placed);
+  }
+
+  /**
+   * Returns whether the key is one of the graph's.
+   * @param {string} key
+   */
+  press(key) {
+    const { boxes, zoomed, icicle } = this.scene;
+    const box = this.cursor?.box ?? zoomed;
+    const row = this.rows[box.level]?.placed ?? [];
+    if (key === "ArrowLeft" || key === "ArrowRight") {
+      this.reach(row[row.findIndex((item) => item.box === box) + (key === "ArrowLeft" ? -1 : 1)]?.box ?? box);
+    } else if (key === (icicle ? "ArrowDown" : "ArrowUp")) {
+      const children = box.level < zoomed.level ? [pathTo(zoomed)[box.level + 1]] : boxes.childrenOf(box);
+      this.reach(
+        children.reduce((widest, child) => (child.width > widest.width ? child : widest), children[0]) ?? box,
+      );
+    } else if (key === (icicle ? "ArrowUp" : "ArrowDown")) {
+      this.reach(box.parent ?? box);
+    } else if (key === "Enter" || key === "Backspace") {
+      this.zoom(key === "Enter" ? box : (zoomed.parent ?? zoomed));
+      this.reach(this.scene.zoomed);
+    } else if (key === "c") {
+      this.choose(box);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /** @param {string[]} heading */
+  save(heading) {
+    saveImage(this.scene, this.rows, Math.floor(this.offset / ROW_HEIGHT), heading);
+  }
+}

@@ -1,0 +1,149 @@
+// Lays boxes out in rows, and paints them on the screen or into an image.
+
+const ROW_HEIGHT = 17;
+const NARROWEST_BOX = 0.4;
+const NARROWEST_LABEL = 22;
+const TALLEST_IMAGE = 16000;
+
+/**
+ * @typedef {object} Scene what is to be drawn
+ * @property {Boxes} boxes
+ * @property {Box} zoomed
+ * @property {boolean} icicle
+ * @property {number} chosen a name, or -1
+ * @property {Matches | undefined} matches
+ * @property {ReturnType<typeof matchedSums> | undefined} matched
+ */
+
+/** @typedef {{box: Box, x: number, width: number}} Placed */
+/** @typedef {{x: number, width: number, boxes: Box[]}} Strip neighbours too narrow to draw one by one */
+/** @typedef {{placed: Placed[], strips: Strip[]}} Row */
+
+/**
+ * @param {Boxes} boxes
+ * @param {Box} zoomed
+ * @param {number} width
+ * @returns {Row[]} by level
+ */
+function layOut(boxes, zoomed, width) {
+  if (!zoomed.width) return [];
+  /** @type {Row[]} */
+  const rows = pathTo(zoomed).map((box) => ({ placed: [{ box, x: 0, width }], strips: [] }));
+  const scale = width / zoomed.width;
+  for (;;) {
+    /** @type {Row} */
+    const row = { placed: [], strips: [] };
+    for (const parent of rows[rows.length - 1].placed) {
+      let x = parent.x;
+      /** @type {Strip | undefined} */
+      let strip;
+      for (const box of boxes.childrenOf(parent.box)) {
+        const size = box.width * scale;
+        if (size >= NARROWEST_BOX) {
+          row.placed.push({ box, x, width: size });
+          strip = undefined;
+        } else {
+          if (!strip) row.strips.push((strip = { x, width: 0, boxes: [] }));
+          strip.width += size;
+          strip.boxes.push(box);
+        }
+        x += size;
+      }
+    }
+    if (!row.placed.length && !row.strips.length) return rows;
+    rows.push(row);
+  }
+}
+
+const graphemes = Intl.Segmenter && new Intl.Segmenter();
+
+/**
+ * The name, else the name without its package, else as much of that as fits, cut between characters.
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} name
+ * @param {number} room
+ */
+function fitLabel(context, name, room) {
+  // A huge name is not measured whole.
+  const fits = (/** @type {string} */ text) =>
+    text.length < 4 * room && context.measureText(text).width <= room;
+  if (fits(name)) return name;
+  const short = shortName(name).slice(0, 4 * room);
+  if (short !== name && fits(short)) return short;
+  const plain = !graphemes || /^[ -~]*$/.test(short);
+  const characters = plain ? [...short] : Array.from(graphemes.segment(short), (part) => part.segment);
+  const cut = (/** @type {number} */ count) => `${characters.slice(0, count).join("")}\u2026`;
+  const count = countUpTo([...characters.keys()], (index) => Number(!fits(cut(index + 1))), 0);
+  return count ? cut(count) : "";
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Scene} scene
+ * @param {Row} row
+ * @param {number} top
+ */
+function paintRow(context, { boxes, zoomed, chosen, matches }, { placed, strips }, top) {
+  const ratio = context.getTransform().a;
+  const snap = (/** @type {number} */ position) => Math.round(position * ratio) / ratio;
+  const y = snap(top);
+  const height = snap(top + ROW_HEIGHT - 1) - y;
+  for (const { box, x, width } of placed) {
+    context.globalAlpha = box.level < zoomed.level ? 0.55 : 1;
+    box.colour ||= colourOf(boxes, box);
+    context.fillStyle = matches?.byName[box.name]
+      ? MATCH_COLOUR
+      : chosen >= 0 && box.name === chosen
+        ? CHOSEN_COLOUR
+        : box.colour;
+    if (width < 3) context.fillRect(x, y, width, height);
+    else context.fillRect(snap(x), y, snap(x + width) - snap(x) - 1 / ratio, height);
+    context.globalAlpha = 1;
+    if (width < NARROWEST_LABEL) continue;
+    context.fillStyle = LABEL_COLOUR;
+    context.fillText(fitLabel(context, boxes.nameOf(box), width - 5), snap(x + 3), y + height / 2 + 0.5);
+  }
+  for (const { x, width, boxes: narrow } of strips) {
+    context.fillStyle =
+      matches && narrow.some((box) => matches.byName[box.name]) ? MATCH_COLOUR : NARROW_COLOUR;
+    context.fillRect(x, y, width, height);
+  }
+}
+
+/**
+ * Saves the rows from `lowest` on, as many as a canvas holds, under a heading and above the legend.
+ * @param {Scene} scene
+ * @param {Row[]} rows
+ * @param {number} lowest
+ * @param {string[]} heading the title, and what is selected
+ */
+function saveImage(scene, rows, lowest, [title, caption]) {
+  const [ratio, margin, head, foot] = [2, 12, 54, 30];
+  const most = Math.floor((TALLEST_IMAGE / ratio - head - foot) / ROW_HEIGHT);
+  const start = Math.max(Math.min(lowest, rows.length - most), 0);
+  const shown = rows.slice(start, start + most);
+  const width = Math.max(rows[0]?.placed[0].width ?? 0, 300) + 2 * margin;
+  const height = head + shown.length * ROW_HEIGHT + foot;
+  const canvas = element("canvas", {});
+  const context = prepareCanvas(canvas, width, height, ratio);
+  context.fillStyle = themeColour("paper");
+  context.fillRect(0, 0, width, height);
+  context.translate(margin, 0);
+  shown.forEach((row, i) =>
+    paintRow(context, scene, row, head + ROW_HEIGHT * (scene.icicle ? i : shown.length - 1 - i)),
+  );
+  let x = 0;
+  for (const { text, colour } of legendOf(scene.boxes.profile, scene.boxes.selected)) {
+    context.fillStyle = colour ?? "transparent";
+    context.fillRect(x, height - foot / 2 - 5, 10, 10);
+    x += colour ? 14 : 0;
+    context.fillStyle = themeColour("faint");
+    context.fillText(text, x, height - foot / 2);
+    x += context.measureText(text).width + 10;
+  }
+  context.fillText(caption, 0, 38, width - 2 * margin);
+  context.fillStyle = themeColour("ink");
+  context.font = "600 16px system-ui, sans-serif";
+  context.fillText(title, 0, 18, width - 2 * margin);
+  element("a", { href: canvas.toDataURL(), download: "flame-graph.png" }).click();
+}

@@ -1,0 +1,78 @@
+// The view, which lives in the address's fragment. Only what differs from the page's first view is written there.
+
+/** @param {Profile} profile */
+function firstState(profile) {
+  return {
+    kind: profile.kinds[profile.firstKind].name,
+    weight: profile.firstRole ? "total" : "count",
+    /** "*" for all, or "=" and a name; so is `source` */
+    pool: "*",
+    source: "*",
+    idle: "show",
+    /** milliseconds from the start, as are the timeline's own ends */
+    from: "",
+    to: "",
+    left: "",
+    right: "",
+    direction: profile.reversed ? "up" : "down",
+    /** whether the root is at the other edge than is usual for the direction */
+    flip: profile.inverted ? "1" : "",
+    order: "name",
+    widths: "both",
+    /** the function that the graph starts at */
+    focus: "",
+    /** the names from the root to the zoomed frame, as numbers in base 36 */
+    zoom: "",
+    search: profile.highlight,
+    /** the function whose callers and callees are listed */
+    chosen: "",
+    table: innerWidth > 800 ? "1" : "",
+    sort: "-self",
+  };
+}
+
+/** @typedef {ReturnType<typeof firstState>} State */
+/** @typedef {(changes: Partial<State>, replace?: boolean) => void} Navigate */
+
+/** @param {State} first */
+function readState(first) {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const entries = Object.entries(first).map(([key, value]) => [key, given.get(key) ?? value]);
+  return /** @type {State} */ (Object.fromEntries(entries));
+}
+
+/**
+ * @param {State} state
+ * @param {State} first
+ * @param {boolean} replace true where the change is not worth a step in the history
+ */
+function writeState(state, first, replace) {
+  const changed = Object.entries(state).filter(
+    ([key, value]) => value !== first[/** @type {keyof State} */ (key)],
+  );
+  const fragment = String(new URLSearchParams(changed));
+  if (fragment === location.hash.slice(1)) return;
+  try {
+    history[replace ? "replaceState" : "pushState"](null, "", `#${fragment}`);
+  } catch {
+    // Sandboxed frames and rate limits refuse this. The view changes all the same.
+  }
+}
+
+/** @param {string} zoom */
+function zoomNames(zoom) {
+  return zoom ? zoom.split(".").map((name) => parseInt(name, 36)) : [];
+}
+
+/** @param {Box} box */
+function zoomOf(box) {
+  return pathTo(box)
+    .slice(1)
+    .map(({ name }) => name.toString(36))
+    .join(".");
+}
+
+/** @param {State} state */
+function isIcicle({ direction, flip }) {
+  return (direction === "up") !== Boolean(flip);
+}
