@@ -96,6 +96,26 @@ static void set_compares(struct command *command, const struct flag *flag, const
     command->compares = true;
 }
 
+static void set_top_k(struct command *command, const struct flag *flag, const char *value)
+{
+    command->options.top_k = parse_percentage(flag, value);
+    if (command->options.top_k == 0)
+        fail_usage("--top-k takes a percentage above 0");
+}
+
+static void set_gate(struct command *command, const struct flag *flag, const char *value)
+{
+    command->options.gate = true;
+    command->options.max_change = parse_percentage(flag, value);
+}
+
+static void set_change_rule(struct command *command, const struct flag *flag, const char *value)
+{
+    if (strcmp(value, "share") != 0 && strcmp(value, "art") != 0)
+        fail_usage("--change-rule takes share or art, not '%s'", value);
+    command->options.change_rule = strcmp(value, "art") == 0 ? PROF_CHANGE_ART : PROF_CHANGE_SHARE;
+}
+
 static void set_limit(struct command *command, const struct flag *flag, const char *value)
 {
     size_t length = strcspn(value, "=");
@@ -198,8 +218,16 @@ const struct flag flags[] = {
     {"minwidth", 0, "PERCENT", "fold narrower frames into their callers", OPTION(PERCENTAGE, min_width)},
     {"reverse", 'r', NULL, "merge stacks from the leaf", OPTION(SWITCH, reverse)},
 
+    SECTION("Report"),
+    {"rows", 0, "N", "the rows in each table (15; in JSON, all)", OPTION(NUMBER, rows)},
+    {"peek", 0, "PATTERN", "the callers and callees of matching functions", OPTION(TEXT, peek)},
+    {"top-k", 0, "PERCENT", "the hot set: the functions that make up this share\n(90 when comparing); with --depth, the stacks", DO(set_top_k)},
+    {"keep-idle", 0, NULL, "count a wall profile's idle threads too", OPTION(SWITCH, keep_idle)},
+
     SECTION("Comparing"),
     {"diff", 0, NULL, "compare BASE with NEW, each a file or a directory", DO(set_compares)},
+    {"max-change", 0, "PERCENT", "exit with 3 if the hot set changed by more", DO(set_gate)},
+    {"change-rule", 0, "RULE", "share: what its members gained (the default);\nart: how many of them are new, as Android counts", DO(set_change_rule)},
     {"no-scale", 0, NULL, "compare weights as they are, not shares of the total", OPTION(SWITCH, no_scale)},
     {"keep-hidden", 0, NULL, "keep the frames that the JVM marks as hidden", OPTION(SWITCH, keep_hidden)},
 

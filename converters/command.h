@@ -10,6 +10,7 @@ enum exit_status { EXIT_DONE, EXIT_BAD_INPUT, EXIT_BAD_USAGE, EXIT_CHANGED };
 struct command {
     prof_context *context;
     prof_options options;
+    const prof_format *format; /* of the output; NULL if the library knows none by its name */
     bool quiet, compares;
     char **files;
     size_t file_count;
@@ -43,6 +44,11 @@ extern const struct flag flags[];
 void parse_arguments(struct command *command, int argc, char **argv);
 void print_help(const prof_context *context, FILE *stream);
 
+/* The closing line of a conversion. */
+void say_what_was_written(const struct command *command, const prof_profile *profile, const char *name);
+/* Says how the hot set changed, and with `in_full` which of its members did. */
+void say_what_changed(const struct command *command, const prof_ranking *gate, bool in_full);
+
 /* Prints "prof-convert: ..." on standard error, clear of the progress bar and of control characters. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Says it, and exits with EXIT_BAD_USAGE. */
@@ -52,6 +58,8 @@ enum exit_status report_error(const prof_error *error);
 
 /* Sends the context's warnings and progress to standard error. */
 void terminal_attach(prof_context *context, bool quiet);
+/* Sets the width and colour that suit standard output. */
+void terminal_fit(prof_options *options);
 /* From here on, a signal to stop cancels the library's call, so that it can remove its unfinished file. */
 void terminal_defer_signals(void);
 /* Clears the progress bar, and dies of a deferred signal if there was one. */

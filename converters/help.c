@@ -5,18 +5,23 @@
 enum { HELP_COLUMN = 26 };
 
 static const char introduction[] =
-    "Usage: prof-convert [FLAGS] INPUT... OUTPUT\n"
+    "Usage: prof-convert [FLAGS] INPUT... OUTPUT           convert\n"
+    "       prof-convert [FLAGS] INPUT                     report the top functions\n"
+    "       prof-convert [FLAGS] --diff BASE NEW [OUTPUT]  compare\n"
     "\n"
-    "Converts profiles. Inputs are recognised by content, compressed or not, and\n"
-    "several are merged. OUTPUT's name gives its format. - is standard input or output.\n"
+    "Inputs are recognised by content, compressed or not; several, or a directory,\n"
+    "are merged. OUTPUT's name gives its format. - is standard input or output.\n"
     "\n"
     "Examples:\n"
+    "  prof-convert app.jfr                       where the time goes\n"
     "  prof-convert app.jfr app.pb.gz             every kind of sample, for pprof\n"
     "  prof-convert app.jfr - | flamegraph.pl     CPU samples as collapsed stacks\n"
     "  prof-convert --alloc --total app.jfr alloc.txt\n"
     "                                             allocated bytes for each stack\n"
     "  prof-convert --wall --no-idle executors/ all.pb.gz\n"
-    "                                             a directory, less its idle threads\n";
+    "                                             a directory, less its idle threads\n"
+    "  prof-convert --diff old.jfr new.jfr --max-change 10\n"
+    "                                             what changed, as a gate for CI\n";
 
 static void print_flag(const struct flag *flag, FILE *stream)
 {
@@ -49,5 +54,5 @@ void print_help(const prof_context *context, FILE *stream)
     for (prof_limit limit = 0; prof_limit_name(limit); limit++)
         fprintf(stream, "  %-12s%llu\n", prof_limit_name(limit),
                 (unsigned long long)prof_context_limit(context, limit));
-    fputs("\nExit status: 0 done, 1 bad input or I/O, 2 bad usage.\n", stream);
+    fputs("\nExit status: 0 done, 1 bad input or I/O, 2 bad usage, 3 over --max-change.\n", stream);
 }

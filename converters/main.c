@@ -9,65 +9,32 @@ static bool is_dash(const char *argument)
     return strcmp(argument, "-") == 0;
 }
 
-static void describe_column(FILE *line, const prof_kind *kind, prof_column_role role)
-{
-    const prof_column *column = &kind->columns[role];
-    double sum = (double)column->sum;
-    for (uint32_t i = 0; i < column->scale; i++)
-        sum /= 10;
-    if (column->scale)
-        fprintf(line, "%s (%.15g", kind->name, sum);
-    else
-        fprintf(line, "%s (%lld", kind->name, (long long)column->sum);
-    bool objects = strstr(column->name, "_objects");
-    fprintf(line, " %s)", role == PROF_TOTAL ? column->unit : objects ? "objects" : "samples");
-}
-
-static void say_what_was_written(const struct command *command, const prof_profile *profile, const char *name)
-{
-    const prof_format *format = prof_context_find_format(command->context, command->options.format);
-    prof_info info = {.size = sizeof info};
-    prof_get_info(profile, &info);
-    size_t chosen = 0, length;
-    prof_column_role role = PROF_COUNT;
-    char *text;
-    FILE *line = open_memstream(&text, &length);
-    if (!line)
-        return;
-    prof_choose_weight(profile, &command->options, &chosen, &role, NULL);
-    const char *separator = "";
-    prof_kind kind;
-    for (size_t i = 0; prof_get_kind(profile, i, &kind); i++) {
-        if (format->holds & PROF_HOLDS_KINDS)
-            role = kind.columns[PROF_COUNT].name ? PROF_COUNT : PROF_TOTAL;
-        if (format->holds & PROF_HOLDS_KINDS ? !kind.rows : i != chosen)
-            continue;
-        fputs(separator, line);
-        describe_column(line, &kind, role);
-        separator = ", ";
-    }
-    if (info.inputs > 1)
-        fprintf(line, " from %zu inputs", info.inputs);
-    if (*info.skipped)
-        fprintf(line, "; the input also has %s (choose with --kind)", info.skipped);
-    if (info.other_events && (format->flags & PROF_FORMAT_ARCHIVE))
-        fprintf(line, "; it holds samples, not the recording's %llu other events (GC, compiler and so on)",
-                (unsigned long long)info.other_events);
-    if (fclose(line) == 0)
-        say("wrote %s: %s", name, text);
-    free(text);
-}
-
+/* `name` is NULL if the user gave none. */
 static prof_output choose_output(struct command *command, const char *name)
 {
-    if (!command->options.format)
-        command->options.format = is_dash(name) ? "collapsed" : name;
-    if (!is_dash(name))
+    prof_options *options = &command->options;
+    if (!options->format)
+        options->format = !name ? "top" : is_dash(name) ? "collapsed" : name;
+    const prof_format *format = command->format = prof_context_find_format(command->context, options->format);
+    if (name && !is_dash(name))
         return prof_output_path(name);
-    const prof_format *format = prof_context_find_format(command->context, command->options.format);
-    if (format && (format->flags & PROF_FORMAT_BINARY) && isatty(STDOUT_FILENO) && !command->options.replace)
+    if (format && (format->flags & PROF_FORMAT_BINARY) && isatty(STDOUT_FILENO) && !options->replace)
         fail_usage("%s is binary, so it is not written to a terminal; name a file, or use -f", format->name);
+    if (format && strcmp(options->format, format->name) == 0)
+        terminal_fit(options);
     return prof_output_descriptor(STDOUT_FILENO);
+}
+
+/* A flag that the output would ignore is a mistake. */
+static void check_flags(const struct command *command)
+{
+    const prof_options *options = &command->options;
+    if (!command->format || (command->format->flags & PROF_FORMAT_REPORT))
+        return;
+    if (options->peek || options->rows)
+        fail_usage("--%s is for the report; name no output, or use -o top", options->peek ? "peek" : "rows");
+    if (options->top_k > 0 && !options->gate)
+        fail_usage("--top-k is for the report, -o baseline and --max-change; name no output, or use -o top");
 }
 
 static prof_status read_inputs(const struct command *command, const prof_input *inputs, size_t count,
@@ -78,34 +45,60 @@ static prof_status read_inputs(const struct command *command, const prof_input *
     return prof_read(command->context, inputs, count, &command->options, profile, error);
 }
 
-static enum exit_status convert(struct command *command, const prof_input *inputs, size_t count,
-                                const char *name)
+static enum exit_status write_output(const struct command *command, const prof_profile *profile,
+                                     prof_output output)
 {
-    prof_output output = choose_output(command, name);
-    prof_profile *profile;
+    prof_ranking *gate = NULL;
     prof_error error;
-    if (prof_check_output(command->context, inputs, count, output, &command->options, &error) != PROF_OK ||
-        read_inputs(command, inputs, count, &profile, &error) != PROF_OK)
+    if (command->options.gate && prof_gate(profile, &command->options, &gate, &error) != PROF_OK)
         return report_error(&error);
     if (output.medium == PROF_PATH)
         terminal_defer_signals();
     prof_status status = prof_write(profile, output, &command->options, &error);
     terminal_finish();
-    if (status == PROF_OK && !command->quiet && command->compares)
-        say("wrote %s: a comparison", output.name);
-    else if (status == PROF_OK && !command->quiet)
+    bool speaks_for_itself = output.medium != PROF_PATH && strcmp(command->format->name, "top") == 0;
+    bool exceeded = gate && gate->exceeded, says = !command->quiet && !speaks_for_itself;
+    if (status == PROF_OK && says)
         say_what_was_written(command, profile, output.name);
+    if (status == PROF_OK && gate && (says || exceeded))
+        say_what_changed(command, gate, !speaks_for_itself);
+    prof_ranking_free(gate);
+    return status != PROF_OK ? report_error(&error) : exceeded ? EXIT_CHANGED : EXIT_DONE;
+}
+
+static enum exit_status convert(const struct command *command, const prof_input *inputs, size_t count,
+                                prof_output output)
+{
+    prof_profile *profile;
+    prof_error error;
+    if (prof_check_output(command->context, inputs, count, output, &command->options, &error) != PROF_OK ||
+        read_inputs(command, inputs, count, &profile, &error) != PROF_OK)
+        return report_error(&error);
+    enum exit_status status = write_output(command, profile, output);
     prof_profile_free(profile);
-    return status == PROF_OK ? EXIT_DONE : report_error(&error);
+    return status;
+}
+
+static size_t count_inputs(const struct command *command)
+{
+    size_t files = command->file_count;
+    if (!files)
+        fail_usage("name an input, as in: prof-convert app.jfr, or prof-convert app.jfr app.pb.gz (--help "
+                   "tells more)");
+    if (!command->compares)
+        return files > 1 ? files - 1 : 1;
+    if (files < 2 || files > 3)
+        fail_usage("--diff takes BASE NEW [OUTPUT]; a side with several files is a directory");
+    if (is_dash(command->files[0]) && is_dash(command->files[1]))
+        fail_usage("only one side of --diff can be standard input");
+    return 2;
 }
 
 static enum exit_status run(struct command *command)
 {
-    if (command->file_count < 2)
-        fail_usage("name an input and an output, as in: prof-convert app.jfr app.pb.gz (--help tells more)");
-    if (command->compares && command->file_count != 3)
-        fail_usage("--diff takes BASE NEW OUTPUT");
-    size_t count = command->file_count - 1;
+    size_t count = count_inputs(command);
+    prof_output output = choose_output(command, count < command->file_count ? command->files[count] : NULL);
+    check_flags(command);
     prof_input *inputs = calloc(count, sizeof *inputs);
     if (!inputs) {
         say("out of memory");
@@ -114,7 +107,7 @@ static enum exit_status run(struct command *command)
     for (size_t i = 0; i < count; i++)
         inputs[i] = is_dash(command->files[i]) ? prof_input_descriptor(STDIN_FILENO)
                                                : prof_input_path(command->files[i]);
-    enum exit_status status = convert(command, inputs, count, command->files[count]);
+    enum exit_status status = convert(command, inputs, count, output);
     free(inputs);
     return status;
 }

@@ -3,12 +3,13 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "command.h"
 
-enum { BAR_WIDTH = 30, FIRST_DRAW_MS = 500, REDRAW_MS = 100 };
+enum { BAR_WIDTH = 30, USUAL_WIDTH = 80, FIRST_DRAW_MS = 500, REDRAW_MS = 100 };
 
 static volatile sig_atomic_t deferred_signal;
 static bool bar_wanted, bar_drawn, writing_file;
@@ -90,10 +91,24 @@ static bool on_progress(void *user, prof_stage stage, uint64_t done, uint64_t to
     return !deferred_signal;
 }
 
-void terminal_attach(prof_context *context, bool quiet)
+static bool takes_escapes(int descriptor)
 {
     const char *term = getenv("TERM");
-    bar_wanted = !quiet && isatty(STDERR_FILENO) && !(term && strcmp(term, "dumb") == 0);
+    return isatty(descriptor) && !(term && strcmp(term, "dumb") == 0);
+}
+
+void terminal_fit(prof_options *options)
+{
+    const char *no_color = getenv("NO_COLOR");
+    struct winsize size;
+    options->color = takes_escapes(STDOUT_FILENO) && !(no_color && *no_color);
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
+        options->width = size.ws_col ? size.ws_col : USUAL_WIDTH;
+}
+
+void terminal_attach(prof_context *context, bool quiet)
+{
+    bar_wanted = !quiet && takes_escapes(STDERR_FILENO);
     next_draw_ms = now_ms() + FIRST_DRAW_MS;
     prof_context_on_warning(context, on_warning, NULL);
     prof_context_on_progress(context, on_progress, NULL);

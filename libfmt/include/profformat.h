@@ -291,6 +291,42 @@ PROF_API prof_status prof_validate(const prof_profile *profile, prof_error *erro
 
 PROF_API void prof_profile_free(prof_profile *profile);
 
+/* ---- Rankings ----
+ *
+ * They weigh as prof_choose_weight does for a report, and set a wall profile's idle threads aside. A function
+ * is all frames with one name. The formats "top" and "json" write the same as a report.
+ */
+
+typedef struct prof_ranked {
+    const char *name;              /* of a function; or of a stack's frames, root first, joined by ';' */
+    int64_t self, total;           /* a stack counts once in `total`, however often it holds the function */
+    int64_t base_self, base_total; /* these and the rest are 0 unless the profile is a comparison */
+    double change;                 /* of the self share, in percentage points */
+    double error;                  /* a change no larger than this is noise */
+} prof_ranked;
+
+typedef struct prof_ranking {
+    const prof_ranked *items;
+    size_t count;
+    int64_t whole, base_whole; /* the weights that shares are of */
+    double change;             /* of a comparison's hot set, in percent, by the options' `change_rule` */
+    bool exceeded;             /* the options have a `gate`, and that is above their `max_change` */
+} prof_ranking;
+
+/*
+ * Each gives a ranking for the caller to free, or NULL on failure. prof_top lists every function by self
+ * weight; in a comparison by its change, with gains first and noise last.
+ */
+PROF_API prof_status prof_top(const prof_profile *profile, const prof_options *options,
+                              prof_ranking **ranking, prof_error *error);
+/* The heaviest functions that make up `top_k` percent; with the option `depth`, the heaviest stacks. */
+PROF_API prof_status prof_hot_set(const prof_profile *profile, const prof_options *options,
+                                  prof_ranking **ranking, prof_error *error);
+/* The members of a comparison's new hot set that make up its change. */
+PROF_API prof_status prof_gate(const prof_profile *diff, const prof_options *options, prof_ranking **ranking,
+                               prof_error *error);
+PROF_API void prof_ranking_free(prof_ranking *ranking);
+
 /* ---- The model ----
  *
  * Strings, mappings, functions, frames, stacks and label sets are stored once and named by ids, which hold
@@ -491,9 +527,10 @@ enum prof_holds {
 };
 
 enum prof_format_flags {
-    PROF_FORMAT_BINARY = 1,    /* not for a terminal */
-    PROF_FORMAT_ARCHIVE = 2,   /* gets names as recorded, and every label */
-    PROF_FORMAT_FOR_PEOPLE = 4 /* weighs by totals, and gets the class as a leaf frame */
+    PROF_FORMAT_BINARY = 1,     /* not for a terminal */
+    PROF_FORMAT_ARCHIVE = 2,    /* gets names as recorded, and every label */
+    PROF_FORMAT_FOR_PEOPLE = 4, /* weighs by totals, and gets the class as a leaf frame */
+    PROF_FORMAT_REPORT = 8      /* ranks the functions of one kind, and only sums up the others */
 };
 
 typedef struct prof_source prof_source; /* the unpacked bytes of an input */

@@ -1,3 +1,3 @@
-foreach name : ['diff']
+foreach name : ['diff', 'gate', 'report']
   unit_tests += {'report_' + name: files(name + '.c', 'profiles.c')}
 endforeach
