@@ -8,6 +8,6 @@ schema_sources = [
     command: [embed, 'built_in_rules', '@OUTPUT@', '@INPUT@'],
   ),
 ]
-foreach name : ['profile']
+foreach name : ['profile', 'otlp']
   schema_sources += custom_target(output: [name + '.pb-c.c', name + '.pb-c.h'], input: name + '.proto', command: protoc)
 endforeach

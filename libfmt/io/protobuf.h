@@ -21,11 +21,16 @@ static inline size_t field_size(uint32_t number, size_t length)
     return varint_size(number << 3) + varint_size(length) + length;
 }
 
-static inline void sink_bytes_field(prof_sink *sink, uint32_t number, struct span bytes)
+static inline void sink_field_head(prof_sink *sink, uint32_t number, size_t length)
 {
     uint8_t *out = sink_reserve(sink, FIELD_HEAD_SIZE);
     if (out)
-        sink_commit(sink, put_field_head(out, number, bytes.length));
+        sink_commit(sink, put_field_head(out, number, length));
+}
+
+static inline void sink_bytes_field(prof_sink *sink, uint32_t number, struct span bytes)
+{
+    sink_field_head(sink, number, bytes.length);
     sink_text(sink, bytes);
 }
 
@@ -48,6 +53,32 @@ static inline bool bytes_add_message_field(struct job *job, byte_vec *bytes, uin
     protobuf_c_message_pack(message, put_field_head(bytes->items + bytes->count, number, length));
     bytes->count += field_size(number, length);
     return true;
+}
+
+/* Appends a message's fields without framing. */
+static inline bool bytes_add_message(struct job *job, byte_vec *bytes, const ProtobufCMessage *message)
+{
+    if (!vec_reserve(job, bytes, protobuf_c_message_get_packed_size(message)))
+        return false;
+    bytes->count += protobuf_c_message_pack(message, bytes->items + bytes->count);
+    return true;
+}
+
+/* Makes one field of the bytes from `start` on. */
+static inline bool bytes_wrap_field(struct job *job, byte_vec *bytes, uint32_t number, size_t start)
+{
+    size_t length = bytes->count - start, head = field_size(number, length) - length;
+    if (!vec_reserve(job, bytes, head))
+        return false;
+    memmove(bytes->items + start + head, bytes->items + start, length);
+    put_field_head(bytes->items + start, number, length);
+    bytes->count += head;
+    return true;
+}
+
+static inline ProtobufCBinaryData binary_of(struct span span)
+{
+    return (ProtobufCBinaryData){span.length, (uint8_t *)span.text};
 }
 
 /* ---- Reading ---- */
