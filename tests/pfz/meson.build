@@ -1,0 +1,3 @@
+foreach name : ['roundtrip', 'damage', 'version1', 'merge']
+  unit_tests += {'pfz_' + name: files(name + '.c', 'describe.c', 'random_model.c')}
+endforeach

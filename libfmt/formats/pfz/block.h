@@ -1,0 +1,61 @@
+/* A pfz block: its header, and its columns both packed and unpacked. */
+#ifndef FORMATS_PFZ_BLOCK_H
+#define FORMATS_PFZ_BLOCK_H
+
+#include "formats/pfz/columns.h"
+
+#define BLOCK_MARK "\xB1pfz"
+enum { BLOCK_HEADER_SIZE = 32, MAX_COLUMNS = 17 };
+/* About what a full block takes while it is unpacked. */
+enum { BLOCK_MEMORY = 12 << 20 };
+
+/* In the order that a file has them. Those up to BLOCK_LABEL_SETS are tables. */
+enum block_type {
+    BLOCK_STRINGS,
+    BLOCK_HEADER,
+    BLOCK_COMMENTS,
+    BLOCK_KINDS,
+    BLOCK_MAPPINGS,
+    BLOCK_FUNCTIONS,
+    BLOCK_FRAMES,
+    BLOCK_LABEL_SETS,
+    BLOCK_ROWS,
+    BLOCK_TIMES,
+    BLOCK_END,
+    TABLE_COUNT = BLOCK_ROWS,
+    FIRST_OPTIONAL_BLOCK = 0x8000
+};
+
+/* Rows and times both start with their values. */
+enum { VALUE_RATE, VALUE_COUNT, VALUE_REST, VALUE_COLUMNS };
+enum { ROW_LABELS = VALUE_COLUMNS, ROW_DROPPED, ROW_ADDED, ROW_TRUNCATED, ROW_CALLS, ROW_COLUMNS };
+enum { TIME_TIME = VALUE_COLUMNS, TIME_BACK, TIME_ROW, TIME_COLUMNS };
+
+struct block_head {
+    uint16_t type, kind;
+    uint32_t sequence, first, count, length, checksum;
+};
+
+struct block {
+    struct block_head header;
+    uint64_t offset; /* of the header, in the file that is read */
+    number_vec columns[MAX_COLUMNS];
+    byte_vec text; /* of strings */
+    byte_vec payload;
+    struct codec codec;
+};
+
+uint32_t block_checksum(const void *bytes, size_t length);
+void block_put_header(const struct block_head *header, uint8_t out[BLOCK_HEADER_SIZE]);
+/* False if the mark or the header's own checksum is wrong. */
+bool block_get_header(const void *bytes, struct block_head *header);
+
+/* Makes the payload from the columns, which it spoils, and completes the header. */
+bool block_pack(struct job *job, struct block *block);
+/* Makes the columns from the payload, and checks that those with a number for each item have as many. */
+bool block_unpack(struct job *job, struct block *block);
+/* For a block whose checksums hold, but whose contents make no sense. Returns false. */
+bool block_fail(struct job *job, const struct block *block, const char *cause);
+void block_free(struct block *block);
+
+#endif

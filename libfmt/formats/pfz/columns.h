@@ -1,0 +1,40 @@
+/* How pfz packs a column of 64-bit numbers, and a run of bytes. */
+#ifndef FORMATS_PFZ_COLUMNS_H
+#define FORMATS_PFZ_COLUMNS_H
+
+#include <zstd.h>
+
+#include "io/cursor.h"
+
+typedef VEC(uint64_t) number_vec;
+
+/* A column's form is a sum of these. */
+enum {
+    FORM_DELTAS = 1, /* each number is told by its distance from the one before */
+    FORM_TOKENS =
+        2, /* for noise: only a number's size goes through zstd, and its low bits stay as they are */
+    FORM_ALL = 3
+};
+
+/* A block may unpack to this many numbers and bytes for each byte of its payload. */
+enum { MAX_EXPANSION = 512 };
+
+/* Starts out zeroed. Keeps its memory from block to block. */
+struct codec {
+    ZSTD_CCtx *packer;
+    ZSTD_DCtx *unpacker;
+    byte_vec plain, bits;
+    uint64_t spent, budget; /* the numbers and bytes of this block so far, and how many may be unpacked */
+};
+
+bool stream_pack(struct job *job, struct codec *codec, const byte_vec *plain, int level, byte_vec *out);
+/* Spoils the numbers. */
+bool column_pack(struct job *job, struct codec *codec, number_vec *numbers, unsigned form, byte_vec *out);
+
+/* These return false for bad bytes too, without failing the job. */
+bool stream_unpack(struct job *job, struct codec *codec, struct cursor *in, byte_vec *plain);
+bool column_unpack(struct job *job, struct codec *codec, struct cursor *in, number_vec *numbers);
+
+void codec_free(struct codec *codec);
+
+#endif
