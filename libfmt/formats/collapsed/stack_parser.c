@@ -1,7 +1,5 @@
 #include "formats/collapsed/stack_parser.h"
 
-enum { SUFFIX_LENGTH = sizeof "_[j]" - 1 };
-
 static prof_id frame_named(prof_profile *profile, struct span name)
 {
     const char *letter = NULL;
@@ -24,44 +22,79 @@ ALWAYS_INLINE bool token_equal(const void *argument, uint32_t id)
     return span_equal(key->tokens[id].text, key->text);
 }
 
-static prof_id frame_of(struct stack_parser *parser, struct span text)
+/* NO_ID on failure. */
+static uint32_t find_token(struct stack_parser *parser, struct span text)
 {
     struct job *job = &parser->profile->job;
     uint32_t hash = hash_bytes(text.text, text.length, job->seed);
     uint32_t id =
         index_find(&parser->tokens.index, hash, token_equal, &(struct token_key){parser->tokens.items, text});
     if (id != NO_ID)
-        return parser->tokens.items[id].frame;
-    struct token token = {text, frame_named(parser->profile, text)};
+        return id;
+    struct token token = {text, NO_ID, 0, collapsed_may_go_on(text)};
     if (memchr(text.text, '\r', text.length))
         job_fail(job, PROF_ERR_CORRUPT, "a carriage return inside a line; lines must end with LF or CRLF");
-    if (job_ok(job) && (token.text.text = arena_copy(job, &parser->token_text, text.text, text.length)) &&
-        vec_push(job, &parser->tokens, token))
-        index_add(job, &parser->tokens.index, hash, parser->tokens.count - 1);
-    return token.frame;
+    id = (uint32_t)parser->tokens.count;
+    bool added = job_ok(job) &&
+                 (token.text.text = arena_copy(job, &parser->token_text, text.text, text.length)) &&
+                 vec_push(job, &parser->tokens, token) && index_add(job, &parser->tokens.index, hash, id);
+    return added ? id : NO_ID;
+}
+
+/* The token at the start of `rest`, which is the text from `at` on. NO_ID on failure. */
+static uint32_t scan_token(struct stack_parser *parser, struct span rest, size_t at)
+{
+    const char *semicolon = memchr(rest.text, ';', rest.length);
+    size_t length = semicolon ? (size_t)(semicolon - rest.text) : rest.length;
+    uint32_t id = find_token(parser, (struct span){rest.text, length});
+    if (id != NO_ID && semicolon && parser->tokens.items[id].may_go_on) {
+        parser->settled = MIN(parser->settled, at);
+        struct span name = {rest.text, collapsed_name_length(rest, length)};
+        if ((id = find_token(parser, name)) != NO_ID)
+            parser->tokens.items[id].may_go_on = true;
+    }
+    if (id != NO_ID && parser->tokens.items[id].frame == NO_ID)
+        parser->tokens.items[id].frame = frame_named(parser->profile, parser->tokens.items[id].text);
+    return id;
+}
+
+/* A function mostly calls what it called last time, and checking that takes no search and no hash. */
+ALWAYS_INLINE uint32_t next_token(struct stack_parser *parser, uint32_t caller, struct span text, size_t at)
+{
+    struct span rest = span_from(text, at);
+    if (caller == NO_ID)
+        return scan_token(parser, rest, at);
+    uint32_t id = parser->tokens.items[caller].next;
+    const struct token *guess = &parser->tokens.items[id];
+    if (guess->text.length < rest.length && rest.text[guess->text.length] == ';' && !guess->may_go_on &&
+        memcmp(rest.text, guess->text.text, guess->text.length) == 0)
+        return id;
+    id = scan_token(parser, rest, at);
+    parser->tokens.items[caller].next = id == NO_ID ? 0 : id;
+    return id;
 }
 
 static size_t common_prefix(struct span a, struct span b)
 {
     size_t at = 0, length = MIN(a.length, b.length);
-    for (size_t step = 256; step; step /= 4)
+    for (size_t step = 1024; step >= 16; step /= 8)
         while (at + step <= length && memcmp(a.text + at, b.text + at, step) == 0)
             at += step;
     return at;
 }
 
-/* Cuts the last stack back to the frames that `text` starts with too, and returns where the next starts. */
-static size_t keep_shared_frames(struct stack_parser *parser, struct span text)
+/* Cuts the last stack back to frames that `text` starts with too. */
+static void keep_shared_frames(struct stack_parser *parser, struct span text)
 {
-    size_t shared = common_prefix(span_of_bytes(&parser->text), text);
-    size_t depth = parser->ends.count;
-    while (depth && parser->ends.items[depth - 1] >= shared)
+    size_t shared = common_prefix((struct span){span_of_bytes(&parser->text).text, parser->settled}, text);
+    size_t depth = parser->steps.count;
+    while (depth && parser->steps.items[depth - 1].end >= shared)
         depth--;
-    parser->frames.count = parser->ends.count = depth;
+    parser->frames.count = parser->steps.count = depth;
     parser->runs.count = MIN(parser->runs.count, depth / RUN_LENGTH);
     parser->text.count = shared;
     bytes_add(&parser->profile->job, &parser->text, span_from(text, shared));
-    return depth ? parser->ends.items[depth - 1] + 1 : 0;
+    parser->settled = parser->text.count;
 }
 
 prof_id stack_parser_parse(struct stack_parser *parser, struct span text)
@@ -69,17 +102,20 @@ prof_id stack_parser_parse(struct stack_parser *parser, struct span text)
     struct job *job = &parser->profile->job;
     if (!text.length)
         return STACK_EMPTY;
+    keep_shared_frames(parser, text);
     prof_id stack = STACK_EMPTY;
-    size_t at = keep_shared_frames(parser, text);
-    while (at <= text.length && job_ok(job)) {
-        const char *semicolon = memchr(text.text + at, ';', text.length - at);
-        size_t end = semicolon ? (size_t)(semicolon - text.text) : text.length;
-        prof_id frame = frame_of(parser, (struct span){text.text + at, end - at});
-        if (!job_ok(job) || !vec_push(job, &parser->frames, frame) || !vec_push(job, &parser->ends, end))
+    struct step step =
+        parser->steps.count ? parser->steps.items[parser->steps.count - 1] : (struct step){SIZE_MAX, NO_ID};
+    while (step.end != text.length && job_ok(job)) {
+        step.token = next_token(parser, step.token, text, step.end + 1);
+        if (step.token == NO_ID)
             break;
-        at = end + 1;
+        const struct token *token = &parser->tokens.items[step.token];
+        step.end += 1 + token->text.length;
+        if (!vec_push(job, &parser->frames, token->frame) || !vec_push(job, &parser->steps, step))
+            break;
         size_t done = parser->runs.count * RUN_LENGTH, length = parser->frames.count - done;
-        if (length < RUN_LENGTH && semicolon)
+        if (length < RUN_LENGTH && step.end < text.length)
             continue;
         stack = stacks_add_run(job, &parser->profile->stacks,
                                done ? parser->runs.items[parser->runs.count - 1] : STACK_EMPTY,
@@ -96,6 +132,6 @@ void stack_parser_free(struct stack_parser *parser)
     arena_free(&parser->token_text);
     vec_free(&parser->text);
     vec_free(&parser->frames);
-    vec_free(&parser->ends);
+    vec_free(&parser->steps);
     vec_free(&parser->runs);
 }

@@ -8,6 +8,8 @@
 struct token {
     struct span text;
     prof_id frame;
+    uint32_t next : 31; /* the token that followed it last time */
+    uint32_t may_go_on : 1;
 };
 
 /* Starts out zeroed, but for `profile`. */
@@ -19,8 +21,12 @@ struct stack_parser {
     /* The last stack */
     byte_vec text;
     id_vec frames;
-    VEC(size_t) ends; /* by frame: where its text ends */
-    id_vec runs;      /* the stacks of its first 16, 32, ... frames */
+    VEC(struct step {
+        size_t end;
+        uint32_t token;
+    }) steps;       /* by frame */
+    size_t settled; /* how much of the text is split alike whatever follows */
+    id_vec runs;    /* the stacks of its first 16, 32, ... frames */
 };
 
 /* Fails through the profile's job. */

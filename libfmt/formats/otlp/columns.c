@@ -179,7 +179,7 @@ static void take_period(struct otlp_reader *reader, struct part *part, bool from
     prof_profile *profile = reader->profile;
     struct known_column *leader = leader_of(reader, part->kind);
     int64_t period = period_of(profile, part, from_pprof);
-    leader->mixed_periods |= period && leader->period && period != leader->period;
+    leader->mixed_periods |= part->mixed_rates || (period && leader->period && period != leader->period);
     leader->period = period ? period : leader->period;
     if (part->role == PROF_TOTAL || part->partner || from_pprof || !part->has_samples)
         return;

@@ -76,6 +76,13 @@ static void read_function(struct otlp_reader *reader, struct span record)
                               .start_line = from->start_line};
     function.system_name = otlp_string(reader, from->system_name_strindex);
     function.file = otlp_string(reader, from->filename_strindex);
+    /* async-profiler marks the kernel's functions as it does in collapsed text. */
+    struct span name = model_text(reader->profile, function.name);
+    bool in_kernel = span_ends(name, "_[k]");
+    if (in_kernel)
+        function.name = model_string(reader->profile, (struct span){name.text, name.length - strlen("_[k]")});
+    if (!vec_push(reader->job, &reader->dictionary.in_kernel, in_kernel))
+        return;
     id_vec *functions = &reader->dictionary.functions;
     /* Some producers put a real function first. */
     vec_push(reader->job, functions,
@@ -108,6 +115,8 @@ static void read_location(struct otlp_reader *reader, struct span record)
         if (from->n_lines) {
             frame.function =
                 id_at(reader, &dictionary->functions, from->lines[i]->function_index, "function");
+            if (frame.function && dictionary->in_kernel.items[from->lines[i]->function_index])
+                frame.type = PROF_FRAME_KERNEL;
             frame.line = from->lines[i]->line;
             frame.column = from->lines[i]->column;
         }
@@ -169,6 +178,7 @@ void otlp_free_dictionary(struct dictionary *dictionary)
                        &dictionary->frames, &dictionary->stacks};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         vec_free(lists[i]);
+    vec_free(&dictionary->in_kernel);
     vec_free(&dictionary->texts);
     vec_free(&dictionary->attributes);
     vec_free(&dictionary->labels);

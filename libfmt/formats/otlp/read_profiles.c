@@ -30,6 +30,7 @@ static void take_profile_attribute(struct otlp_reader *reader, struct attribute 
     struct span key = model_text(profile, attribute->key);
     if (!attribute->labels.count)
         return;
+    part->mixed_rates |= span_is(key, KEY_MIXED_RATES);
     if (span_is(key, KEY_SCALE))
         part->scale = labels->number;
     prof_id *text = span_is(key, KEY_DROP_FRAMES)   ? &header->drop_frames

@@ -27,6 +27,7 @@ struct dictionary {
     VEC(struct attribute) attributes;
     label_vec labels;
     id_vec mappings, functions, frames, stacks;
+    byte_vec in_kernel;          /* by function */
     VEC(struct slice) locations; /* of `frames` */
     VEC(struct slice) links;     /* of `labels` */
 };
@@ -36,7 +37,7 @@ struct part {
     struct cursor fields;
     prof_id type, unit, period_type, period_unit;
     int64_t period, scale;
-    bool has_samples;
+    bool has_samples, mixed_rates;
 
     /* Set by otlp_find_columns */
     struct kind *kind;

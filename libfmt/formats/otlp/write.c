@@ -22,7 +22,7 @@ struct output_column {
     uint64_t rank; /* orders the columns as a pprof would have them */
     Otlp__Profile head;
     Otlp__ValueType type, period_type;
-    int32_t attributes[5];
+    int32_t attributes[6];
 };
 
 struct output {
@@ -168,6 +168,7 @@ static void describe_column(struct output *output, struct output_column *column,
     } notes[] = {{KEY_DROP_FRAMES, {.text = header->drop_frames}},
                  {KEY_KEEP_FRAMES, {.text = header->keep_frames}},
                  {KEY_DOC_URL, {.text = header->doc_url}},
+                 {KEY_MIXED_RATES, {.number = column->kind->mixed_rates}},
                  {KEY_SCALE, {.number = own->scale}}};
     for (size_t i = 0; i < COUNT_OF(notes); i++)
         if (notes[i].label.text || notes[i].label.number)

@@ -309,38 +309,53 @@ static void refuse_joined(struct reader *reader)
             pprof_fail_joined(&reader->scan, strings->items[i].offset);
 }
 
+/* A sample that is all zeros stays, but must not make a kind without weight look present. */
+static void add_weightless(prof_profile *profile, const struct row *rows, size_t count)
+{
+    size_t kind = 0;
+    while (kind < profile->kinds.count && !profile->kinds.items[kind]->rows.count)
+        kind++;
+    for (size_t i = 0; i < count; i++)
+        model_add(profile, profile->kinds.items[kind % profile->kinds.count],
+                  (prof_sample){rows[i].stack, rows[i].labels});
+}
+
 static void read_samples(struct reader *reader)
 {
     prof_profile *profile = reader->profile;
     size_t column_count = reader->columns.count;
-    /* values[0] stays 0, for the column that a kind lacks. */
+    /* By the column's position; values[0] stays 0, for the column that a kind lacks. */
     int64_t *values = mem_new(reader->job, column_count + 1, sizeof *values);
+    VEC(struct row) weightless = {0};
     struct cursor samples = scanned_samples(reader);
     for (struct scanned_sample sample = {0}; job_ok(reader->job) && next_sample(&samples, &sample);) {
         size_t count = 0;
         bool weighs = false;
         while (count < column_count && cursor_left(&sample.values))
             weighs |= (values[++count] = (int64_t)cursor_varint(&sample.values)) != 0;
-        prof_id stack = reader->stacks.count ? reader->stacks.items[sample.stack] : sample.stack;
+        prof_sample row = {reader->stacks.count ? reader->stacks.items[sample.stack] : sample.stack,
+                           reader->label_sets.items[sample.labels]};
         if (!count || count < column_count || cursor_left(&sample.values) || sample.values.failed) {
             pprof_damage(&reader->scan, sample.offset,
                          "a sample lacks one value for each of the %zu sample types", column_count);
             continue;
         }
-        if (stack == NO_ID) {
+        if (row.stack == NO_ID) {
             pprof_damage(&reader->scan, sample.offset, "a sample uses a location that is not defined");
             continue;
         }
+        if (!weighs)
+            vec_push(reader->job, &weightless, (struct row){row.stack, row.labels});
         for (size_t i = 0; i < profile->kinds.count; i++) {
             struct kind *kind = profile->kinds.items[i];
-            prof_sample row = {
-                stack,
-                reader->label_sets.items[sample.labels],
-                {values[kind->columns[PROF_COUNT].position], values[kind->columns[PROF_TOTAL].position]}};
-            if (row.values[PROF_COUNT] || row.values[PROF_TOTAL] || (!weighs && !i))
+            for (int role = PROF_COUNT; role <= PROF_TOTAL; role++)
+                row.values[role] = values[kind->columns[role].position];
+            if (row.values[PROF_COUNT] || row.values[PROF_TOTAL])
                 model_add(profile, kind, row);
         }
     }
+    add_weightless(profile, weightless.items, weightless.count);
+    vec_free(&weightless);
     mem_free(values);
 }
 
