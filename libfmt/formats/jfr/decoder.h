@@ -1,0 +1,77 @@
+/* Turns a chunk of format 1.0 or 2.x into a digest. */
+#ifndef FORMATS_JFR_DECODER_H
+#define FORMATS_JFR_DECODER_H
+
+#include "formats/jfr/digest.h"
+#include "formats/jfr/record.h"
+
+enum { TOTAL_FIELDS = 4, EXTRA_LABELS = 8 };
+
+/* How the events of one type are read: a rule, and the indexes of the fields that it names. */
+struct binding {
+    const struct jfr_type *type;
+    const struct event_rule *rule;
+    uint32_t first_part; /* followed by one for each other state class */
+    bool wanted, by_settings, total_is_time;
+    size_t start, stack, thread, state, class_of, count, factor;
+    size_t totals[TOTAL_FIELDS], total_count;
+    size_t extras[EXTRA_LABELS], extra_count;
+    const char *extra_names[EXTRA_LABELS];
+};
+
+/* The raw values that an event's labels come from. */
+struct context_key {
+    uint32_t binding, extras;
+    uint64_t thread, state, class_of;
+};
+
+struct extras_key {
+    uint64_t values[EXTRA_LABELS];
+};
+
+/* A stack trace's bytes from one of its runs to its root, and the stack that they stand for. */
+struct known_run {
+    const uint8_t *bytes;
+    uint32_t length;
+    prof_id stack;
+};
+
+struct frame_key {
+    uint64_t method;
+    int32_t line;
+    uint32_t index_and_type;
+};
+
+/* Starts out zeroed, and keeps its memory from one chunk to the next. */
+struct chunk_decoder {
+    struct chunk chunk;
+    struct digest *digest;
+    VEC(struct binding) bindings;
+    TABLE(struct context_key) contexts; /* in step with the digest's */
+    TABLE(struct extras_key) extras;
+    TABLE(struct frame_key) frames; /* in step with those of the digest's profile, from 1 */
+    TABLE(struct known_run) runs;
+    VEC(struct run_start {
+        const uint8_t *at;
+        uint32_t hash;
+    }) run_starts;
+    byte_vec name;
+};
+
+bool decoder_run(struct chunk_decoder *decoder, struct job *job, struct digest *digest);
+void decoder_free(struct chunk_decoder *decoder);
+
+/* Whether events of this type say something about the recording; and the taking in of one. */
+bool settings_describe(const struct jfr_type *type);
+void settings_take(struct chunk_decoder *decoder, const struct record *event);
+/* The last rule for an event of this name, or NULL. */
+const struct event_rule *rule_for_event(const struct job *job, struct span name);
+
+/* The part and the labels of an event. */
+struct event_context labels_of_event(struct chunk_decoder *decoder, const struct binding *binding,
+                                     const struct record *event);
+
+/* Gives each wanted tally its stack. */
+bool traces_resolve(struct chunk_decoder *decoder);
+
+#endif

@@ -1,0 +1,93 @@
+#include "formats/jfr/digest.h"
+
+bool digest_begin(struct digest *digest, struct job *job, const struct intake *intake)
+{
+    digest->intake = intake;
+    digest->parts.count = digest->contexts.count = digest->periods.count = 0;
+    table_clear(&digest->tallies);
+    times_clear(&digest->times);
+    digest->from_async_profiler = false;
+    digest->settings = (struct async_settings){0};
+    digest->producer[0] = '\0';
+    digest->other_events = digest->lost_samples = 0;
+    if (digest->names) {
+        model_clear(digest->names);
+    } else {
+        /* The fold's profile picks the labels and renames. Here only frames are made as plain as it will. */
+        struct intake plain = {.holds = intake->holds | PROF_HOLDS_FUNCTION_FLAGS,
+                               .label_origins = ALL_LABEL_ORIGINS};
+        if (!(digest->names = model_new(job, plain)))
+            return false;
+        digest->names->scratch = true;
+    }
+    return vec_extend(job, &digest->periods, job_rules(job)->events.count);
+}
+
+void digest_free(struct digest *digest)
+{
+    prof_profile_free(digest->names);
+    vec_free(&digest->parts);
+    vec_free(&digest->contexts);
+    table_free(&digest->tallies);
+    times_free(&digest->times);
+    vec_free(&digest->periods);
+}
+
+bool digest_wants_kind(const struct job *job, const struct intake *intake, enum standing standing,
+                       struct span kind)
+{
+    const struct kind_rule *rule = rules_kind(job_rules(job), kind);
+    if (rule && rule->on_request)
+        return intake->leaks || list_has(intake->kinds, kind);
+    if (intake->default_kind_only)
+        return standing == HAS_NEITHER || span_is(kind, "cpu") ||
+               (standing == HAS_WALL && span_is(kind, "wall"));
+    return !intake->kinds || list_has(intake->kinds, kind);
+}
+
+bool digest_wants_rule(const struct digest *digest, const struct event_rule *rule)
+{
+    const struct job *job = &digest->names->job;
+    const char *other = rule->async_profiler_kind, *kinds = digest->intake->kinds;
+    if (other && strcmp(other, KIND_BY_SETTINGS) == 0) {
+        for (struct span kind; list_next(&kinds, &kind);)
+            if (!rules_kind(job_rules(job), kind))
+                return true;
+        other = "wall";
+    }
+    return digest_wants_kind(job, digest->intake, digest->standing, span_of(rule->kind)) ||
+           (other && digest_wants_kind(job, digest->intake, digest->standing, span_of(other)));
+}
+
+void digest_settle_parts(struct digest *digest)
+{
+    for (size_t i = 0; i < digest->parts.count; i++) {
+        const struct part *part = &digest->parts.items[i];
+        if (part->seen && !(digest->from_async_profiler && part->rule->async_profiler_kind))
+            digest->standing = MAX(digest->standing, standing_of(part->rule->kind));
+    }
+    for (size_t i = 0; i < digest->parts.count; i++)
+        digest->parts.items[i].wanted &= digest_wants_rule(digest, digest->parts.items[i].rule);
+}
+
+void digest_class_label(struct job *job, struct span name, byte_vec *label)
+{
+    static const char letters[] = "BCDFIJSZ";
+    static const char *const primitives[] = {"byte", "char", "double", "float",
+                                             "int",  "long", "short",  "boolean"};
+    size_t dimensions = 0, start = label->count;
+    while (dimensions < name.length && name.text[dimensions] == '[')
+        dimensions++;
+    name = span_from(name, dimensions);
+    const char *letter =
+        dimensions && name.length == 1 ? memchr(letters, name.text[0], sizeof letters - 1) : NULL;
+    if (letter)
+        name = span_of(primitives[letter - letters]);
+    else if (dimensions && span_starts(name, "L") && span_ends(name, ";"))
+        name = (struct span){name.text + 1, name.length - 2};
+    bytes_add(job, label, name);
+    for (size_t i = start; i < label->count; i++)
+        label->items[i] = label->items[i] == '/' ? '.' : label->items[i];
+    while (dimensions--)
+        bytes_add(job, label, span_of("[]"));
+}

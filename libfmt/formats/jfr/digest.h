@@ -1,0 +1,104 @@
+/*
+ * What a worker makes of one chunk: its events, summed by stack and labels. Whatever depends on other chunks
+ * (settings, periods, ranks) is left to the fold.
+ */
+#ifndef FORMATS_JFR_DIGEST_H
+#define FORMATS_JFR_DIGEST_H
+
+#include "formats/jfr/jfr.h"
+
+/* async-profiler has one event for CPU, wall clock and counters; its state and the settings tell which. */
+#define KIND_BY_SETTINGS "by settings"
+enum state_class { STATE_OTHER, STATE_DEFAULT, STATE_SLEEPING, STATE_CLASSES };
+
+/* The events of one type and state class. They have one kind, rank and period. */
+struct part {
+    const struct event_rule *rule;
+    enum state_class state;
+    bool has_total; /* from a field of the event */
+    bool seen;      /* the chunk has such events, */
+    bool wanted;    /* and they are tallied and resolved */
+};
+
+struct tally {
+    uint64_t stack_key;
+    uint32_t context; /* a part and its labels */
+    uint32_t stack;   /* 0 while the table is filled; then the id in `names` */
+    int64_t values[2];
+};
+
+struct event_context {
+    uint32_t part;
+    prof_id labels;
+};
+
+/* A setting of async-profiler's. An interval is in nanoseconds. */
+struct interval_setting {
+    bool present;
+    int64_t nanos;
+};
+
+struct async_settings {
+    bool any, has_event;
+    char event[256];
+    struct interval_setting interval, wall;
+};
+
+/* When only the default kind will be used, the best of these that is known to be there rules out the rest. */
+enum standing { HAS_NEITHER, HAS_WALL, HAS_CPU };
+
+static inline enum standing standing_of(const char *kind)
+{
+    return strcmp(kind, "cpu") == 0 ? HAS_CPU : strcmp(kind, "wall") == 0 ? HAS_WALL : HAS_NEITHER;
+}
+
+/* Starts out zeroed, and keeps its memory from one chunk to the next. */
+struct digest {
+    const struct intake *intake;
+    enum standing standing;
+    int64_t start, duration;
+
+    prof_profile *names; /* a scratch profile, with the stacks and label sets */
+    VEC(struct part) parts;
+    VEC(struct event_context) contexts;
+    TABLE(struct tally) tallies;
+    struct times times; /* if wanted: each event, with its tally for a row */
+
+    bool from_async_profiler;
+    struct async_settings settings;
+    VEC(int64_t) periods; /* by event rule; 0 where the chunk sets none */
+    char producer[120];
+    uint64_t other_events, lost_samples;
+};
+
+/* Empties it for the next chunk. `intake` is that of the profile being read. */
+bool digest_begin(struct digest *digest, struct job *job, const struct intake *intake);
+void digest_free(struct digest *digest);
+/* Whether samples of this kind can be of use. */
+bool digest_wants_kind(const struct job *job, const struct intake *intake, enum standing standing,
+                       struct span kind);
+/* Whether this rule's events can be, whichever kind they turn out to have. */
+bool digest_wants_rule(const struct digest *digest, const struct event_rule *rule);
+/* Once all events are in, rules out the parts that the chunk's better kinds make useless. */
+void digest_settle_parts(struct digest *digest);
+
+/* Adds an event. `time` is 0 if times are not wanted. */
+ALWAYS_INLINE void digest_add(struct digest *digest, struct job *job, struct tally event, int64_t time)
+{
+    struct tally empty = {.stack_key = event.stack_key, .context = event.context};
+    uint32_t index = table_intern(job, &digest->tallies, &empty, offsetof(struct tally, values));
+    if (index == NO_ID)
+        return;
+    int64_t *sums = digest->tallies.items[index].values;
+    if (__builtin_add_overflow(sums[0], event.values[0], &sums[0]) |
+        __builtin_add_overflow(sums[1], event.values[1], &sums[1]))
+        job_fail(job, PROF_ERR_OVERFLOW, "the sum of a stack's samples does not fit in 64 bits");
+    if (digest->intake->holds & PROF_HOLDS_TIMES)
+        times_add(job, &digest->times,
+                  (struct timed_sample){index, time, {event.values[0], event.values[1]}});
+}
+
+/* Appends a class's name as Java source has it: "[Ljava/lang/String;" gives "java.lang.String[]". */
+void digest_class_label(struct job *job, struct span name, byte_vec *label);
+
+#endif

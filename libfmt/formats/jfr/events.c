@@ -1,0 +1,222 @@
+/* The one pass over a chunk's events. */
+#include "formats/jfr/decoder.h"
+
+/* A type's handler is one of these, or FIRST_BINDING plus the index of its binding. */
+enum { UNEXAMINED, IGNORED, DESCRIBES_RECORDING, FIRST_BINDING };
+
+const struct event_rule *rule_for_event(const struct job *job, struct span name)
+{
+    const struct rules *rules = job_rules(job);
+    for (size_t i = rules->events.count; i-- > 0;)
+        if (span_is(name, rules->events.items[i].event))
+            return &rules->events.items[i];
+    return NULL;
+}
+
+static size_t field_if(bool wanted, const struct jfr_type *type, const char *name)
+{
+    return wanted && name ? field_named(type, name) : NO_FIELD;
+}
+
+static bool wants_label(const struct digest *digest, const char *key, prof_label_origin origin)
+{
+    return intake_wants_label(digest->intake, span_of(key), origin);
+}
+
+static void bind_labels(const struct chunk_decoder *decoder, struct binding *binding)
+{
+    const struct digest *digest = decoder->digest;
+    const struct jfr_type *type = binding->type;
+    bool thread = wants_label(digest, LABEL_THREAD, PROF_LABEL_RECORDED) ||
+                  wants_label(digest, LABEL_THREAD_ID, PROF_LABEL_DETAIL) ||
+                  wants_label(digest, LABEL_OS_THREAD_ID, PROF_LABEL_DETAIL) ||
+                  wants_label(digest, LABEL_JAVA_THREAD_ID, PROF_LABEL_DETAIL);
+    binding->thread = field_if(thread, type, "sampledThread");
+    binding->thread = binding->thread != NO_FIELD ? binding->thread : field_if(thread, type, "eventThread");
+    binding->state = field_if(binding->by_settings || wants_label(digest, LABEL_STATE, PROF_LABEL_RECORDED),
+                              type, "state");
+    binding->class_of =
+        field_if(wants_label(digest, LABEL_CLASS, PROF_LABEL_RECORDED), type, binding->rule->class_field);
+
+    const struct rules *rules = job_rules(decoder->chunk.job);
+    for (size_t i = 0; i < rules->labels.count && binding->extra_count < EXTRA_LABELS; i++) {
+        const struct label_rule *rule = &rules->labels.items[i];
+        bool wanted = rule->on_request ? list_has(digest->intake->labels, span_of(rule->label))
+                                       : wants_label(digest, rule->label, PROF_LABEL_DETAIL);
+        size_t field = field_if(wanted && (!rule->kind || strcmp(rule->kind, binding->rule->kind) == 0), type,
+                                rule->field);
+        binding->extras[binding->extra_count] = field;
+        binding->extra_names[binding->extra_count] = rule->label;
+        binding->extra_count += field != NO_FIELD;
+    }
+}
+
+static uint32_t bind(struct chunk_decoder *decoder, const struct jfr_type *type)
+{
+    struct job *job = decoder->chunk.job;
+    struct digest *digest = decoder->digest;
+    const struct event_rule *rule = rule_for_event(job, type->name);
+    if (!rule)
+        return settings_describe(type) ? DESCRIBES_RECORDING : IGNORED;
+    const struct kind_rule *kind = rules_kind(job_rules(job), span_of(rule->kind));
+    struct binding binding = {
+        .type = type,
+        .rule = rule,
+        .first_part = (uint32_t)digest->parts.count,
+        .wanted = digest_wants_rule(digest, rule),
+        .by_settings = rule->async_profiler_kind && strcmp(rule->async_profiler_kind, KIND_BY_SETTINGS) == 0,
+        .total_is_time = kind && kind->unit && strcmp(kind->unit, "nanoseconds") == 0,
+        .start = field_if(digest->intake->holds & PROF_HOLDS_TIMES, type, "startTime"),
+        .stack = field_named(type, "stackTrace"),
+        .count = field_if(true, type, rule->count),
+        .factor = field_if(true, type, rule->factor),
+    };
+    const char *totals = rule->total && strcmp(rule->total, "period") != 0 ? rule->total : NULL;
+    for (struct span name; binding.total_count < TOTAL_FIELDS && list_next(&totals, &name);) {
+        binding.totals[binding.total_count] = field_index(type, name);
+        binding.total_count += binding.totals[binding.total_count] != NO_FIELD;
+    }
+    bind_labels(decoder, &binding);
+    for (enum state_class state = 0; state < STATE_CLASSES; state++)
+        vec_push(job, &digest->parts,
+                 (struct part){rule, state, binding.total_count > 0, false, binding.wanted});
+    if (!job_ok(job) || !vec_push(job, &decoder->bindings, binding))
+        return IGNORED;
+    return FIRST_BINDING + (uint32_t)decoder->bindings.count - 1;
+}
+
+/* Rounds down for each event, so that a sum does not depend on how events are grouped. */
+ALWAYS_INLINE int64_t total_of(const struct chunk *chunk, const struct binding *binding,
+                               const struct record *event)
+{
+    for (size_t i = 0; i < binding->total_count; i++) {
+        const struct jfr_field *field = &binding->type->fields[binding->totals[i]];
+        int64_t total = record_integer(chunk, event, binding->totals[i]);
+        if (total <= 0)
+            continue;
+        if (!binding->total_is_time)
+            total /= field->in_bits ? 8 : 1;
+        else if (!field->nanos_per_unit)
+            total = chunk_ticks_to_nanos(chunk, total);
+        else if (__builtin_mul_overflow(total, field->nanos_per_unit, &total))
+            total = INT64_MAX;
+        if (binding->factor != NO_FIELD)
+            total = real_to_integer((double)total * record_real(chunk, event, binding->factor));
+        return MAX(total, 0);
+    }
+    return 0;
+}
+
+ALWAYS_INLINE uint32_t context_of(struct chunk_decoder *decoder, const struct binding *binding,
+                                  const struct record *event)
+{
+    struct job *job = decoder->chunk.job;
+    struct context_key key = {binding->first_part, 0, event->values[binding->thread],
+                              event->values[binding->state], event->values[binding->class_of]};
+    if (binding->extra_count) {
+        struct extras_key extras = {{0}};
+        for (size_t i = 0; i < binding->extra_count; i++)
+            extras.values[i] = event->values[binding->extras[i]];
+        key.extras = table_intern(job, &decoder->extras, &extras, sizeof extras);
+    }
+    struct digest *digest = decoder->digest;
+    uint32_t context = table_intern(job, &decoder->contexts, &key, sizeof key);
+    if (context == digest->contexts.count) {
+        struct event_context labelled = labels_of_event(decoder, binding, event);
+        digest->parts.items[labelled.part].seen = true;
+        vec_push(job, &digest->contexts, labelled);
+    }
+    return context;
+}
+
+ALWAYS_INLINE void take_sample(struct chunk_decoder *decoder, const struct binding *binding,
+                               const struct record *event)
+{
+    const struct chunk *chunk = &decoder->chunk;
+    int64_t count = binding->count == NO_FIELD ? 1 : record_integer(chunk, event, binding->count), time = 0;
+    if (count <= 0)
+        return;
+    uint32_t context = context_of(decoder, binding, event);
+    if (!binding->wanted)
+        return;
+    if (binding->start != NO_FIELD) {
+        int64_t ticks = (int64_t)(event->values[binding->start] - (uint64_t)chunk->header.start_ticks);
+        time = (int64_t)((uint64_t)chunk->header.start + (uint64_t)chunk_ticks_to_nanos(chunk, ticks));
+    }
+    struct tally sample = {
+        event->values[binding->stack], context, 0, {count, total_of(chunk, binding, event)}};
+    digest_add(decoder->digest, chunk->job, sample, time);
+}
+
+ALWAYS_INLINE void take_event(struct chunk_decoder *decoder, const struct jfr_type *type,
+                              struct cursor *fields)
+{
+    struct record event;
+    const struct binding *binding =
+        type->handler >= FIRST_BINDING ? &decoder->bindings.items[type->handler - FIRST_BINDING] : NULL;
+    decoder->digest->other_events += !binding;
+    if (binding && !binding->wanted && !binding->by_settings) {
+        decoder->digest->parts.items[binding->first_part].seen = true;
+    } else if (type->handler != IGNORED) {
+        record_read(&decoder->chunk, fields, type, &event);
+        if (fields->failed)
+            chunk_fail(&decoder->chunk, fields->at, "an event is shorter than its fields");
+        else if (binding)
+            take_sample(decoder, binding, &event);
+        else
+            settings_take(decoder, &event);
+    }
+}
+
+static bool read_events(struct chunk_decoder *decoder)
+{
+    struct chunk *chunk = &decoder->chunk;
+    struct jfr_type *recent[256] = {0};
+    struct cursor rest = chunk_cursor(chunk, chunk->bytes.items + JFR_HEADER_SIZE);
+    while (cursor_left(&rest) && job_ok(chunk->job)) {
+        struct cursor fields = rest;
+        uint64_t size = jfr_varint(&fields), id = jfr_varint(&fields);
+        if (fields.failed || size > cursor_left(&rest) || rest.at + size < fields.at)
+            return chunk_fail(chunk, rest.at,
+                              size ? "an event's size does not fit its chunk" : "an event has size 0");
+        fields.end = rest.at += size;
+        if (id <= JFR_CHECKPOINT_EVENT)
+            continue;
+        struct jfr_type **type = &recent[id % COUNT_OF(recent)];
+        if (!*type || (*type)->id != id)
+            *type = chunk_type(chunk, id);
+        if (*type && (*type)->handler == UNEXAMINED)
+            (*type)->handler = bind(decoder, *type);
+        if (*type)
+            take_event(decoder, *type, &fields);
+    }
+    return job_ok(chunk->job);
+}
+
+bool decoder_run(struct chunk_decoder *decoder, struct job *job, struct digest *digest)
+{
+    decoder->digest = digest;
+    decoder->bindings.count = 0;
+    table_clear(&decoder->contexts);
+    table_clear(&decoder->extras);
+    digest->start = decoder->chunk.header.start;
+    digest->duration = MAX(decoder->chunk.header.duration, 0);
+    if (chunk_load(&decoder->chunk, job) && read_events(decoder)) {
+        digest_settle_parts(digest);
+        traces_resolve(decoder);
+    }
+    job_join(job, &digest->names->job);
+    return job_ok(job);
+}
+
+void decoder_free(struct chunk_decoder *decoder)
+{
+    chunk_free(&decoder->chunk);
+    vec_free(&decoder->bindings);
+    table_free(&decoder->contexts);
+    table_free(&decoder->extras);
+    table_free(&decoder->frames);
+    table_free(&decoder->runs);
+    vec_free(&decoder->run_starts);
+    vec_free(&decoder->name);
+}

@@ -1,0 +1,266 @@
+#include "formats/jfr/fold.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "model/copy.h"
+
+/* What async-profiler does when told an interval of 0. */
+enum { DEFAULT_CPU_INTERVAL = 10000000, DEFAULT_WALL_INTERVAL = 50000000 };
+
+static int64_t interval_of(struct interval_setting setting, int64_t when_zero)
+{
+    return !setting.present ? 0 : setting.nanos ? setting.nanos : when_zero;
+}
+
+/* Returns the name of a part's kind, and sets the share's rank and period. */
+static const char *classify(const struct fold *fold, const struct digest *digest, const struct part *part,
+                            struct share *share)
+{
+    const struct async_settings *settings = &fold->settings;
+    const struct event_rule *rule = part->rule;
+    const char *kind =
+        digest->from_async_profiler && rule->async_profiler_kind ? rule->async_profiler_kind : rule->kind;
+    bool periodic = rule->total && strcmp(rule->total, "period") == 0;
+    share->rank = rule->rank;
+    share->period = periodic ? fold->periods.items[rule - job_rules(&fold->profile->job)->events.items] : 0;
+    if (strcmp(kind, KIND_BY_SETTINGS) == 0) {
+        bool wall = strcmp(settings->event, "wall") == 0 || part->state == STATE_SLEEPING ||
+                    (settings->wall.present && part->state != STATE_DEFAULT);
+        bool cpu =
+            !wall && (!*settings->event || list_has("cpu,cpu-clock,itimer,ctimer", span_of(settings->event)));
+        kind = wall ? "wall" : cpu ? "cpu" : settings->event;
+        share->rank = cpu ? rule->rank : 1;
+        share->period = cpu ? interval_of(settings->interval, DEFAULT_CPU_INTERVAL) : 0;
+    }
+    if (digest->from_async_profiler && periodic && strcmp(kind, "wall") == 0)
+        share->period =
+            interval_of(settings->wall.present ? settings->wall : settings->interval, DEFAULT_WALL_INTERVAL);
+    share->has_total = part->has_total || share->period;
+    return kind;
+}
+
+/* async-profiler writes its settings once; the JDK's periods also hold until another chunk has some. */
+static void carry_settings(struct fold *fold, const struct digest *digest)
+{
+    prof_profile *profile = fold->profile;
+    if (digest->from_async_profiler && digest->settings.any)
+        fold->settings = digest->settings;
+    if (!vec_extend(&profile->job, &fold->periods, digest->periods.count))
+        return;
+    for (size_t i = 0; i < digest->periods.count && !digest->from_async_profiler; i++)
+        if (digest->periods.items[i])
+            fold->periods.items[i] = digest->periods.items[i];
+    if (*digest->producer && (!profile->header.producer || digest->from_async_profiler))
+        profile->header.producer = model_cstring(profile, digest->producer);
+    profile->header.other_events += digest->other_events;
+    fold->lost_samples += digest->lost_samples;
+    vec_push(&profile->job, &fold->chunks,
+             (struct time_span){digest->start, digest->start + digest->duration});
+}
+
+static void add_shares(struct fold *fold, const struct digest *digest)
+{
+    prof_profile *profile = fold->profile;
+    struct job *job = &profile->job;
+    struct share share = {.start = digest->start, .end = digest->start + digest->duration};
+    for (size_t i = 0; i < digest->parts.count; i++) {
+        const char *name =
+            digest->parts.items[i].seen ? classify(fold, digest, &digest->parts.items[i], &share) : "";
+        fold->standing = MAX(fold->standing, standing_of(name));
+    }
+    fold->share_of_part.count = 0;
+    for (size_t i = 0; i < digest->parts.count && vec_push(job, &fold->share_of_part, NO_ID); i++) {
+        const struct part *part = &digest->parts.items[i];
+        if (!part->seen)
+            continue;
+        struct span name = span_of(classify(fold, digest, part, &share));
+        const struct kind_rule *rule = rules_kind(job_rules(job), name);
+        if (!part->wanted || !digest_wants_kind(job, &profile->intake, fold->standing, name)) {
+            if (!rule || !rule->on_request)
+                model_note_skipped(profile, name);
+            continue;
+        }
+        share.rule = part->rule;
+        share.kind = model_kind(profile, name, rule ? rule->unit : NULL);
+        if (share.kind && vec_push(job, &fold->shares, share))
+            fold->share_of_part.items[i] = (uint32_t)fold->shares.count - 1;
+    }
+}
+
+static struct share *share_of(const struct fold *fold, const struct digest *digest, const struct tally *tally)
+{
+    uint32_t index = fold->share_of_part.items[digest->contexts.items[tally->context].part];
+    return index == NO_ID ? NULL : &fold->shares.items[index];
+}
+
+static void add_sample(prof_profile *profile, struct share *share, struct timed_sample sample)
+{
+    share->count += (uint64_t)sample.values[PROF_COUNT];
+    if (share->rank > 1) {
+        times_add(&profile->job, &share->waiting, sample);
+        return;
+    }
+    if (share->period &&
+        __builtin_mul_overflow(sample.values[PROF_COUNT], share->period, &sample.values[PROF_TOTAL]))
+        sample.values[PROF_TOTAL] = INT64_MIN; /* which the model reports as an overflow */
+    model_add_to_row(profile, share->kind, sample);
+}
+
+static void add_tallies(struct fold *fold, const struct digest *digest, struct copy *copy)
+{
+    prof_profile *profile = fold->profile;
+    uint32_t *rows = fold->row_of_tally.items;
+    for (size_t i = 0; i < digest->tallies.count && job_ok(&profile->job); i++) {
+        const struct tally *tally = &digest->tallies.items[i];
+        struct share *share = share_of(fold, digest, tally);
+        if (!share)
+            continue;
+        prof_id stack = copy_stack(copy, tally->stack);
+        rows[i] = model_row(profile, share->kind, stack,
+                            copy_labels(copy, digest->contexts.items[tally->context].labels));
+        if (!digest->times.count)
+            add_sample(profile, share,
+                       (struct timed_sample){rows[i], 0, {tally->values[0], tally->values[1]}});
+    }
+    for (struct times_reader reader = times_begin(&digest->times);
+         job_ok(&profile->job) && times_next(&reader);) {
+        struct timed_sample sample = reader.sample;
+        struct share *share = share_of(fold, digest, &digest->tallies.items[sample.row]);
+        sample.row = rows[sample.row];
+        if (share)
+            add_sample(profile, share, sample);
+    }
+}
+
+void fold_digest(struct fold *fold, const struct digest *digest)
+{
+    struct job *job = &fold->profile->job;
+    carry_settings(fold, digest);
+    if (job_ok(job))
+        add_shares(fold, digest);
+    struct copy copy;
+    if (copy_begin(&copy, digest->names, fold->profile) &&
+        vec_extend(job, &fold->row_of_tally, digest->tallies.count))
+        add_tallies(fold, digest, &copy);
+    copy_end(&copy);
+}
+
+static bool has_weight(prof_profile *profile, prof_sample *sample, void *user)
+{
+    return sample->values[PROF_COUNT] != 0;
+}
+
+static void note_superseded(struct fold *fold, const struct kind *kind)
+{
+    prof_profile *profile = fold->profile;
+    const struct rules *rules = job_rules(&profile->job);
+    byte_vec note = {0};
+    for (size_t r = 0; r < rules->events.count; r++) {
+        uint64_t count = 0;
+        for (size_t i = 0; i < fold->shares.count; i++) {
+            const struct share *share = &fold->shares.items[i];
+            count += share->kind == kind && share->superseded && share->rule == &rules->events.items[r]
+                         ? share->count
+                         : 0;
+        }
+        note.count = 0;
+        if (count && bytes_printf(&profile->job, &note,
+                                  "left out %" PRIu64 " %s events: better %s events cover the same time",
+                                  count, rules->events.items[r].event, model_text(profile, kind->name).text))
+            model_comment(profile, span_of_bytes(&note));
+    }
+    vec_free(&note);
+}
+
+static void complete_kind(struct fold *fold, struct kind *kind)
+{
+    prof_profile *profile = fold->profile;
+    bool has_total = true, any_superseded = false, first = true;
+    for (size_t i = 0; i < fold->shares.count; i++) {
+        struct share *share = &fold->shares.items[i];
+        any_superseded |= share->kind == kind && share->superseded;
+        if (share->kind != kind || share->superseded)
+            continue;
+        has_total &= share->has_total;
+        kind->period = first || kind->period == share->period ? share->period : 0;
+        first = false;
+        share->rank = 1;
+        for (struct times_reader reader = times_begin(&share->waiting); times_next(&reader);)
+            add_sample(profile, share, reader.sample);
+        times_free(&share->waiting);
+    }
+    if (!has_total)
+        model_drop_column(profile, kind, PROF_TOTAL);
+    if (any_superseded) {
+        model_edit_samples(profile, kind, has_weight, NULL);
+        note_superseded(fold, kind);
+    }
+}
+
+/* The order of the table. A counter that async-profiler sampled in place of time comes right after wall. */
+static size_t place_of(const prof_profile *profile, const struct kind *kind)
+{
+    const struct rules *rules = job_rules(&profile->job);
+    const struct kind_rule *rule = model_kind_rule(profile, kind);
+    return (size_t)((rule ? rule : rules_kind(rules, span_of("wall"))) - rules->kinds.items) * 2 + !rule;
+}
+
+static int compare_kinds(const void *first, const void *second, void *profile)
+{
+    const struct kind *a = *(struct kind *const *)first, *b = *(struct kind *const *)second;
+    int order = COMPARE(place_of(profile, a), place_of(profile, b));
+    return order ? order : span_compare(model_text(profile, a->name), model_text(profile, b->name));
+}
+
+static int compare_starts(const void *first, const void *second)
+{
+    return COMPARE(((const struct time_span *)first)->start, ((const struct time_span *)second)->start);
+}
+
+/* Chunks can overlap, and joined recordings have gaps, so the duration is the time that some chunk covers. */
+static void set_time(struct fold *fold)
+{
+    struct header *header = &fold->profile->header;
+    qsort(fold->chunks.items, fold->chunks.count, sizeof *fold->chunks.items, compare_starts);
+    header->start = header->end = fold->chunks.items[0].start;
+    for (size_t i = 0; i < fold->chunks.count; i++) {
+        struct time_span chunk = fold->chunks.items[i];
+        header->duration += MAX(chunk.end - MAX(chunk.start, header->end), 0);
+        header->end = MAX(header->end, chunk.end);
+    }
+}
+
+static void complete(struct fold *fold)
+{
+    prof_profile *profile = fold->profile;
+    set_time(fold);
+    if (fold->lost_samples) {
+        byte_vec note = {0};
+        bytes_printf(&profile->job, &note, "the JVM lost %" PRIu64 " CPU samples while recording",
+                     fold->lost_samples);
+        model_comment(profile, span_of_bytes(&note));
+        vec_free(&note);
+    }
+    if (!profile->kinds.count)
+        return;
+    ranks_supersede(&profile->job, fold->shares.items, fold->shares.count);
+    qsort_r(profile->kinds.items, profile->kinds.count, sizeof(struct kind *), compare_kinds, profile);
+    for (size_t i = 0; i < profile->kinds.count && job_ok(&profile->job); i++)
+        complete_kind(fold, profile->kinds.items[i]);
+    const struct column *columns = profile->kinds.items[0]->columns;
+    profile->header.default_column = columns[columns[PROF_TOTAL].present ? PROF_TOTAL : PROF_COUNT].name;
+}
+
+void fold_finish(struct fold *fold)
+{
+    if (job_ok(&fold->profile->job) && fold->chunks.count)
+        complete(fold);
+    for (size_t i = 0; i < fold->shares.count; i++)
+        times_free(&fold->shares.items[i].waiting);
+    vec_free(&fold->shares);
+    vec_free(&fold->periods);
+    vec_free(&fold->chunks);
+    vec_free(&fold->share_of_part);
+    vec_free(&fold->row_of_tally);
+}

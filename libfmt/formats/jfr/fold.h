@@ -1,0 +1,41 @@
+/* Adds digests to the profile in the order of their chunks, and applies what carries from one to another. */
+#ifndef FORMATS_JFR_FOLD_H
+#define FORMATS_JFR_FOLD_H
+
+#include "formats/jfr/digest.h"
+
+/* One chunk's samples of one kind and rank. */
+struct share {
+    struct kind *kind;
+    const struct event_rule *rule;
+    int64_t rank, start, end;
+    int64_t period; /* 0 if none */
+    bool has_total, superseded;
+    uint64_t count;
+    /* Below the best rank, samples wait here until it is known that no chunk covers their time better. */
+    struct times waiting;
+};
+
+/* Starts out zeroed, but for `profile`. */
+struct fold {
+    prof_profile *profile;
+    struct async_settings settings;
+    VEC(int64_t) periods; /* by event rule */
+    enum standing standing;
+    VEC(struct share) shares;
+    VEC(struct time_span {
+        int64_t start;
+        int64_t end;
+    }) chunks;
+    uint64_t lost_samples;
+    id_vec share_of_part, row_of_tally;
+};
+
+void fold_digest(struct fold *fold, const struct digest *digest);
+/* Completes the profile if its job is sound, and frees the fold. */
+void fold_finish(struct fold *fold);
+
+/* Marks the shares whose time a better rank of their kind covers. */
+void ranks_supersede(struct job *job, struct share *shares, size_t count);
+
+#endif

@@ -1,0 +1,30 @@
+/* Java Flight Recorder files: a sequence of self-contained chunks. */
+#ifndef FORMATS_JFR_H
+#define FORMATS_JFR_H
+
+#include "formats/table.h"
+#include "model/model.h"
+
+#define JFR_MAGIC "FLR" /* with its NUL */
+/* Each chunk that we write has this among its first JFR_MARK_WITHIN bytes. */
+#define JFR_MARK "profformat.WrittenBy"
+
+/* LABEL_THREAD_ID is the key of the thread in its pool, as jfrconv shows it. */
+#define LABEL_OS_THREAD_ID "os_thread_id"
+#define LABEL_JAVA_THREAD_ID "java_thread_id"
+
+enum { JFR_HEADER_SIZE = 68, JFR_MARK_WITHIN = 256, JFR_METADATA_EVENT = 0, JFR_CHECKPOINT_EVENT = 1 };
+
+struct jfr_header {
+    uint16_t major, minor;
+    uint64_t size, checkpoint_offset, metadata_offset;
+    int64_t start, duration; /* nanoseconds */
+    int64_t start_ticks, ticks_per_second;
+};
+
+/* Returns NULL if these bytes start a chunk that its writer finished or flushed; else why they do not. */
+const char *jfr_parse_header(struct span bytes, struct jfr_header *header);
+
+prof_status jfr_read(prof_source *source, prof_profile *profile, const prof_options *options);
+
+#endif

@@ -1,0 +1,57 @@
+#include <stdlib.h>
+
+#include "formats/jfr/fold.h"
+
+static int compare_shares(const void *first, const void *second)
+{
+    const struct share *a = *(struct share *const *)first, *b = *(struct share *const *)second;
+    if (a->kind != b->kind)
+        return COMPARE(a->kind->name, b->kind->name);
+    return a->rank != b->rank ? COMPARE(a->rank, b->rank) : COMPARE(a->start, b->start);
+}
+
+/* Whether the two overlap by at least half of the shorter. */
+static bool cover_same_time(const struct share *a, const struct share *b)
+{
+    int64_t overlap = MIN(a->end, b->end) - MAX(a->start, b->start);
+    return overlap >= 0 && overlap >= MIN(a->end - a->start, b->end - b->start) - overlap;
+}
+
+/* `better` is sorted by start, and reach[i] is the latest end of its first i + 1 shares. */
+static bool is_covered(const struct share *share, struct share *const *better, const int64_t *reach,
+                       size_t count)
+{
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (better[middle]->start <= share->end)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    for (; low > 0 && reach[low - 1] >= share->start; low--)
+        if (cover_same_time(share, better[low - 1]))
+            return true;
+    return false;
+}
+
+void ranks_supersede(struct job *job, struct share *shares, size_t count)
+{
+    struct share **sorted = mem_new(job, count, sizeof(struct share *));
+    int64_t *reach = mem_new(job, count, sizeof *reach);
+    if (sorted && reach) {
+        for (size_t i = 0; i < count; i++)
+            sorted[i] = &shares[i];
+        qsort(sorted, count, sizeof(struct share *), compare_shares);
+    }
+    for (size_t first = 0, end = 0; sorted && reach && first < count; first = end) {
+        const struct share *rank = sorted[first];
+        for (; end < count && sorted[end]->kind == rank->kind && sorted[end]->rank == rank->rank; end++)
+            reach[end] = MAX(sorted[end]->end, end > first ? reach[end - 1] : 0);
+        for (size_t worse = end; worse < count && sorted[worse]->kind == rank->kind; worse++)
+            sorted[worse]->superseded |=
+                is_covered(sorted[worse], sorted + first, reach + first, end - first);
+    }
+    mem_free(sorted);
+    mem_free(reach);
+}

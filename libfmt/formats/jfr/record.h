@@ -1,0 +1,88 @@
+/* Values of any type, read as the chunk's metadata describes them. */
+#ifndef FORMATS_JFR_RECORD_H
+#define FORMATS_JFR_RECORD_H
+
+#include "formats/jfr/chunk.h"
+
+/*
+ * An event or a struct. For each field it has a key, an integer, or else the offset of the field's bytes.
+ * The value at NO_FIELD is 0, so that a missing field needs no test.
+ */
+struct record {
+    const struct jfr_type *type;
+    uint64_t values[RECORD_FIELDS + 1];
+};
+
+/* Steps over `count` values of a type. */
+void jfr_skip_values(const struct chunk *chunk, struct cursor *cursor, const struct jfr_type *type,
+                     uint64_t count);
+/* The text may lie in chunk->text, until the next string is read. A null string is empty. */
+struct span jfr_read_string(struct chunk *chunk, struct cursor *cursor);
+
+void record_read_any(const struct chunk *chunk, struct cursor *cursor, const struct jfr_type *type,
+                     struct record *record);
+
+ALWAYS_INLINE void record_read(const struct chunk *chunk, struct cursor *cursor, const struct jfr_type *type,
+                               struct record *record)
+{
+    size_t count = type->field_count;
+    const uint8_t *at = cursor->at;
+    if (type->varints != count || count > RECORD_FIELDS ||
+        (size_t)(chunk->bytes.items + chunk->bytes.count - at) < count * JFR_VARINT_SIZE) {
+        record_read_any(chunk, cursor, type, record);
+        return;
+    }
+    record->type = type;
+    record->values[NO_FIELD] = 0;
+    for (size_t i = 0; i < count; i++)
+        at = jfr_varint_unchecked(at, &record->values[i]);
+    cursor_take(cursor, (uint64_t)(at - cursor->at));
+}
+
+/* The index of a type's field, or NO_FIELD. */
+static inline size_t field_index(const struct jfr_type *type, struct span name)
+{
+    for (size_t i = 0; i < MIN(type->field_count, RECORD_FIELDS); i++)
+        if (span_equal(type->fields[i].name, name))
+            return i;
+    return NO_FIELD;
+}
+
+static inline size_t field_named(const struct jfr_type *type, const char *name)
+{
+    return field_index(type, span_of(name));
+}
+
+/* These take the index of a field, which may be NO_FIELD. They give nothing for a key that the pool lacks. */
+
+/* The pool entry that a field refers to, or NULL. */
+static inline struct pool_entry *record_entry(const struct chunk *chunk, const struct record *record,
+                                              size_t index)
+{
+    const struct jfr_field *field = index == NO_FIELD ? NULL : &record->type->fields[index];
+    return field && field->pooled && !field->array ? pool_find(chunk, field->type, record->values[index])
+                                                   : NULL;
+}
+
+/* Reads the struct that a field holds or refers to. If there is none, `inner` has no fields. */
+bool record_struct(const struct chunk *chunk, const struct record *record, size_t index,
+                   struct record *inner);
+/* The text of a string, or of a struct that wraps one. It holds until the next string is read. */
+struct span record_text(struct chunk *chunk, const struct record *record, size_t index);
+double record_real(const struct chunk *chunk, const struct record *record, size_t index);
+/* As Java casts: towards zero, saturating, and 0 for NaN. */
+int64_t real_to_integer(double value);
+int64_t record_other_integer(const struct chunk *chunk, const struct record *record, size_t index);
+
+ALWAYS_INLINE int64_t record_integer(const struct chunk *chunk, const struct record *record, size_t index)
+{
+    if (index == NO_FIELD)
+        return 0;
+    const struct jfr_field *field = &record->type->fields[index];
+    if (field->is_varint && field->type->encoding <= JFR_INT)
+        return field->type->encoding == JFR_INT ? (int32_t)record->values[index]
+                                                : (int64_t)record->values[index];
+    return record_other_integer(chunk, record, index);
+}
+
+#endif
