@@ -10,7 +10,10 @@ enum { LARGE_INPUT = 32 << 20 };
 
 struct reading {
     struct job *job;
+    struct job *caller; /* for progress, which a job that holds its warnings back cannot report */
     const struct plan *plan;
+    struct input_list *list;
+    bool source_label;
     prof_profile *merged;
     uint64_t done, total;
     /* For each input that was folded in, the kinds that it gave. */
@@ -21,17 +24,37 @@ struct reading {
 };
 
 struct task {
-    const struct listed_input *file;
+    struct listed_input *file;
     unsigned threads;
     prof_profile *profile;
 };
+
+static prof_profile *read_listed_file(struct job *job, const struct listed_input *file,
+                                      const struct plan *plan, bool alone)
+{
+    struct plan own = *plan;
+    own.options.as_kind = plan->options.as_kind ? plan->options.as_kind : file->kind;
+    prof_profile *profile = read_one(job, file->input, &own, alone);
+    const prof_format *refusal = job_status(job) == PROF_ERR_FORMAT && file->regular
+                                     ? inputs_refusal_by_name(job->context, file->input.name)
+                                     : NULL;
+    if (!refusal)
+        return profile;
+    job_recover(job);
+    own.options.input_format = refusal->name;
+    return read_one(job, file->input, &own, alone);
+}
 
 static void read_file(void *user, void *argument, struct job *job)
 {
     const struct reading *reading = user;
     struct task *task = argument;
     job->threads = task->threads;
-    task->profile = read_one(job, task->file->input, reading->plan, false);
+    task->profile = read_listed_file(job, task->file, reading->plan, false);
+    if (task->profile) {
+        inputs_summarise(reading->list, task->file, task->profile, &reading->plan->options);
+        job_join(job, &task->profile->job);
+    }
 }
 
 static void release_task(void *argument)
@@ -56,9 +79,9 @@ static void fold(struct reading *reading, const struct listed_input *file, prof_
 {
     const struct plan *plan = reading->plan;
     note_contribution(reading, file->input.name, profile);
-    if (!reading->merged && !plan->source_label) {
+    if (!reading->merged && !reading->source_label) {
         reading->merged = profile;
-        profile->job.background = false;
+        profile->job.background = reading->job->background;
         profile->intake.stable_names = false;
         return;
     }
@@ -66,7 +89,7 @@ static void fold(struct reading *reading, const struct listed_input *file, prof_
         reading->merged = model_new(reading->job, plan->reading);
     if (reading->merged) {
         reading->merged->job.name = file->input.name;
-        merge_profile(reading->merged, profile, plan->source_label ? file->source : NULL);
+        merge_profile(reading->merged, profile, reading->source_label ? file->source : NULL);
         job_join(reading->job, &reading->merged->job);
     }
     prof_profile_free(profile);
@@ -93,11 +116,13 @@ static void fold_file(void *user, void *argument, struct job *job)
         fold(reading, task->file, task->profile);
     task->profile = NULL;
     reading->done += task->file->size;
-    job_progress(reading->job, PROF_READING, reading->done, reading->total);
+    if (job_ok(reading->job) && !job_progress(reading->caller, PROF_READING, reading->done, reading->total))
+        reading->job->error = reading->caller->error;
 }
 
-static void read_many(struct reading *reading, const struct input_list *list)
+static void read_many(struct reading *reading)
 {
+    struct input_list *list = reading->list;
     static const struct pipeline_steps steps = {sizeof(struct task), read_file, fold_file, release_task};
     unsigned threads = reading->job->threads;
     for (size_t i = 0; i < list->files.count; i++) {
@@ -107,7 +132,7 @@ static void read_many(struct reading *reading, const struct input_list *list)
     }
     struct pipeline *pipeline = pipeline_new(reading->job, threads, &steps, reading);
     for (size_t i = 0; pipeline && i < list->files.count; i++) {
-        const struct listed_input *file = &list->files.items[i];
+        struct listed_input *file = &list->files.items[i];
         struct task *task = pipeline_take(pipeline, file->size);
         if (!task)
             break;
@@ -154,15 +179,52 @@ static void settle_kinds(struct reading *reading)
     job_join(reading->job, &profile->job);
 }
 
-static prof_profile *read_listed(struct job *job, const struct input_list *list, const struct plan *plan)
+/* Returns false if some inputs turn out to repeat others; they are then gone from the list. */
+static bool merge_inputs(struct reading *reading)
 {
-    struct reading reading = {.job = job, .plan = plan};
+    /* Warnings wait, since a second try would give them again. */
+    struct job *job = reading->job, held;
+    job_fork(&held, job);
+    held.threads = job->threads;
+    reading->job = &held;
+    read_many(reading);
+    reading->job = job;
+    bool again = job_ok(&held) && inputs_drop_overlaps(job, reading->list);
+    if (again)
+        mem_free(held.warnings);
+    else
+        job_join(job, &held);
+    return !again;
+}
+
+/* An output that can show sources has no use for the only one, and adding a label costs a copy. */
+static bool wants_source_label(const struct plan *plan, const struct input_list *list)
+{
+    const prof_options *options = &plan->options;
+    struct span key = span_of(LABEL_SOURCE);
+    bool asked = list_has(options->roots, key) || list_has(options->labels, key);
+    for (const char *const *where = options->where; where && *where; where++)
+        asked |= span_starts(span_of(*where), LABEL_SOURCE "=");
+    return plan->source_label && (asked || list->files.count > 1);
+}
+
+/* Returns NULL without a failure if the list has shrunk, and must be read again. */
+static prof_profile *read_listed(struct job *job, struct input_list *list, const struct plan *plan)
+{
+    struct reading reading = {.job = job,
+                              .caller = job,
+                              .plan = plan,
+                              .list = list,
+                              .source_label = wants_source_label(plan, list)};
     prof_profile *only =
-        list->files.count == 1 ? read_one(job, list->files.items[0].input, plan, true) : NULL;
-    if (only)
+        list->files.count == 1 ? read_listed_file(job, &list->files.items[0], plan, true) : NULL;
+    if (only) {
         fold(&reading, &list->files.items[0], only);
-    else if (job_ok(job))
-        read_many(&reading, list);
+    } else if (job_ok(job) && !merge_inputs(&reading)) {
+        vec_free(&reading.contributions);
+        prof_profile_free(reading.merged);
+        return NULL;
+    }
     if (job_ok(job))
         settle_kinds(&reading);
     vec_free(&reading.contributions);
@@ -189,12 +251,14 @@ prof_status prof_read(prof_context *context, const prof_input *inputs, size_t co
     struct input_list list = {0};
     *profile = NULL;
     /* Whether this is a merge shows only once directories are listed. */
-    bool listed = plan_make(&job, options, false, &plan) && filter_check_options(&job, &plan.options) &&
-                  inputs_list(&job, inputs, count, &plan.options, &list);
+    if (plan_make(&job, options, false, &plan) && filter_check_options(&job, &plan.options))
+        inputs_list(&job, inputs, count, &plan.options, &list);
     plan_free(&plan);
-    if (listed && plan_make(&job, options, list.files.count > 1, &plan))
-        *profile = read_listed(&job, &list, &plan);
-    plan_free(&plan);
+    while (job_ok(&job) && !*profile) {
+        if (plan_make(&job, options, list.files.count > 1, &plan))
+            *profile = read_listed(&job, &list, &plan);
+        plan_free(&plan);
+    }
     inputs_free(&list);
     return job_finish(&job, error);
 }

@@ -1,1 +1,1 @@
-sources += files('inputs.c')
+sources += files('conventions.c', 'inputs.c', 'overlap.c', 'sources.c', 'summary.c', 'survey.c', 'walk.c')
