@@ -89,6 +89,18 @@ bool tree_add_samples(struct tree *tree, size_t slot, struct kind *kind, prof_co
     return job_ok(job);
 }
 
+struct kind *tree_add_times(struct tree *tree, size_t slot, const char *name)
+{
+    struct kind *kind = model_bare_kind(tree->profile, span_of(name));
+    if (!kind)
+        return NULL;
+    model_usual_column(tree->profile, kind, PROF_TOTAL, "nanoseconds");
+    if (tree_add_samples(tree, slot, kind, PROF_TOTAL) && kind->rows.count)
+        return kind;
+    model_remove_kind(tree->profile, kind);
+    return NULL;
+}
+
 void tree_free(struct tree *tree)
 {
     vec_free(&tree->nodes);

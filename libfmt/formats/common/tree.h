@@ -38,6 +38,8 @@ void tree_subtract_children(struct tree *tree, int64_t excess[TREE_VALUES]);
 bool tree_resolve(struct tree *tree);
 /* After tree_resolve: adds each node's values[slot], unless it is 0, to one column of `kind`. */
 bool tree_add_samples(struct tree *tree, size_t slot, struct kind *kind, prof_column_role role);
+/* The same into a new kind with only a total, in nanoseconds. NULL, and no kind, if there are no samples. */
+struct kind *tree_add_times(struct tree *tree, size_t slot, const char *name);
 
 void tree_free(struct tree *tree);
 

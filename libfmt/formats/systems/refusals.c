@@ -1,0 +1,67 @@
+/* Files that are taken for profiles, and are recognised only to say what to do instead. */
+#include "formats/systems/yourkit.h"
+
+static prof_status refuse(prof_source *source, const char *advice)
+{
+    job_fail(source->job, PROF_ERR_UNSUPPORTED, "%s", advice);
+    return job_status(source->job);
+}
+
+#define REFUSAL(id, format_name, advice, ...)                                                                \
+    static prof_status refuse_##id(prof_source *source, prof_profile *profile, const prof_options *options)  \
+    {                                                                                                        \
+        return refuse(source, advice);                                                                       \
+    }                                                                                                        \
+    const prof_format format_##id = {.name = (format_name), .read = refuse_##id, __VA_ARGS__}
+
+static unsigned probe_art_binary(const uint8_t *head, size_t length, bool whole)
+{
+    return length >= 4 && (memcmp(head, "pro", 4) == 0 || memcmp(head, "prm", 4) == 0) ? BID_MAGIC : 0;
+}
+
+static unsigned probe_heap_dump(const uint8_t *head, size_t length, bool whole)
+{
+    return span_starts((struct span){(const char *)head, length}, "JAVA PROFILE ") ? BID_MAGIC : 0;
+}
+
+static unsigned probe_yourkit_list(const uint8_t *head, size_t length, bool whole)
+{
+    bool list =
+        yourkit_csv_view(head, length) == YOURKIT_LIST || yourkit_xml_view(head, length) == YOURKIT_LIST;
+    return list ? BID_STRUCTURE : 0;
+}
+
+/* Bids below any reader of these pages. */
+static unsigned probe_page(const uint8_t *head, size_t length, bool whole)
+{
+    struct span text = span_trim((struct span){(const char *)head, length});
+    bool page = span_starts(text, "<!DOCTYPE html>") &&
+                (span_has(text, "const cpool = [") || span_has(text, "function f(level,") ||
+                 span_has(text, "function treeView("));
+    return page ? BID_STRUCTURE - 1 : 0;
+}
+
+REFUSAL(art_binary_profile, "art-binary-profile",
+        "a binary ART profile, which lists methods but has no samples; profman --dump-only prints it, and a "
+        "method "
+        "trace (am profile start) has the times",
+        .probe = probe_art_binary);
+
+REFUSAL(heap_dump, "hprof",
+        "a Java heap dump, which holds objects but no samples; for who allocates them, record with JFR and "
+        "use --alloc",
+        .probe = probe_heap_dump);
+
+REFUSAL(yourkit_list, "yourkit-list",
+        "a flat YourKit list, which has no stacks; export the call tree instead: " YOURKIT_EXPORT,
+        .probe = probe_yourkit_list);
+
+REFUSAL(
+    yourkit_snapshot, "yourkit-snapshot",
+    "a YourKit snapshot, whose layout is not public; export its call tree and convert that: " YOURKIT_EXPORT
+    " (newer releases: YOURKIT/bin/profiler.sh -export SNAPSHOT DIRECTORY)",
+    .suffixes = "snapshot");
+
+REFUSAL(async_profiler_page, "async-profiler-page",
+        "one of async-profiler's pages that is not read; record with its output jfr or collapsed",
+        .probe = probe_page);
