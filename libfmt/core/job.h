@@ -13,6 +13,13 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* Fuzzers get small buffers, so that short inputs reach their edges. */
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+#define BUFFER_SIZE(size) ((size) >> 9)
+#else
+#define BUFFER_SIZE(size) (size)
+#endif
+
 struct job {
     prof_context *context;
     const char *name; /* of the file that messages are about, or NULL */

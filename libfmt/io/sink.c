@@ -5,7 +5,7 @@
 #include "io/pack.h"
 
 /* Blocks are compressed one by one. Their size is fixed, so the bytes do not depend on the threads. */
-enum { BLOCK_SIZE = 512 << 10 };
+enum { BLOCK_SIZE = BUFFER_SIZE(512 << 10) };
 
 bool sink_open(prof_sink *sink, struct job *job, prof_output output, enum packing packing, bool replace)
 {

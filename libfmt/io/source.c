@@ -7,7 +7,7 @@
 
 #include "io/unpack.h"
 
-enum { FETCH_SIZE = 64 << 10, PROGRESS_STEP = 1 << 20, MAX_LAYERS = 4, RATIO_GRACE = 64 << 20 };
+enum { FETCH_SIZE = BUFFER_SIZE(64 << 10), PROGRESS_STEP = 1 << 20, MAX_LAYERS = 4, RATIO_GRACE = 32 << 20 };
 
 prof_input prof_input_path(const char *path)
 {
@@ -72,7 +72,7 @@ static size_t fetch_decoded(prof_source *source, uint8_t *out, size_t size)
         job->name = NULL;
         job_warn(job, "%s; all that follows is lost, and what came before has no checksum", damage.message);
         job->name = name;
-        return 0;
+        source->cut = true;
     }
     const prof_source *raw = source;
     while (raw->inner)
@@ -90,7 +90,7 @@ static size_t fetch(prof_source *source, uint8_t *out, size_t size)
         return 0;
     size_t length = source->decoder ? fetch_decoded(source, out, size) : fetch_raw(source, out, size);
     source->fetched += length;
-    source->ended = !length;
+    source->ended = !length || source->cut;
     return length;
 }
 
@@ -200,6 +200,10 @@ bool source_line(prof_source *source, struct span *line)
         if (window.length == searched)
             break;
     }
+    /* What is left of a line that was cut can look whole, with a smaller number. */
+    for (const prof_source *layer = source; !newline && layer; layer = layer->inner)
+        if (layer->cut)
+            return false;
     *line = (struct span){window.text, newline ? (size_t)(newline - window.text) : window.length};
     source_consume(source, line->length + (newline != NULL));
     job_within(source->job, PROF_LIMIT_LINE, line->length);

@@ -11,7 +11,8 @@ struct decoder {
     const char *name;
     bool (*recognises)(struct span head);
     size_t state_size;
-    /* Returns the number of bytes made: 0 only at the end, or after failing the job. */
+    /* Returns the number of bytes made: 0 only at the end, or after failing the job. A failure may make some.
+     */
     size_t (*decode)(prof_source *from, void *state, uint8_t *out, size_t size);
     /* Takes a state that decode may never have seen. May be NULL. */
     void (*release)(void *state);
@@ -24,7 +25,8 @@ struct prof_source {
     uint64_t size;           /* of all the bytes, or UNKNOWN_SIZE */
     uint64_t line;           /* the number of the line last returned */
     bool ended;
-    bool salvage; /* damage to the compression ends the bytes with a warning */
+    bool salvage; /* damage to the compression ends the bytes with a warning, */
+    bool cut;     /* and this says that it did */
     byte_vec buffer;
 
     prof_input input; /* where the bytes come from: this, or `decoder` reading `inner` */

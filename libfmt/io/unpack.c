@@ -65,14 +65,18 @@ static size_t decode_gzip(prof_source *from, void *state, uint8_t *out, size_t s
         inflate->next_out = out;
         inflate->avail_out = (uint32_t)size;
         int code = isal_inflate(inflate);
-        source_consume(from, packed.length - inflate->avail_in);
+        if (code == ISAL_INCORRECT_CHECKSUM) {
+            damaged(from, "gzip", "wrong checksum");
+            return size - inflate->avail_out;
+        }
         if (code != ISAL_DECOMP_OK)
-            return damaged(from, "gzip",
-                           code == ISAL_INCORRECT_CHECKSUM ? "wrong checksum" : "it cannot be decoded");
+            return damaged(from, "gzip", "it cannot be decoded");
+        /* Not sooner: after an error, ISA-L can leave more input than there was. */
+        source_consume(from, packed.length - inflate->avail_in);
         gzip->inside_member = inflate->block_state != ISAL_BLOCK_FINISH;
         if (inflate->avail_out < size)
             return size - inflate->avail_out;
-        if (gzip->inside_member && !packed.length)
+        if (gzip->inside_member && inflate->avail_in == packed.length)
             return cut_short(from, "gzip");
     }
     return 0;
@@ -161,6 +165,9 @@ static size_t decode_lz4(prof_source *from, void *state, uint8_t *out, size_t si
         size_t taken = window.length;
         made = size;
         size_t code = LZ4F_decompress(lz4->context, out, &made, window.text, &taken, NULL);
+        /* The library exports the names of its errors, but not their numbers. */
+        if (LZ4F_isError(code) && strcmp(LZ4F_getErrorName(code), "ERROR_allocation_failed") == 0)
+            return job_fail_memory(from->job);
         if (LZ4F_isError(code))
             return damaged(from, "LZ4", LZ4F_getErrorName(code));
         source_consume(from, taken);
@@ -190,8 +197,14 @@ struct unzip {
 
 static size_t fail_zip(prof_source *from, zip_error_t *error)
 {
-    if (zip_error_code_zip(error) == ZIP_ER_MEMORY)
+    int code = zip_error_code_zip(error);
+    if (code == ZIP_ER_MEMORY || errno == ENOMEM)
         return job_fail_memory(from->job);
+    if (code == ZIP_ER_NOZIP)
+        return job_fail(from->job, PROF_ERR_TRUNCATED, "the zip data is cut short: it has no directory");
+    if (code == ZIP_ER_NOPASSWD || code == ZIP_ER_COMPNOTSUPP || code == ZIP_ER_ENCRNOTSUPP)
+        return job_fail(from->job, PROF_ERR_UNSUPPORTED,
+                        "this zip archive is encrypted or packed in an unusual way; unpack it first");
     return damaged(from, "zip", zip_error_strerror(error));
 }
 
@@ -235,6 +248,7 @@ static bool open_only_file(prof_source *from, struct unzip *unzip)
 static size_t decode_zip(prof_source *from, void *state, uint8_t *out, size_t size)
 {
     struct unzip *unzip = state;
+    errno = 0; /* libzip reports some failed allocations as damage */
     if (!unzip->file && !(open_archive(from, unzip) && open_only_file(from, unzip)))
         return 0;
     zip_int64_t length = zip_fread(unzip->file, out, size);

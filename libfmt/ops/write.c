@@ -10,13 +10,14 @@ static const prof_format *format_of_file(struct job *parent, const char *path, b
 {
     struct job job;
     job_fork(&job, parent);
-    prof_source *source = source_open(&job, prof_input_path(path), false);
+    prof_source *source = source_open(&job, prof_input_path(path), true);
     const prof_format *format = source ? format_detect(source) : NULL;
     *replaceable = !format || !format->replaceable || format->replaceable(source);
     source_close(source);
     mem_free(job.warnings);
     /* A file that cannot be looked into may be a recording. */
-    if (job_status(&job) == PROF_ERR_MEMORY || job_status(&job) == PROF_ERR_IO)
+    if (job_status(&job) == PROF_ERR_MEMORY || job_status(&job) == PROF_ERR_IO ||
+        job_status(&job) == PROF_ERR_LIMIT)
         parent->error = job.error;
     return format;
 }

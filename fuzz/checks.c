@@ -1,0 +1,135 @@
+/* What must hold for any input, beyond the library's survival. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "fuzz.h"
+#include "model/model.h"
+
+void require(bool holds, const char *format, ...)
+{
+    if (holds)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("finding: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    abort();
+}
+
+void check_message(void *user, const char *message)
+{
+    bool printable = *message && utf8_is_valid(span_of(message));
+    for (const char *at = message; *at; at++)
+        printable &= (uint8_t)*at >= ' ';
+    require(printable, "a message is empty or not fit to print");
+}
+
+void check_refusal(prof_status status, const prof_error *error)
+{
+    require(status == error->code, "the status is not the error's code");
+    check_message(NULL, error->message);
+    require(status != PROF_ERR_IO && status != PROF_ERR_MEMORY && status != PROF_ERR_USAGE,
+            "bad bytes are taken for another failure: %s", error->message);
+}
+
+static bool same_sum(const struct column *a, const struct column *b)
+{
+    __int128 x = a->sum, y = b->sum;
+    for (uint32_t scale = a->scale; scale < b->scale; scale++)
+        x *= 10;
+    for (uint32_t scale = b->scale; scale < a->scale; scale++)
+        y *= 10;
+    return x == y;
+}
+
+static const struct column *chosen_column(const prof_profile *profile, const prof_options *options)
+{
+    size_t kind = 0;
+    prof_column_role role = PROF_COUNT;
+    prof_error error;
+    require(prof_choose_weight(profile, options, &kind, &role, &error) == PROF_OK, "no weight: %s",
+            error.message);
+    return &profile->kinds.items[kind]->columns[role];
+}
+
+/* Names can change on the way, since some formats need them distinct. */
+static bool has_sum(const prof_profile *profile, const struct column *column)
+{
+    for (size_t i = 0; i < profile->kinds.count; i++)
+        for (int role = PROF_COUNT; role <= PROF_TOTAL; role++)
+            if (same_sum(&profile->kinds.items[i]->columns[role], column))
+                return true;
+    return !column->sum;
+}
+
+static void check_sums(const prof_profile *profile, const prof_profile *again, const prof_format *format,
+                       const prof_options *options)
+{
+    const struct column *only = format->holds & PROF_HOLDS_KINDS ? NULL : chosen_column(profile, options);
+    for (size_t i = 0; i < profile->kinds.count; i++) {
+        for (int role = PROF_COUNT; role <= PROF_TOTAL; role++) {
+            const struct column *column = &profile->kinds.items[i]->columns[role];
+            require((only && column != only) || has_sum(again, column),
+                    "%s does not give back the sum of '%s', %lld at scale %u", format->name,
+                    model_text(profile, column->name).text, (long long)column->sum, column->scale);
+        }
+    }
+}
+
+static void check_reading_back(prof_context *context, const prof_profile *profile, prof_buffer written,
+                               const prof_format *format, const prof_options *options)
+{
+    prof_input input = prof_input_memory(written.data, written.length);
+    prof_options strict = {.size = sizeof strict, .input_format = format->name, .strict = true};
+    prof_profile *again;
+    prof_error error;
+    prof_status status = prof_read(context, &input, 1, &strict, &again, &error);
+    if (status == PROF_ERR_LIMIT)
+        return;
+    /* Samples without weight may be left out. */
+    if (status == PROF_ERR_EMPTY)
+        again = prof_profile_new(context);
+    require(again && prof_validate(again, &error) == PROF_OK, "what was written as %s cannot be read: %s",
+            format->name, error.message);
+    check_sums(profile, again, format, options);
+    prof_profile_free(again);
+}
+
+static bool has_negatives(const prof_profile *profile)
+{
+    for (size_t i = 0; i < profile->kinds.count; i++)
+        for (int role = PROF_COUNT; role <= PROF_TOTAL; role++)
+            if (profile->kinds.items[i]->columns[role].sum !=
+                profile->kinds.items[i]->columns[role].magnitude)
+                return true;
+    return false;
+}
+
+/* A format without labels shows a comparison in a form of its own. */
+static bool shows_two_sides(const prof_profile *profile, const prof_format *format)
+{
+    return !(format->holds & PROF_HOLDS_LABELS) && model_find_string(profile, span_of(LABEL_BASE)) != NO_ID;
+}
+
+void check_writer(prof_context *context, const prof_profile *profile, const prof_options *options)
+{
+    const prof_format *format = prof_context_find_format(context, options->format);
+    prof_buffer written = {0};
+    prof_error error;
+    prof_status status = prof_write(profile, prof_output_memory(&written), options, &error);
+    if (status != PROF_OK) {
+        check_refusal(status, &error);
+        bool does_not_fit = !(format->holds & PROF_HOLDS_NEGATIVES) && has_negatives(profile);
+        require(status == PROF_ERR_LIMIT || status == PROF_ERR_OVERFLOW ||
+                    (status == PROF_ERR_UNSUPPORTED && does_not_fit),
+                "%s refuses what its row says that it holds: %s", format->name, error.message);
+        require(!written.data, "%s leaves an output after a failure", format->name);
+    } else if (format->read && !shows_two_sides(profile, format)) {
+        check_reading_back(context, profile, written, format, options);
+    }
+    if (written.length && !(format->flags & PROF_FORMAT_BINARY))
+        require(utf8_is_valid((struct span){written.data, written.length}), "%s is not UTF-8", format->name);
+    free(written.data);
+}

@@ -1,0 +1,69 @@
+#include "faults.h"
+
+#include <dirent.h>
+
+enum { LARGEST_EXAMPLE = 8 << 10, MAX_FORMATS = 100 };
+
+const struct example *example_of_each_format(void)
+{
+    struct examples all = examples_collect(context, LARGEST_EXAMPLE);
+    struct example *chosen = own(calloc(MAX_FORMATS + 1, sizeof *chosen)), *next = chosen;
+    const prof_format *format;
+    for (size_t i = 0; i < MAX_FORMATS && (format = prof_context_format(context, i)); i++) {
+        const struct example *example = examples_find(&all, format);
+        if (example)
+            *next++ = (struct example){format, example->input_format, own(strdup(example->name)),
+                                       repeated(example->bytes, 1)};
+        else if (format->read && format->description)
+            print_message("not tested: tests/data has no small file in the format %s\n", format->name);
+    }
+    examples_free(&all);
+    warnings[0] = '\0';
+    return chosen;
+}
+
+prof_buffer example_file(const char *format, size_t stacks)
+{
+    return write_profile(own_profile(example_profile(context, stacks)), OPTIONS(.format = format));
+}
+
+prof_buffer own_buffer(prof_buffer buffer)
+{
+    own(buffer.data);
+    return buffer;
+}
+
+prof_buffer text_buffer(const char *text)
+{
+    return (prof_buffer){(void *)text, strlen(text)};
+}
+
+prof_buffer joined(prof_buffer first, prof_buffer second)
+{
+    prof_buffer both = {own(malloc(first.length + second.length + 1)), first.length + second.length};
+    memcpy(mempcpy(both.data, first.data, first.length), second.data, second.length);
+    return both;
+}
+
+prof_buffer repeated(prof_buffer part, size_t times)
+{
+    prof_buffer all = {own(calloc(part.length * times + 1, 1)), part.length * times};
+    for (size_t i = 0; i < times; i++)
+        memcpy((char *)all.data + i * part.length, part.data, part.length);
+    return all;
+}
+
+bool same_bytes(prof_buffer a, prof_buffer b)
+{
+    return a.length == b.length && (!a.length || memcmp(a.data, b.data, a.length) == 0);
+}
+
+size_t count_entries(const char *directory)
+{
+    DIR *listing = opendir(directory);
+    size_t count = 0;
+    while (listing && readdir(listing))
+        count++;
+    assert_true(listing && closedir(listing) == 0);
+    return count - 2;
+}
