@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "examples.h"
 #include "fuzz.h"
 #include "model/model.h"
 
@@ -122,7 +123,7 @@ void check_writer(prof_context *context, const prof_profile *profile, const prof
     if (status != PROF_OK) {
         check_refusal(status, &error);
         bool does_not_fit = !(format->holds & PROF_HOLDS_NEGATIVES) && has_negatives(profile);
-        require(status == PROF_ERR_LIMIT || status == PROF_ERR_OVERFLOW ||
+        require(status == PROF_ERR_LIMIT || status == PROF_ERR_OVERFLOW || !writes_any_stacks(format) ||
                     (status == PROF_ERR_UNSUPPORTED && does_not_fit),
                 "%s refuses what its row says that it holds: %s", format->name, error.message);
         require(!written.data, "%s leaves an output after a failure", format->name);

@@ -7,6 +7,13 @@
 /* Three kinds with labels and times, over `stacks` distinct stacks that use all that a frame can hold. */
 prof_profile *example_profile(prof_context *context, size_t stacks);
 
+/* Whether a format is written for any stacks. One that is a list of Java methods refuses those without any.
+ */
+static inline bool writes_any_stacks(const prof_format *format)
+{
+    return format->write && (format->read || !(format->holds & PROF_HOLDS_SIGNATURES));
+}
+
 struct example {
     const prof_format *format;
     const char *input_format; /* NULL unless the format is read only when named */

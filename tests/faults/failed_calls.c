@@ -91,7 +91,7 @@ static void allocations_in_each_conversion(void **state)
         prof_input input = buffer_input(example->bytes);
         const prof_format *to;
         for (size_t i = 0; (to = prof_context_format(context, i)); i++)
-            if (to->write && (example->format->write || (to->flags & PROF_FORMAT_BINARY)))
+            if (writes_any_stacks(to) && (example->format->write || (to->flags & PROF_FORMAT_BINARY)))
                 fail_each_allocation(example->name, &input, 1,
                                      OPTIONS(.format = to->name, .input_format = example->input_format));
     }
@@ -198,9 +198,9 @@ static void allocations_in_rules_add_nothing(void **state)
     assert_string_equal(collapse(text_input("f12 1\n"), OPTIONS(.names = PROF_NAMES_STABLE)), "fN 1\n");
 }
 
-static void allocations_in_building(void **state)
+static void build_and_write(const char *format)
 {
-    prof_buffer expected = example_file("pprof", 5);
+    prof_buffer expected = example_file(format, 5);
     size_t memory = context->memory_used;
     for (size_t number = 1, failed = true; failed; number++) {
         prof_buffer output = {0};
@@ -208,12 +208,20 @@ static void allocations_in_building(void **state)
         prof_profile *profile = example_profile(context, 5);
         prof_status status = profile ? prof_validate(profile, NULL) : PROF_ERR_MEMORY;
         if (status == PROF_OK)
-            status = prof_write(profile, prof_output_memory(&output), OPTIONS(.format = "pprof"), NULL);
+            status = prof_write(profile, prof_output_memory(&output), OPTIONS(.format = format), NULL);
         failed = stop_failing();
         assert_true(status == PROF_OK ? same_bytes(own_buffer(output), expected) : status == PROF_ERR_MEMORY);
         prof_profile_free(profile);
         assert_int_equal(context->memory_used, memory);
     }
+}
+
+static void allocations_in_building_and_writing(void **state)
+{
+    const prof_format *format;
+    for (size_t i = 0; (format = prof_context_format(context, i)); i++)
+        if (format->write)
+            build_and_write(format->name);
 }
 
 /* ---- Reads and writes ---- */
@@ -314,5 +322,6 @@ static void cancelling_at_each_step(void **state)
 RUN_TESTS(TEST(allocations_in_each_conversion), TEST(allocations_are_no_damage_to_salvage),
           TEST(allocations_in_unpacking_and_packing), TEST(allocations_in_merges_and_filters),
           TEST(allocations_leave_files_as_they_were), TEST(allocations_in_a_new_context),
-          TEST(allocations_in_rules_add_nothing), TEST(allocations_in_building), TEST(reads_in_each_format),
-          TEST(reads_in_each_wrapper), TEST(writes_in_each_format), TEST(cancelling_at_each_step))
+          TEST(allocations_in_rules_add_nothing), TEST(allocations_in_building_and_writing),
+          TEST(reads_in_each_format), TEST(reads_in_each_wrapper), TEST(writes_in_each_format),
+          TEST(cancelling_at_each_step))

@@ -24,7 +24,7 @@ static void run_through_everything(const prof_profile *profile)
     lap(NULL, NULL);
     const prof_format *format;
     for (size_t i = 0; (format = prof_context_format(context, i)); i++) {
-        if (!format->write)
+        if (!writes_any_stacks(format))
             continue;
         prof_buffer file = write_profile(profile, OPTIONS(.format = format->name));
         lap("writing", format->name);

@@ -18,7 +18,7 @@ static void write_every_format(struct worker *worker, const prof_profile *profil
     const prof_format *format;
     for (size_t i = 0; (format = prof_context_format(context, i)); i++) {
         prof_buffer output = {0};
-        if (format->write)
+        if (writes_any_stacks(format))
             worker->failures += prof_write(profile, prof_output_memory(&output),
                                            OPTIONS(.format = format->name), NULL) != PROF_OK;
         for (size_t at = 0; at < output.length; at++)
