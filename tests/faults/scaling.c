@@ -28,8 +28,13 @@ static void run_through_everything(const prof_profile *profile)
             continue;
         prof_buffer file = write_profile(profile, OPTIONS(.format = format->name));
         lap("writing", format->name);
-        if (format->read)
-            read_profile(buffer_input(file), OPTIONS(.input_format = format->name));
+        prof_input input = buffer_input(file);
+        prof_profile *again = NULL;
+        prof_error error;
+        if (format->read &&
+            prof_read(context, &input, 1, OPTIONS(.input_format = format->name), &again, &error))
+            assert_int_equal(error.code, PROF_ERR_LIMIT);
+        prof_profile_free(again);
         lap("reading", format->name);
     }
     prof_profile *filtered;
