@@ -141,7 +141,7 @@ def top(subject: Subject) -> str:
 def diff(subject: Subject) -> str:
     """The recording's first half against its last, as text from pprof files and as a page from JFR"""
     base, new = (subject.converted(".pb.gz", half) for half in subject.halves)
-    peer = Contender("pprof -top -diff_base", pprof("-top", "-normalize", f"-diff_base={base}", new))
+    peer = Contender("pprof -top -diff_base", pprof("-top", f"-diff_base={base}", new))
     page = ("--diff", *subject.halves, "out.html")
     text_table = race(subject, ours(subject, "--diff", base, new), peer)
     return text_table + "\n\n" + race(subject, ours(subject, *page), jfrconv(subject, *page))
