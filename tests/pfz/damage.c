@@ -255,7 +255,23 @@ static void a_wrongly_written_file_gives_an_error_or_a_valid_profile(void **stat
     assert_true(refused > 500);
 }
 
-RUN_TESTS(TEST(a_cut_file_gives_its_whole_blocks_and_says_so),
+static void too_little_memory_is_an_error(void **state)
+{
+    prof_profile *model = random_model(1, WITH_ALL, 40), *back = NULL;
+    prof_input input = buffer_input(write_profile(model, OPTIONS(.format = "pfz")));
+    prof_buffer file = {0};
+    for (uint64_t limit = 0; !back || !file.data; limit += 200) {
+        prof_context_set_limit(context, PROF_LIMIT_MEMORY, limit);
+        if (!back && prof_read(context, &input, 1, NULL, &back, NULL) != PROF_ERR_LIMIT)
+            assert_non_null(own_profile(back));
+        if (!file.data &&
+            prof_write(model, prof_output_memory(&file), OPTIONS(.format = "pfz"), NULL) != PROF_ERR_LIMIT)
+            assert_non_null(own(file.data));
+    }
+    assert_memory_equal(file.data, input.data, input.length);
+}
+
+RUN_TESTS(TEST(too_little_memory_is_an_error), TEST(a_cut_file_gives_its_whole_blocks_and_says_so),
           TEST(a_time_range_takes_the_timed_samples_that_a_cut_left), TEST(any_flipped_byte_is_an_error),
           TEST(salvage_goes_on_at_the_next_good_block),
           TEST(blocks_that_are_missing_or_come_twice_are_errors), TEST(what_is_not_wanted_is_not_unpacked),

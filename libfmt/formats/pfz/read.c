@@ -1,6 +1,5 @@
 /* Steps through the blocks of a pfz file. They are unpacked side by side, and added in order. */
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "core/pipeline.h"
 #include "formats/pfz/reader.h"
@@ -180,13 +179,14 @@ static bool read_start(struct reader *reader)
 static void report_kind(struct reader *reader, const struct read_kind *entry)
 {
     const struct kind *kind = entry->kind;
-    prof_column_role role = kind->columns[PROF_COUNT].present ? PROF_COUNT : PROF_TOTAL;
+    bool counts_differ = kind->columns[PROF_COUNT].sum != entry->record.columns[PROF_COUNT].sum;
+    prof_column_role role = counts_differ || !kind->columns[PROF_TOTAL].present ? PROF_COUNT : PROF_TOTAL;
     const struct column *column = &kind->columns[role];
     struct span name = model_text(reader->profile, kind->name);
     char kept[DECIMAL_SIZE], all[DECIMAL_SIZE];
     text_decimal(kept, column->sum, column->scale);
     text_decimal(all, entry->record.columns[role].sum, column->scale);
-    if (entry->rows_read != entry->record.rows || strcmp(kept, all) != 0)
+    if (entry->rows_read != entry->record.rows || column->sum != entry->record.columns[role].sum)
         model_report_loss(reader->profile, "%.*s is incomplete: '%.*s' adds up to %s, not %s",
                           SPAN_ARGS(name), SPAN_ARGS(model_text(reader->profile, column->name)), kept, all);
     if (entry->timed && kind->untimed)

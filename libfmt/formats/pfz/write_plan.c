@@ -123,7 +123,7 @@ static void plan_kind(struct planner *planner, const struct kind *kind, struct p
     }
     if (sorted)
         qsort(sorted, count, sizeof *sorted, compare_rows);
-    for (uint32_t i = 0; i < count && job_ok(job); i++) {
+    for (uint32_t i = 0; sorted && i < count && job_ok(job); i++) {
         size_t shared = step_to(planner, kind->rows.items[sorted[i].row].stack);
         add_calls(planner, shared);
         plan->rows[i] = (struct planned_row){sorted[i].row, (uint32_t)shared};
