@@ -34,7 +34,7 @@ names:
 
   # JNI libraries unpacked under random names, which stand for frames without symbols.
   - contains: .so
-    match: '^(?:/\S*/)?([\w.+-]*?[A-Za-z][\w+-]*?)(?:-[\d.-]*\d)?[-_]?(?:\d{9,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})([\w.-]*\.so)'
+    match: '^(?:/\S*/)?(?=[\w.+-]{0,200}?(?:\d{9}|-[0-9a-f]{12}))([\w.+-]*?[A-Za-z][\w+-]*?)(?:-[\d.-]*\d)?[-_]?(?:\d{9,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})([\w.-]*\.so)'
     replace: $1$2
 
   # A thread has one name for a whole chunk, so the task in a Spark worker's name is false for most samples.

@@ -89,18 +89,24 @@ static bool choose_by_name(struct job *job, const prof_profile *profile, const c
     return job_fail(job, PROF_ERR_EMPTY, "no column '%.100s'; the input has %s", name, list);
 }
 
+static bool has_weight(const struct kind *kind)
+{
+    return kind && (kind->columns[PROF_COUNT].magnitude || kind->columns[PROF_TOTAL].magnitude);
+}
+
 static const struct kind *choose_kind(const prof_profile *profile, const char *kinds, const struct kind *own)
 {
     const char *preferred = kinds ? kinds : "cpu,wall";
     for (struct span name; list_next(&preferred, &name);)
-        if (kind_with_samples(profile, name))
+        if (kinds || has_weight(model_find_kind(profile, name)))
             return kind_with_samples(profile, name);
-    if (own && own->rows.count)
+    if (has_weight(own))
         return own;
-    for (size_t i = 0; i < profile->kinds.count; i++)
-        if (profile->kinds.items[i]->rows.count)
-            return profile->kinds.items[i];
-    return NULL;
+    const struct kind *best = NULL;
+    for (size_t i = profile->kinds.count; i-- > 0;)
+        if (has_weight(profile->kinds.items[i]) || (profile->kinds.items[i]->rows.count && !has_weight(best)))
+            best = profile->kinds.items[i];
+    return best;
 }
 
 /* Whether the kind is as a recording gives it, even if it has since been through pprof. */

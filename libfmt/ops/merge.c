@@ -1,5 +1,7 @@
 #include "ops/merge.h"
 
+#include <stdio.h>
+
 #include "model/check.h"
 #include "model/copy.h"
 #include "model/units.h"
@@ -55,15 +57,26 @@ static void merge_header(struct copy *copy)
         copy_mapping(copy, mapping);
 }
 
+static int64_t power_of_ten(uint32_t exponent)
+{
+    int64_t power = 1;
+    while (exponent--)
+        power *= 10;
+    return power;
+}
+
 /* The total that one sample stands for, where samples are drawn at a rate; else 0. */
 static double rate_of(const prof_profile *profile, const struct kind *kind)
 {
     const struct column *count = &kind->columns[PROF_COUNT], *total = &kind->columns[PROF_TOTAL];
-    double size = (double)unit_parse(model_text(profile, total->unit)).size;
+    double size =
+        (double)unit_parse(model_text(profile, total->unit)).size / (double)power_of_ten(total->scale);
     if (kind->period)
         return (double)kind->period * size;
     bool sampled = list_has("cpu,wall,alloc", model_text(profile, kind->name));
-    return sampled && count->magnitude ? (double)total->magnitude * size / (double)count->magnitude : 0;
+    return sampled && count->magnitude ? (double)total->magnitude * size *
+                                             (double)power_of_ten(count->scale) / (double)count->magnitude
+                                       : 0;
 }
 
 static bool rates_differ(const struct copy *copy, const struct kind *to, const struct kind *from)
@@ -74,14 +87,6 @@ static bool rates_differ(const struct copy *copy, const struct kind *to, const s
                        : span_is(model_text(copy->to, to->name), "alloc") ? 1.25
                                                                           : 1.01;
     return ours > 0 && theirs > 0 && (ours > theirs * tolerance || theirs > ours * tolerance);
-}
-
-static int64_t power_of_ten(uint32_t exponent)
-{
-    int64_t power = 1;
-    while (exponent--)
-        power *= 10;
-    return power;
 }
 
 /* Brings `to` to the finer unit and scale of the two. Returns the factor for `from`, or 0 after failing. */
@@ -101,14 +106,17 @@ static int64_t reconcile(struct copy *copy, struct kind *to, const struct kind *
     uint32_t scale = MAX(ours->scale, theirs->scale);
     if (their_unit.size < our_unit.size)
         ours->unit = copy_string(copy, theirs->unit);
-    model_multiply(profile, to, role, our_unit.size / finest);
-    model_multiply(profile, to, role, power_of_ten(scale - ours->scale));
+    const int64_t steps[] = {our_unit.size / finest, power_of_ten(scale - ours->scale)};
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        model_multiply(profile, to, role, steps[i]);
+        if (role == PROF_TOTAL && __builtin_mul_overflow(to->period, steps[i], &to->period))
+            to->period = 0;
+    }
     ours->scale = scale;
     if (__builtin_mul_overflow(their_unit.size / finest, power_of_ten(scale - theirs->scale), &factor))
         return job_fail(&profile->job, PROF_ERR_OVERFLOW, "'%.*s' does not fit in 64 bits in a common unit",
                         SPAN_ARGS(model_text(profile, ours->name)));
-    if (role == PROF_TOTAL && our_unit.size != finest)
-        to->period = __builtin_mul_overflow(to->period, our_unit.size / finest, &to->period) ? 0 : to->period;
+
     return factor;
 }
 
@@ -144,10 +152,33 @@ static bool keep_common_columns(struct copy *copy, struct kind *to, const struct
     return true;
 }
 
+enum { RATE_NOTE_SIZE = 300 };
+
+static struct span rate_note(const prof_profile *profile, const struct kind *kind, char note[RATE_NOTE_SIZE])
+{
+    snprintf(note, RATE_NOTE_SIZE,
+             "the %.*s samples were taken at different rates, so weigh them by their total",
+             SPAN_ARGS(model_text(profile, kind->name)));
+    return span_of(note);
+}
+
+void merge_recall_rates(prof_profile *profile)
+{
+    char note[RATE_NOTE_SIZE];
+    for (size_t i = 0; i < profile->kinds.count; i++) {
+        prof_id text = model_find_string(profile, rate_note(profile, profile->kinds.items[i], note));
+        profile->kinds.items[i]->mixed_rates |=
+            table_find(&profile->job, &profile->comments, &text, sizeof text) != NO_ID;
+    }
+}
+
 static void merge_kind(struct copy *copy, struct kind *to, const struct kind *from)
 {
     struct sample_edits edits = {0};
     to->mixed_rates |= from->mixed_rates || rates_differ(copy, to, from);
+    char note[RATE_NOTE_SIZE];
+    if (to->mixed_rates)
+        model_comment(copy->to, rate_note(copy->to, to, note));
     if (!keep_common_columns(copy, to, from))
         return;
     for (prof_column_role role = PROF_COUNT; role <= PROF_TOTAL; role++)
@@ -183,7 +214,7 @@ bool merge_profile(prof_profile *profile, const prof_profile *other, const char 
         if (to && to->rows.count && from->rows.count) {
             merge_kind(&copy, to, from);
         } else if (!to || from->rows.count) {
-            new_columns |= !to;
+            new_columns = true;
             if ((to = copy_kind(&copy, from)))
                 copy_samples(&copy, from, to, (struct sample_edits){0});
         }

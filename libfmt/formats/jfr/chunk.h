@@ -48,9 +48,9 @@ struct jfr_type {
     enum encoding encoding;
     struct jfr_field *fields;
     uint32_t first_field, field_count;
-    uint32_t varints;      /* if a value is nothing but varints, how many */
-    struct jfr_pool *pool; /* NULL if the chunk has no entry */
-    uint32_t handler;      /* for the reader's use; it starts as 0 */
+    uint32_t varints;            /* if a value is nothing but varints, how many */
+    struct jfr_pool *pool;       /* NULL if the chunk has no entry */
+    uint32_t handler, described; /* for the reader's use; they start as 0 */
 };
 
 /* Starts out zeroed, and keeps its memory from one chunk to the next. */

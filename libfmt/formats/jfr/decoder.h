@@ -13,6 +13,7 @@ struct binding {
     const struct event_rule *rule;
     uint32_t first_part; /* followed by one for each other state class */
     bool wanted, by_settings, total_is_time;
+    bool exact; /* an event of ours, whose values may be 0 or negative */
     size_t start, stack, thread, state, class_of, count, factor;
     size_t totals[TOTAL_FIELDS], total_count;
     size_t extras[EXTRA_LABELS], extra_count;
@@ -26,7 +27,7 @@ struct context_key {
 };
 
 struct extras_key {
-    uint64_t values[EXTRA_LABELS];
+    uint64_t own_set, values[EXTRA_LABELS];
 };
 
 /* A stack trace's bytes from one of its runs to its root, and the stack that they stand for. */
@@ -56,6 +57,11 @@ struct chunk_decoder {
         uint32_t hash;
     }) run_starts;
     byte_vec name;
+    VEC(prof_label) labels;
+
+    VEC(prof_label) own_labels;
+    VEC(struct label_set) own_sets;
+    uint32_t own_set; /* the one in use, plus 1 */
 };
 
 bool decoder_run(struct chunk_decoder *decoder, struct job *job, struct digest *digest);
@@ -64,6 +70,7 @@ void decoder_free(struct chunk_decoder *decoder);
 /* Whether events of this type say something about the recording; and the taking in of one. */
 bool settings_describe(const struct jfr_type *type);
 void settings_take(struct chunk_decoder *decoder, const struct record *event);
+void own_event_take(struct chunk_decoder *decoder, const struct record *event);
 /* The last rule for an event of this name, or NULL. */
 const struct event_rule *rule_for_event(const struct job *job, struct span name);
 

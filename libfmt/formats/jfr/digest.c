@@ -6,7 +6,8 @@ bool digest_begin(struct digest *digest, struct job *job, const struct intake *i
     digest->parts.count = digest->contexts.count = digest->periods.count = 0;
     table_clear(&digest->tallies);
     times_clear(&digest->times);
-    digest->from_async_profiler = false;
+    digest->from_async_profiler = digest->written_by_us = false;
+    digest->kinds.count = digest->comments.count = 0;
     digest->settings = (struct async_settings){0};
     digest->producer[0] = '\0';
     digest->other_events = digest->lost_samples = 0;
@@ -31,6 +32,8 @@ void digest_free(struct digest *digest)
     table_free(&digest->tallies);
     times_free(&digest->times);
     vec_free(&digest->periods);
+    vec_free(&digest->kinds);
+    vec_free(&digest->comments);
 }
 
 bool digest_wants_kind(const struct job *job, const struct intake *intake, enum standing standing,
@@ -45,17 +48,23 @@ bool digest_wants_kind(const struct job *job, const struct intake *intake, enum 
     return !intake->kinds || list_has(intake->kinds, kind);
 }
 
-bool digest_wants_rule(const struct digest *digest, const struct event_rule *rule)
+const char *digest_kind_of(const struct digest *digest, const struct part *part)
+{
+    return part->described ? model_text(digest->names, digest->kinds.items[part->described - 1].name).text
+                           : part->rule->kind;
+}
+
+bool digest_wants_part(const struct digest *digest, const struct part *part)
 {
     const struct job *job = &digest->names->job;
-    const char *other = rule->async_profiler_kind, *kinds = digest->intake->kinds;
+    const char *other = part->rule->async_profiler_kind, *kinds = digest->intake->kinds;
     if (other && strcmp(other, KIND_BY_SETTINGS) == 0) {
         for (struct span kind; list_next(&kinds, &kind);)
             if (!rules_kind(job_rules(job), kind))
                 return true;
         other = "wall";
     }
-    return digest_wants_kind(job, digest->intake, digest->standing, span_of(rule->kind)) ||
+    return digest_wants_kind(job, digest->intake, digest->standing, span_of(digest_kind_of(digest, part))) ||
            (other && digest_wants_kind(job, digest->intake, digest->standing, span_of(other)));
 }
 
@@ -64,30 +73,8 @@ void digest_settle_parts(struct digest *digest)
     for (size_t i = 0; i < digest->parts.count; i++) {
         const struct part *part = &digest->parts.items[i];
         if (part->seen && !(digest->from_async_profiler && part->rule->async_profiler_kind))
-            digest->standing = MAX(digest->standing, standing_of(part->rule->kind));
+            digest->standing = MAX(digest->standing, standing_of(digest_kind_of(digest, part)));
     }
     for (size_t i = 0; i < digest->parts.count; i++)
-        digest->parts.items[i].wanted &= digest_wants_rule(digest, digest->parts.items[i].rule);
-}
-
-void digest_class_label(struct job *job, struct span name, byte_vec *label)
-{
-    static const char letters[] = "BCDFIJSZ";
-    static const char *const primitives[] = {"byte", "char", "double", "float",
-                                             "int",  "long", "short",  "boolean"};
-    size_t dimensions = 0, start = label->count;
-    while (dimensions < name.length && name.text[dimensions] == '[')
-        dimensions++;
-    name = span_from(name, dimensions);
-    const char *letter =
-        dimensions && name.length == 1 ? memchr(letters, name.text[0], sizeof letters - 1) : NULL;
-    if (letter)
-        name = span_of(primitives[letter - letters]);
-    else if (dimensions && span_starts(name, "L") && span_ends(name, ";"))
-        name = (struct span){name.text + 1, name.length - 2};
-    bytes_add(job, label, name);
-    for (size_t i = start; i < label->count; i++)
-        label->items[i] = label->items[i] == '/' ? '.' : label->items[i];
-    while (dimensions--)
-        bytes_add(job, label, span_of("[]"));
+        digest->parts.items[i].wanted &= digest_wants_part(digest, &digest->parts.items[i]);
 }

@@ -15,9 +15,10 @@ enum state_class { STATE_OTHER, STATE_DEFAULT, STATE_SLEEPING, STATE_CLASSES };
 struct part {
     const struct event_rule *rule;
     enum state_class state;
-    bool has_total; /* from a field of the event */
-    bool seen;      /* the chunk has such events, */
-    bool wanted;    /* and they are tallied and resolved */
+    uint32_t described; /* in a recording of ours: the index of its kind in the digest, plus 1 */
+    bool has_total;     /* from a field of the event */
+    bool seen;          /* the chunk has such events, */
+    bool wanted;        /* and they are tallied and resolved */
 };
 
 struct tally {
@@ -69,6 +70,12 @@ struct digest {
     VEC(int64_t) periods; /* by event rule; 0 where the chunk sets none */
     char producer[120];
     uint64_t other_events, lost_samples;
+
+    /* What a recording of ours says of itself. The strings are those of `names`. */
+    bool written_by_us;
+    VEC(struct kind) kinds; /* without samples */
+    id_vec comments;
+    prof_id default_column;
 };
 
 /* Empties it for the next chunk. `intake` is that of the profile being read. */
@@ -77,8 +84,10 @@ void digest_free(struct digest *digest);
 /* Whether samples of this kind can be of use. */
 bool digest_wants_kind(const struct job *job, const struct intake *intake, enum standing standing,
                        struct span kind);
-/* Whether this rule's events can be, whichever kind they turn out to have. */
-bool digest_wants_rule(const struct digest *digest, const struct event_rule *rule);
+/* Whether this part's can be, whichever kind they turn out to have. */
+bool digest_wants_part(const struct digest *digest, const struct part *part);
+/* The part's kind, unless the chunk is async-profiler's and the rule has another for that. */
+const char *digest_kind_of(const struct digest *digest, const struct part *part);
 /* Once all events are in, rules out the parts that the chunk's better kinds make useless. */
 void digest_settle_parts(struct digest *digest);
 
@@ -97,8 +106,5 @@ ALWAYS_INLINE void digest_add(struct digest *digest, struct job *job, struct tal
         times_add(job, &digest->times,
                   (struct timed_sample){index, time, {event.values[0], event.values[1]}});
 }
-
-/* Appends a class's name as Java source has it: "[Ljava/lang/String;" gives "java.lang.String[]". */
-void digest_class_label(struct job *job, struct span name, byte_vec *label);
 
 #endif

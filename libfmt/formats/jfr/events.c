@@ -1,8 +1,9 @@
 /* The one pass over a chunk's events. */
 #include "formats/jfr/decoder.h"
+#include "formats/jfr/own.h"
 
 /* A type's handler is one of these, or FIRST_BINDING plus the index of its binding. */
-enum { UNEXAMINED, IGNORED, DESCRIBES_RECORDING, FIRST_BINDING };
+enum { UNEXAMINED, IGNORED, DESCRIBES_RECORDING, OUR_OWN, FIRST_BINDING };
 
 const struct event_rule *rule_for_event(const struct job *job, struct span name)
 {
@@ -55,18 +56,31 @@ static uint32_t bind(struct chunk_decoder *decoder, const struct jfr_type *type)
 {
     struct job *job = decoder->chunk.job;
     struct digest *digest = decoder->digest;
-    const struct event_rule *rule = rule_for_event(job, type->name);
+    static const struct event_rule own_rule = {.event = OWN_SAMPLE,
+                                               .kind = "",
+                                               .rank = 1,
+                                               .count = "count",
+                                               .total = "total",
+                                               .class_field = "objectClass"};
+    bool exact = type->described && span_starts(type->name, OWN_SAMPLE);
+    const struct event_rule *rule = exact ? &own_rule : rule_for_event(job, type->name);
     if (!rule)
-        return settings_describe(type) ? DESCRIBES_RECORDING : IGNORED;
+        return settings_describe(type)               ? DESCRIBES_RECORDING
+               : span_starts(type->name, OWN_PREFIX) ? OUR_OWN
+                                                     : IGNORED;
+    struct part part = {.rule = rule, .described = type->described};
+    bool timed = (digest->intake->holds & PROF_HOLDS_TIMES) &&
+                 !(part.described && digest->kinds.items[part.described - 1].untimed);
     const struct kind_rule *kind = rules_kind(job_rules(job), span_of(rule->kind));
     struct binding binding = {
         .type = type,
         .rule = rule,
         .first_part = (uint32_t)digest->parts.count,
-        .wanted = digest_wants_rule(digest, rule),
+        .wanted = digest_wants_part(digest, &part),
+        .exact = exact,
         .by_settings = rule->async_profiler_kind && strcmp(rule->async_profiler_kind, KIND_BY_SETTINGS) == 0,
         .total_is_time = kind && kind->unit && strcmp(kind->unit, "nanoseconds") == 0,
-        .start = field_if(digest->intake->holds & PROF_HOLDS_TIMES, type, "startTime"),
+        .start = field_if(timed, type, "startTime"),
         .stack = field_named(type, "stackTrace"),
         .count = field_if(true, type, rule->count),
         .factor = field_if(true, type, rule->factor),
@@ -77,9 +91,10 @@ static uint32_t bind(struct chunk_decoder *decoder, const struct jfr_type *type)
         binding.total_count += binding.totals[binding.total_count] != NO_FIELD;
     }
     bind_labels(decoder, &binding);
-    for (enum state_class state = 0; state < STATE_CLASSES; state++)
-        vec_push(job, &digest->parts,
-                 (struct part){rule, state, binding.total_count > 0, false, binding.wanted});
+    part.has_total = binding.total_count > 0;
+    part.wanted = binding.wanted;
+    for (part.state = 0; part.state < STATE_CLASSES; part.state++)
+        vec_push(job, &digest->parts, part);
     if (!job_ok(job) || !vec_push(job, &decoder->bindings, binding))
         return IGNORED;
     return FIRST_BINDING + (uint32_t)decoder->bindings.count - 1;
@@ -92,6 +107,8 @@ ALWAYS_INLINE int64_t total_of(const struct chunk *chunk, const struct binding *
     for (size_t i = 0; i < binding->total_count; i++) {
         const struct jfr_field *field = &binding->type->fields[binding->totals[i]];
         int64_t total = record_integer(chunk, event, binding->totals[i]);
+        if (binding->exact)
+            return total;
         if (total <= 0)
             continue;
         if (!binding->total_is_time)
@@ -111,10 +128,10 @@ ALWAYS_INLINE uint32_t context_of(struct chunk_decoder *decoder, const struct bi
                                   const struct record *event)
 {
     struct job *job = decoder->chunk.job;
-    struct context_key key = {binding->first_part, 0, event->values[binding->thread],
+    struct context_key key = {binding->first_part, decoder->own_set, event->values[binding->thread],
                               event->values[binding->state], event->values[binding->class_of]};
     if (binding->extra_count) {
-        struct extras_key extras = {{0}};
+        struct extras_key extras = {.own_set = decoder->own_set};
         for (size_t i = 0; i < binding->extra_count; i++)
             extras.values[i] = event->values[binding->extras[i]];
         key.extras = table_intern(job, &decoder->extras, &extras, sizeof extras);
@@ -134,7 +151,7 @@ ALWAYS_INLINE void take_sample(struct chunk_decoder *decoder, const struct bindi
 {
     const struct chunk *chunk = &decoder->chunk;
     int64_t count = binding->count == NO_FIELD ? 1 : record_integer(chunk, event, binding->count), time = 0;
-    if (count <= 0)
+    if (count <= 0 && !binding->exact)
         return;
     uint32_t context = context_of(decoder, binding, event);
     if (!binding->wanted)
@@ -154,7 +171,7 @@ ALWAYS_INLINE void take_event(struct chunk_decoder *decoder, const struct jfr_ty
     struct record event;
     const struct binding *binding =
         type->handler >= FIRST_BINDING ? &decoder->bindings.items[type->handler - FIRST_BINDING] : NULL;
-    decoder->digest->other_events += !binding;
+    decoder->digest->other_events += !binding && !decoder->digest->written_by_us && type->handler != OUR_OWN;
     if (binding && !binding->wanted && !binding->by_settings) {
         decoder->digest->parts.items[binding->first_part].seen = true;
     } else if (type->handler != IGNORED) {
@@ -164,7 +181,7 @@ ALWAYS_INLINE void take_event(struct chunk_decoder *decoder, const struct jfr_ty
         else if (binding)
             take_sample(decoder, binding, &event);
         else
-            settings_take(decoder, &event);
+            (type->handler == OUR_OWN ? own_event_take : settings_take)(decoder, &event);
     }
 }
 
@@ -196,7 +213,7 @@ static bool read_events(struct chunk_decoder *decoder)
 bool decoder_run(struct chunk_decoder *decoder, struct job *job, struct digest *digest)
 {
     decoder->digest = digest;
-    decoder->bindings.count = 0;
+    decoder->bindings.count = decoder->own_labels.count = decoder->own_sets.count = decoder->own_set = 0;
     table_clear(&decoder->contexts);
     table_clear(&decoder->extras);
     digest->start = decoder->chunk.header.start;
@@ -219,4 +236,7 @@ void decoder_free(struct chunk_decoder *decoder)
     table_free(&decoder->runs);
     vec_free(&decoder->run_starts);
     vec_free(&decoder->name);
+    vec_free(&decoder->labels);
+    vec_free(&decoder->own_labels);
+    vec_free(&decoder->own_sets);
 }

@@ -22,6 +22,14 @@ static const char *classify(const struct fold *fold, const struct digest *digest
     const char *kind =
         digest->from_async_profiler && rule->async_profiler_kind ? rule->async_profiler_kind : rule->kind;
     bool periodic = rule->total && strcmp(rule->total, "period") == 0;
+    if (part->described) {
+        const struct kind *described = &digest->kinds.items[part->described - 1];
+        share->rank = 1;
+        share->period = described->period;
+        share->periodic = periodic;
+        share->has_total = described->columns[PROF_TOTAL].present;
+        return digest_kind_of(digest, part);
+    }
     share->rank = rule->rank;
     share->period = periodic ? fold->periods.items[rule - job_rules(&fold->profile->job)->events.items] : 0;
     if (strcmp(kind, KIND_BY_SETTINGS) == 0) {
@@ -36,7 +44,8 @@ static const char *classify(const struct fold *fold, const struct digest *digest
     if (digest->from_async_profiler && periodic && strcmp(kind, "wall") == 0)
         share->period =
             interval_of(settings->wall.present ? settings->wall : settings->interval, DEFAULT_WALL_INTERVAL);
-    share->has_total = part->has_total || share->period;
+    share->periodic = share->period != 0;
+    share->has_total = part->has_total || share->periodic;
     return kind;
 }
 
@@ -59,7 +68,48 @@ static void carry_settings(struct fold *fold, const struct digest *digest)
              (struct time_span){digest->start, digest->start + digest->duration});
 }
 
-static void add_shares(struct fold *fold, const struct digest *digest)
+static void carry_own_header(struct fold *fold, const struct digest *digest, struct copy *copy)
+{
+    for (size_t i = 0; i < digest->comments.count; i++)
+        model_comment(fold->profile, model_text(digest->names, digest->comments.items[i]));
+    if (digest->written_by_us && !fold->has_default)
+        fold->profile->header.default_column = copy_string(copy, digest->default_column);
+    fold->has_default |= digest->written_by_us;
+}
+
+static bool counts_alike(const prof_profile *profile, const struct column *column, struct span unit,
+                         uint32_t scale)
+{
+    return column->scale == scale && span_equal(model_text(profile, column->unit), unit);
+}
+
+/* A recording of ours can have any units, so one that is joined to another may not add up with it. */
+static struct kind *kind_of_part(struct copy *copy, const struct digest *digest, const struct part *part,
+                                 struct span name)
+{
+    prof_profile *profile = copy->to;
+    const struct kind_rule *rule = rules_kind(job_rules(&profile->job), name);
+    const struct kind *described = part->described ? &digest->kinds.items[part->described - 1] : NULL;
+    struct kind *kind = model_find_kind(profile, model_text(profile, model_string(profile, name)));
+    if (!kind)
+        return described ? copy_kind(copy, described) : model_kind(profile, name, rule ? rule->unit : NULL);
+    struct span units[] = {span_of("count"), span_of(rule && rule->unit ? rule->unit : "")};
+    for (int role = PROF_COUNT; role <= PROF_TOTAL; role++) {
+        const struct column *ours = &kind->columns[role],
+                            *theirs = described ? &described->columns[role] : NULL;
+        bool present = theirs ? theirs->present : units[role].length > 0;
+        if (ours->present && present
+                ? !counts_alike(profile, ours, theirs ? model_text(digest->names, theirs->unit) : units[role],
+                                theirs ? theirs->scale : 0)
+                : role == PROF_COUNT && ours->present != present)
+            job_fail(&profile->job, PROF_ERR_UNSUPPORTED,
+                     "recordings that measure %.*s in different ways are joined here; name them one by one",
+                     SPAN_ARGS(name));
+    }
+    return kind;
+}
+
+static void add_shares(struct fold *fold, const struct digest *digest, struct copy *copy)
 {
     prof_profile *profile = fold->profile;
     struct job *job = &profile->job;
@@ -82,7 +132,7 @@ static void add_shares(struct fold *fold, const struct digest *digest)
             continue;
         }
         share.rule = part->rule;
-        share.kind = model_kind(profile, name, rule ? rule->unit : NULL);
+        share.kind = kind_of_part(copy, digest, part, name);
         if (share.kind && vec_push(job, &fold->shares, share))
             fold->share_of_part.items[i] = (uint32_t)fold->shares.count - 1;
     }
@@ -101,7 +151,7 @@ static void add_sample(prof_profile *profile, struct share *share, struct timed_
         times_add(&profile->job, &share->waiting, sample);
         return;
     }
-    if (share->period &&
+    if (share->periodic &&
         __builtin_mul_overflow(sample.values[PROF_COUNT], share->period, &sample.values[PROF_TOTAL]))
         sample.values[PROF_TOTAL] = INT64_MIN; /* which the model reports as an overflow */
     model_add_to_row(profile, share->kind, sample);
@@ -137,18 +187,19 @@ void fold_digest(struct fold *fold, const struct digest *digest)
 {
     struct job *job = &fold->profile->job;
     carry_settings(fold, digest);
-    if (job_ok(job))
-        add_shares(fold, digest);
     struct copy copy;
     if (copy_begin(&copy, digest->names, fold->profile) &&
-        vec_extend(job, &fold->row_of_tally, digest->tallies.count))
+        vec_extend(job, &fold->row_of_tally, digest->tallies.count)) {
+        carry_own_header(fold, digest, &copy);
+        add_shares(fold, digest, &copy);
         add_tallies(fold, digest, &copy);
+    }
     copy_end(&copy);
 }
 
 static bool has_weight(prof_profile *profile, prof_sample *sample, void *user)
 {
-    return sample->values[PROF_COUNT] != 0;
+    return sample->values[PROF_COUNT] || sample->values[PROF_TOTAL];
 }
 
 static void note_superseded(struct fold *fold, const struct kind *kind)
@@ -190,7 +241,7 @@ static void complete_kind(struct fold *fold, struct kind *kind)
             add_sample(profile, share, reader.sample);
         times_free(&share->waiting);
     }
-    if (!has_total)
+    if (!has_total && kind->columns[PROF_COUNT].present)
         model_drop_column(profile, kind, PROF_TOTAL);
     if (any_superseded) {
         model_edit_samples(profile, kind, has_weight, NULL);
@@ -249,7 +300,8 @@ static void complete(struct fold *fold)
     for (size_t i = 0; i < profile->kinds.count && job_ok(&profile->job); i++)
         complete_kind(fold, profile->kinds.items[i]);
     const struct column *columns = profile->kinds.items[0]->columns;
-    profile->header.default_column = columns[columns[PROF_TOTAL].present ? PROF_TOTAL : PROF_COUNT].name;
+    if (!fold->has_default)
+        profile->header.default_column = columns[columns[PROF_TOTAL].present ? PROF_TOTAL : PROF_COUNT].name;
 }
 
 void fold_finish(struct fold *fold)

@@ -10,6 +10,7 @@ struct share {
     const struct event_rule *rule;
     int64_t rank, start, end;
     int64_t period; /* 0 if none */
+    bool periodic;  /* a sample's total is its count times the period */
     bool has_total, superseded;
     uint64_t count;
     /* Below the best rank, samples wait here until it is known that no chunk covers their time better. */
@@ -28,6 +29,7 @@ struct fold {
         int64_t end;
     }) chunks;
     uint64_t lost_samples;
+    bool has_default; /* a recording of ours has said which column to show */
     id_vec share_of_part, row_of_tally;
 };
 

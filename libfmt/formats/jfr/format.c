@@ -22,8 +22,10 @@ const prof_format format_jfr = {
     .name = "jfr",
     .description = "Java Flight Recorder, from the JDK or async-profiler",
     .suffixes = "jfr",
+    .holds = PROF_HOLDS_ALL & ~PROF_HOLDS_ADDRESSES,
     .flags = PROF_FORMAT_BINARY | PROF_FORMAT_ARCHIVE,
     .probe = probe,
     .read = jfr_read,
+    .write = jfr_write,
     .replaceable = replaceable,
 };

@@ -25,6 +25,11 @@ struct jfr_header {
 /* Returns NULL if these bytes start a chunk that its writer finished or flushed; else why they do not. */
 const char *jfr_parse_header(struct span bytes, struct jfr_header *header);
 
+/* These append to their last argument. The label of "[Ljava/lang/String;" is "java.lang.String[]". */
+void jfr_label_of_class(struct job *job, struct span name, byte_vec *label);
+void jfr_class_of_label(struct job *job, struct span label, byte_vec *name);
+
 prof_status jfr_read(prof_source *source, prof_profile *profile, const prof_options *options);
+prof_status jfr_write(prof_sink *sink, const prof_profile *profile, const prof_options *options);
 
 #endif

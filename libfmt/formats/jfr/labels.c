@@ -1,5 +1,6 @@
 /* An event's thread, state, class and other fields, as labels. */
 #include "formats/jfr/decoder.h"
+#include "formats/jfr/own.h"
 
 struct label_list {
     struct chunk_decoder *decoder;
@@ -45,10 +46,31 @@ static struct span class_name(struct chunk_decoder *decoder, const struct record
     struct record class_record;
     decoder->name.count = 0;
     if (record_struct(chunk, event, field, &class_record))
-        digest_class_label(chunk->job,
+        jfr_label_of_class(chunk->job,
                            record_text(chunk, &class_record, field_named(class_record.type, "name")),
                            &decoder->name);
     return span_of_bytes(&decoder->name);
+}
+
+/* In a recording of ours, a set of labels corrects and adds to those of the event's fields. */
+static prof_id with_own_labels(struct chunk_decoder *decoder, const struct label_list *list)
+{
+    prof_profile *names = decoder->digest->names;
+    struct label_set set = decoder->own_sets.items[decoder->own_set - 1];
+    const prof_label *own = decoder->own_labels.items + set.first;
+    decoder->labels.count = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        size_t n = 0;
+        while (n < set.count &&
+               !span_equal(model_text(names, own[n].key), model_text(names, list->items[i].key)))
+            n++;
+        if (n == set.count)
+            vec_push(decoder->chunk.job, &decoder->labels, list->items[i]);
+    }
+    for (size_t i = 0; i < set.count; i++)
+        if (own[i].origin != LABEL_REMOVED)
+            vec_push(decoder->chunk.job, &decoder->labels, own[i]);
+    return model_labels(names, decoder->labels.items, decoder->labels.count);
 }
 
 struct event_context labels_of_event(struct chunk_decoder *decoder, const struct binding *binding,
@@ -79,6 +101,7 @@ struct event_context labels_of_event(struct chunk_decoder *decoder, const struct
         else
             add_number(&list, binding->extra_names[i], record_integer(chunk, event, field));
     }
-    return (struct event_context){binding->first_part + state_class,
-                                  model_labels(decoder->digest->names, list.items, list.count)};
+    prof_id labels = decoder->own_set ? with_own_labels(decoder, &list)
+                                      : model_labels(decoder->digest->names, list.items, list.count);
+    return (struct event_context){binding->first_part + state_class, labels};
 }

@@ -1,6 +1,7 @@
 formats += 'jfr'
 sources += files(
   'chunk.c',
+  'class_names.c',
   'digest.c',
   'events.c',
   'fold.c',
@@ -9,8 +10,14 @@ sources += files(
   'metadata.c',
   'ranks.c',
   'read.c',
+  'read_own.c',
   'record.c',
   'settings.c',
   'traces.c',
   'varints.c',
+  'write/labels.c',
+  'write/plan.c',
+  'write/pools.c',
+  'write/schema.c',
+  'write/write.c',
 )

@@ -3,6 +3,7 @@
  * root end in the same bytes. Those are recognised as bytes, and only the runs that are new get decoded.
  */
 #include "formats/jfr/decoder.h"
+#include "formats/jfr/own.h"
 
 enum { TYPE_BITS = 4, C_FRAME = 1 << TYPE_BITS, QUICK_TYPES = 16 };
 
@@ -100,9 +101,10 @@ static prof_id describe_method(struct chunk_decoder *decoder, const struct recor
     }
     bytes_add(chunk->job, &decoder->name, text);
     function.name = model_string(names, span_of_bytes(&decoder->name));
-    if (!is_c && (names->intake.holds & PROF_HOLDS_SIGNATURES))
-        function.signature =
-            model_string(names, record_text(chunk, &method, field_named(method.type, "descriptor")));
+    if (!is_c && (names->intake.holds & PROF_HOLDS_SIGNATURES)) {
+        text = record_text(chunk, &method, field_named(method.type, "descriptor"));
+        function.signature = span_is(text, NO_DESCRIPTOR) ? 0 : model_string(names, text);
+    }
     if (record_integer(chunk, &method, field_named(method.type, "hidden")))
         function.flags |= PROF_FUNCTION_HIDDEN;
     return model_function(names, function);

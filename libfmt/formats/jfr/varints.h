@@ -34,6 +34,15 @@ ALWAYS_INLINE uint64_t jfr_varint(struct cursor *cursor)
     return value;
 }
 
+/* Needs room for JFR_VARINT_SIZE bytes. Returns the end. */
+ALWAYS_INLINE uint8_t *put_jfr_varint(uint8_t *out, uint64_t value)
+{
+    for (int i = 0; i < 8 && value >= 0x80; i++, value >>= 7)
+        *out++ = (uint8_t)(value | 0x80);
+    *out++ = (uint8_t)value;
+    return out;
+}
+
 /* Most of a recording is stack traces, which are stepped over far more than they are read. */
 typedef void jfr_skip_fn(struct cursor *cursor, uint64_t count);
 

@@ -1,0 +1,86 @@
+/* Reads the events that describe a recording that we wrote. */
+#include "formats/jfr/decoder.h"
+#include "formats/jfr/own.h"
+
+static prof_id string_named(struct chunk_decoder *decoder, const struct record *event, const char *field)
+{
+    return model_string(decoder->digest->names,
+                        record_text(&decoder->chunk, event, field_named(event->type, field)));
+}
+
+static int64_t number_named(const struct chunk_decoder *decoder, const struct record *event,
+                            const char *field)
+{
+    return record_integer(&decoder->chunk, event, field_named(event->type, field));
+}
+
+static void take_kind(struct chunk_decoder *decoder, const struct record *event)
+{
+    static const char *const fields[2][4] = {{"hasCount", "countName", "countUnit", "countScale"},
+                                             {"hasTotal", "totalName", "totalUnit", "totalScale"}};
+    struct kind kind = {.name = string_named(decoder, event, "name"),
+                        .period = MAX(number_named(decoder, event, "period"), 0),
+                        .mixed_rates = number_named(decoder, event, "mixedRates"),
+                        .untimed = !number_named(decoder, event, "timed")};
+    bool sound = false;
+    for (int role = PROF_COUNT; role <= PROF_TOTAL; role++) {
+        if (!number_named(decoder, event, fields[role][0]))
+            continue;
+        struct column *column = &kind.columns[role];
+        column->present = true;
+        column->name = string_named(decoder, event, fields[role][1]);
+        column->unit = string_named(decoder, event, fields[role][2]);
+        column->scale = (uint32_t)number_named(decoder, event, fields[role][3]);
+        sound = true;
+    }
+    struct jfr_type *type = chunk_type(&decoder->chunk, (uint64_t)number_named(decoder, event, "eventType"));
+    if (!sound || !type || type->described || MAX(kind.columns[0].scale, kind.columns[1].scale) > MAX_SCALE)
+        chunk_fail(&decoder->chunk, decoder->chunk.bytes.items, "the description of a kind is damaged");
+    else if (vec_push(decoder->chunk.job, &decoder->digest->kinds, kind))
+        type->described = (uint32_t)decoder->digest->kinds.count;
+}
+
+/* Sets are numbered from 1 in each chunk, and a set's labels follow each other. */
+static void take_label(struct chunk_decoder *decoder, const struct record *event)
+{
+    struct job *job = decoder->chunk.job;
+    uint64_t set = (uint64_t)number_named(decoder, event, "set"),
+             origin = (uint64_t)number_named(decoder, event, "origin");
+    prof_label label = {.number = number_named(decoder, event, "number"), .origin = (uint32_t)origin};
+    label.key = string_named(decoder, event, "key");
+    label.text = string_named(decoder, event, "text");
+    label.unit = string_named(decoder, event, "unit");
+    if (set == decoder->own_sets.count + 1)
+        vec_push(job, &decoder->own_sets, (struct label_set){(uint32_t)decoder->own_labels.count, 0});
+    if (!set || set != decoder->own_sets.count || origin > LABEL_REMOVED)
+        chunk_fail(&decoder->chunk, decoder->chunk.bytes.items, "a set of labels is damaged");
+    else if (decoder->own_sets.items[set - 1].count == OWN_LABELS_IN_SET)
+        job_fail(job, PROF_ERR_LIMIT, "more than %d labels on one sample", OWN_LABELS_IN_SET);
+    else if (vec_push(job, &decoder->own_labels, label))
+        decoder->own_sets.items[set - 1].count++;
+}
+
+void own_event_take(struct chunk_decoder *decoder, const struct record *event)
+{
+    struct digest *digest = decoder->digest;
+    struct span type = event->type->name;
+    if (span_is(type, OWN_USE_LABELS)) {
+        uint64_t set = (uint64_t)number_named(decoder, event, "set");
+        if (set > decoder->own_sets.count)
+            chunk_fail(&decoder->chunk, decoder->chunk.bytes.items,
+                       "samples use a set of labels that is not there");
+        else
+            decoder->own_set = (uint32_t)set;
+    } else if (span_is(type, OWN_LABEL)) {
+        take_label(decoder, event);
+    } else if (span_is(type, OWN_KIND)) {
+        take_kind(decoder, event);
+    } else if (span_is(type, OWN_COMMENT)) {
+        vec_push(decoder->chunk.job, &digest->comments, string_named(decoder, event, "text"));
+    } else if (span_is(type, JFR_MARK)) {
+        digest->written_by_us = true;
+        digest->default_column = string_named(decoder, event, "defaultColumn");
+        text_printable(record_text(&decoder->chunk, event, field_named(event->type, "producer")),
+                       digest->producer, sizeof digest->producer);
+    }
+}

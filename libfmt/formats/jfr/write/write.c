@@ -1,0 +1,293 @@
+/* The JFR writer: chunks and their events. */
+#include "formats/jfr/write/writer.h"
+#include "model/weight.h"
+
+/* A chunk's header has its size, so a chunk is held whole. */
+enum { CHUNK_SIZE = 16 << 20, PADDED_SIZE = 5 };
+
+struct cached_fields {
+    uint64_t stamp; /* the kind and the chunk for which these hold */
+    struct label_fields fields;
+};
+
+struct declared_set {
+    uint32_t chunk, number;
+};
+
+struct recording {
+    struct jfr_writer writer;
+    prof_sink *sink;
+    int64_t start, duration, first_time; /* ticks are nanoseconds from `first_time` */
+    byte_vec metadata, events;
+    struct cached_fields *by_labels;
+    VEC(struct declared_set) declared; /* by set of corrections */
+    uint32_t sets_declared;
+    prof_id set_in_use;
+};
+
+size_t event_begin(struct job *job, byte_vec *bytes, uint64_t type)
+{
+    size_t start = bytes->count;
+    vec_extend(job, bytes, start + PADDED_SIZE);
+    add_number(job, bytes, type);
+    add_number(job, bytes, 0);
+    return start;
+}
+
+static void put_padded(uint8_t *out, size_t value)
+{
+    for (int i = 0; i < PADDED_SIZE; i++)
+        out[i] = (uint8_t)((value >> 7 * i & 0x7F) | (i < PADDED_SIZE - 1 ? 0x80 : 0));
+}
+
+void event_end(struct job *job, byte_vec *bytes, size_t start)
+{
+    if (job_ok(job))
+        put_padded(bytes->items + start, bytes->count - start);
+}
+
+static void describe_kind(struct recording *recording, size_t index)
+{
+    struct job *job = recording->writer.job;
+    const prof_profile *profile = recording->writer.profile;
+    const struct kind_plan *plan = &recording->writer.plans.items[index];
+    byte_vec *events = &recording->events;
+    size_t start = event_begin(job, events, T_KIND);
+    add_number(job, events, T_FIRST_SAMPLE + index);
+    add_string(job, events, model_text(profile, plan->kind->name));
+    add_number(job, events, (uint64_t)plan->period);
+    add_number(job, events, plan->kind->times.count > 0);
+    add_number(job, events, plan->kind->mixed_rates);
+    for (int role = PROF_COUNT; role <= PROF_TOTAL; role++) {
+        const struct column *column = &plan->kind->columns[role];
+        bool converted = role == PROF_TOTAL && plan->total_factor > 1;
+        add_number(job, events, column->present);
+        add_string(job, events, model_text(profile, column->name));
+        add_string(job, events,
+                   converted ? span_of(rules_kind(job_rules(job), span_of(plan->carrier->kind))->unit)
+                             : model_text(profile, column->unit));
+        add_number(job, events, column->scale);
+    }
+    event_end(job, events, start);
+    if (!plan->carrier->periodic || !plan->period)
+        return;
+    char period[DECIMAL_SIZE + 3];
+    memcpy(period + text_decimal(period, plan->period, 0), " ns", 4);
+    start = event_begin(job, events, T_ACTIVE_SETTING);
+    add_number(job, events, T_FIRST_SAMPLE + index);
+    add_string(job, events, span_of("period"));
+    add_string(job, events, span_of(period));
+    event_end(job, events, start);
+}
+
+static void begin_chunk(struct recording *recording)
+{
+    struct jfr_writer *writer = &recording->writer;
+    struct job *job = writer->job;
+    const prof_profile *profile = writer->profile;
+    byte_vec *events = &recording->events;
+    events->count = recording->sets_declared = recording->set_in_use = 0;
+    pools_begin_chunk(writer);
+    size_t start = event_begin(job, events, T_WRITTEN_BY);
+    add_string(job, events, span_of(prof_version()));
+    add_string(job, events, model_text(profile, profile->header.producer));
+    add_string(job, events, model_text(profile, weight_column(weight_of_input(profile))->name));
+    event_end(job, events, start);
+    for (size_t i = 0; i < profile->comments.count && writer->chunk == 1; i++) {
+        start = event_begin(job, events, T_COMMENT);
+        add_string(job, events, model_text(profile, profile->comments.items[i]));
+        event_end(job, events, start);
+    }
+    for (size_t i = 0; i < writer->plans.count; i++)
+        describe_kind(recording, i);
+}
+
+static void write_header(struct recording *recording, size_t checkpoint_size)
+{
+    uint64_t checkpoint = JFR_HEADER_SIZE + recording->metadata.count + recording->events.count;
+    uint64_t start_ticks = (uint64_t)recording->start - (uint64_t)recording->first_time;
+    const uint64_t fields[] = {
+        checkpoint + checkpoint_size,  checkpoint,  JFR_HEADER_SIZE, (uint64_t)recording->start,
+        (uint64_t)recording->duration, start_ticks, 1000000000};
+    /* Version 2.0; finished; integers are varints. */
+    uint8_t header[JFR_HEADER_SIZE] = {'F', 'L', 'R', 0, 0, 2, [JFR_HEADER_SIZE - 1] = 1};
+    for (size_t i = 0; i < 8 * COUNT_OF(fields); i++)
+        header[8 + i] = (uint8_t)(fields[i / 8] >> (56 - 8 * (i % 8)));
+    sink_write(recording->sink, header, sizeof header);
+}
+
+static void end_chunk(struct recording *recording)
+{
+    const struct pool_buffer *pools = recording->writer.pools;
+    /* After its size: its type, start, duration, delta, mask and number of pools. The JDK refuses empty ones.
+     */
+    uint8_t head[PADDED_SIZE + 6] = {[PADDED_SIZE] = JFR_CHECKPOINT_EVENT},
+                               pool_heads[POOL_COUNT][1 + PADDED_SIZE];
+    size_t size = sizeof head;
+    for (size_t i = 0; i < POOL_COUNT; i++) {
+        pool_heads[i][0] = (uint8_t)(FIRST_POOL + i);
+        put_padded(pool_heads[i] + 1, pools[i].count);
+        head[sizeof head - 1] += pools[i].count > 0;
+        size += pools[i].count ? sizeof pool_heads[i] + pools[i].bytes.count : 0;
+    }
+    put_padded(head, size);
+    job_join(recording->writer.job, &recording->writer.text->job);
+    write_header(recording, size);
+    sink_text(recording->sink, span_of_bytes(&recording->metadata));
+    sink_text(recording->sink, span_of_bytes(&recording->events));
+    sink_write(recording->sink, head, sizeof head);
+    for (size_t i = 0; i < POOL_COUNT; i++) {
+        sink_write(recording->sink, pool_heads[i], pools[i].count ? sizeof pool_heads[i] : 0);
+        sink_text(recording->sink, span_of_bytes(&pools[i].bytes));
+    }
+}
+
+static uint32_t declare_set(struct recording *recording, prof_id set)
+{
+    struct job *job = recording->writer.job;
+    const prof_profile *text = recording->writer.text;
+    byte_vec *events = &recording->events;
+    if (!set || !vec_extend(job, &recording->declared, set + 1))
+        return 0;
+    struct declared_set *declared = &recording->declared.items[set];
+    if (declared->chunk == recording->writer.chunk)
+        return declared->number;
+    *declared = (struct declared_set){recording->writer.chunk, ++recording->sets_declared};
+    size_t count;
+    for (const prof_label *label = model_label_set(text, set, &count); count; count--, label++) {
+        size_t start = event_begin(job, events, T_OWN_LABEL);
+        add_number(job, events, declared->number);
+        add_string(job, events, model_text(text, label->key));
+        add_string(job, events, model_text(text, label->text));
+        add_number(job, events, (uint64_t)label->number);
+        add_string(job, events, model_text(text, label->unit));
+        add_number(job, events, label->origin);
+        event_end(job, events, start);
+    }
+    return declared->number;
+}
+
+/* For events whose size fits in one byte. */
+static void add_small_event(struct recording *recording, uint64_t type, const uint64_t *values, size_t count)
+{
+    byte_vec *events = &recording->events;
+    if (!vec_reserve(recording->writer.job, events, (MOST_FIELDS + 2) * JFR_VARINT_SIZE))
+        return;
+    uint8_t *start = events->items + events->count, *out = put_jfr_varint(start + 1, type);
+    for (size_t i = 0; i < count; i++)
+        out = put_jfr_varint(out, values[i]);
+    *start = (uint8_t)(out - start);
+    events->count += *start;
+}
+
+static void add_event(struct recording *recording, size_t index, const prof_sample *sample)
+{
+    struct jfr_writer *writer = &recording->writer;
+    const struct kind_plan *plan = &writer->plans.items[index];
+    if (recording->events.count + writer->pools[T_STACK_TRACE - FIRST_POOL].bytes.count > CHUNK_SIZE) {
+        end_chunk(recording);
+        begin_chunk(recording);
+    }
+    struct cached_fields *cached = &recording->by_labels[sample->labels];
+    uint64_t stamp = (uint64_t)index << 32 | writer->chunk;
+    if (cached->stamp != stamp)
+        *cached = (struct cached_fields){stamp, fields_of_labels(writer, plan, sample->labels)};
+    uint64_t ticks =
+        (uint64_t)(sample->time ? sample->time : recording->start) - (uint64_t)recording->first_time;
+    if (cached->fields.corrections != recording->set_in_use) {
+        recording->set_in_use = cached->fields.corrections;
+        add_small_event(recording, T_USE_LABELS,
+                        (uint64_t[]){0, declare_set(recording, recording->set_in_use)}, 2);
+    }
+    const uint64_t by_role[FIELD_ROLES] = {[F_TIME] = ticks,
+                                           [F_THREAD] = cached->fields.thread,
+                                           [F_STACK] = pools_stack(writer, sample->stack),
+                                           [F_STATE] = cached->fields.state,
+                                           [F_CLASS] = cached->fields.class_of,
+                                           [F_COUNT] = (uint64_t)sample->values[PROF_COUNT],
+                                           [F_TOTAL] = (uint64_t)sample->values[PROF_TOTAL]};
+    uint64_t values[MOST_FIELDS];
+    for (size_t i = 0; i < plan->field_count; i++)
+        values[i] = by_role[plan->roles[i]];
+    add_small_event(recording, T_FIRST_SAMPLE + index, values, plan->field_count);
+}
+
+/* A stock event stands for one sample, so a sum is shared out among as many, down to the last unit. */
+static void add_sample(struct recording *recording, size_t index, prof_sample sample)
+{
+    const struct kind_plan *plan = &recording->writer.plans.items[index];
+    if (!plan->carrier->label) {
+        add_event(recording, index, &sample);
+        return;
+    }
+    int64_t count = sample.values[PROF_COUNT], total = sample.values[PROF_TOTAL] * plan->total_factor;
+    while (count > 0 && job_ok(recording->writer.job)) {
+        sample.values[PROF_COUNT] = plan->has[F_COUNT] ? MIN(count, INT32_MAX) : 1;
+        sample.values[PROF_TOTAL] = total / count;
+        add_event(recording, index, &sample);
+        count -= sample.values[PROF_COUNT];
+        total -= sample.values[PROF_TOTAL];
+    }
+}
+
+static void set_clock(struct recording *recording)
+{
+    const struct jfr_writer *writer = &recording->writer;
+    const struct header *header = &writer->profile->header;
+    int64_t first = INT64_MAX, last = 0;
+    for (size_t i = 0; i < writer->plans.count; i++) {
+        for (struct times_reader reader = times_begin(&writer->plans.items[i].kind->times);
+             times_next(&reader);) {
+            first = MIN(first, reader.sample.time);
+            last = MAX(last, reader.sample.time);
+        }
+    }
+    recording->start = MAX(header->start || first == INT64_MAX ? header->start : first, 0);
+    recording->first_time = MIN(first, recording->start);
+    int64_t end = header->start ? header->end : last;
+    recording->duration = end > recording->start ? end - recording->start : MAX(header->duration, 0);
+    recording->duration = MIN(recording->duration, INT64_MAX - recording->start);
+}
+
+static void free_recording(struct recording *recording)
+{
+    struct jfr_writer *writer = &recording->writer;
+    for (size_t i = 0; i < POOL_COUNT; i++) {
+        vec_free(&writer->pools[i].bytes);
+        vec_free(&writer->pools[i].written);
+    }
+    prof_profile_free(writer->text);
+    table_free(&writer->threads);
+    table_free(&writer->thread_keys);
+    table_free(&writer->states);
+    void *blocks[] = {writer->plans.items,       writer->frames,          writer->stack.items,
+                      writer->name.items,        writer->labels.items,    recording->by_labels,
+                      recording->metadata.items, recording->events.items, recording->declared.items};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        mem_free(blocks[i]);
+}
+
+prof_status jfr_write(prof_sink *sink, const prof_profile *profile, const prof_options *options)
+{
+    struct job *job = sink->job;
+    struct intake with_removals = {.label_origins = ALL_LABEL_ORIGINS | 1u << LABEL_REMOVED};
+    struct recording recording = {
+        .writer = {.job = job, .profile = profile, .text = model_new(job, with_removals)},
+        .sink = sink,
+        .by_labels = mem_new(job, profile->label_sets.count, sizeof *recording.by_labels),
+    };
+    struct jfr_writer *writer = &recording.writer;
+    if (plan_kinds(writer) && pools_init(writer)) {
+        set_clock(&recording);
+        schema_add_metadata(writer, &recording.metadata);
+        begin_chunk(&recording);
+        for (size_t i = 0; i < writer->plans.count; i++) {
+            struct sample_reader reader = samples_begin(writer->plans.items[i].kind);
+            for (prof_sample sample; job_ok(job) && samples_next(&reader, &sample);)
+                add_sample(&recording, i, sample);
+        }
+        end_chunk(&recording);
+    }
+    free_recording(&recording);
+    return job_status(job);
+}
