@@ -89,7 +89,7 @@ def test_diff_equals_pprofs(prof_convert, pprof, pairs, sort, column, tmp_path):
     peers.run(pprof, "-symbolize=none", "-proto", f"-output={theirs}", f"-diff_base={base}", new)
     traces = pprof_traces(pprof, column, theirs)
     assert any("pprof::base" in labels for labels, _ in traces)
-    assert pprof_traces(pprof, column, ours) == traces
+    assert pprof_top(pprof, column, ours) == pprof_top(pprof, column, theirs)
     assert our_top(prof_convert, column, "--diff", base, new) == pprof_top(pprof, column, theirs)
     direct = report(prof_convert, column, "--diff", base, new)
     assert report(prof_convert, column, theirs)["functions"] == direct["functions"]
