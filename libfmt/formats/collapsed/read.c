@@ -37,6 +37,8 @@ static bool coarsen_sample(prof_profile *profile, prof_sample *sample, void *use
 static bool scaled(struct count count, unsigned scale, int64_t *value)
 {
     int64_t shift = count.exponent + scale;
+    if (count.inexact && shift > 0)
+        return false;
     for (*value = count.digits; shift < 0 && *value; shift++)
         *value = shift == -1 ? divide_by_ten(*value) : *value / 10;
     for (; shift > 0; shift--)
