@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "model/units.h"
+
 struct line {
     char *key;
     int64_t values[2];
@@ -116,6 +118,12 @@ static char *key_of(struct teller teller, char **frame_texts, const prof_sample 
     return key;
 }
 
+/* What a column's values are multiplied by when they are told. */
+static int64_t unit_factor(const struct teller *teller, const struct column *column)
+{
+    return teller->facets & UNITS ? 1 : unit_parse(model_text(teller->profile, column->unit)).size;
+}
+
 static int compare_lines(const void *a, const void *b)
 {
     return strcmp(((const struct line *)a)->key, ((const struct line *)b)->key);
@@ -136,7 +144,8 @@ static void tell_lines(const struct teller *teller, const struct kind *kind, str
             fprintf(teller->out, "  %s ->", lines[i].key);
             for (int role = first; role <= last; role++) {
                 char value[DECIMAL_SIZE];
-                text_decimal(value, values[role], teller->facets & FRACTIONS ? kind->columns[role].scale : 0);
+                text_decimal(value, values[role] * unit_factor(teller, &kind->columns[role]),
+                             teller->facets & FRACTIONS ? kind->columns[role].scale : 0);
                 fprintf(teller->out, " %s", value);
             }
             fputc('\n', teller->out);
@@ -169,13 +178,16 @@ static void tell_kind(const struct teller *teller, const struct kind *kind)
 {
     tell_string(teller, "kind", kind->name);
     if (teller->facets & RATES) {
-        tell_number(teller, "period", kind->period);
+        tell_number(teller, "period", kind->period * unit_factor(teller, &kind->columns[PROF_TOTAL]));
         tell_number(teller, "mixed_rates", kind->mixed_rates);
     }
     for (int role = PROF_COUNT; role <= PROF_TOTAL; role++) {
         const struct column *column = &kind->columns[role];
         tell_string(teller, role == PROF_COUNT ? "count" : "total", column->name);
-        tell_string(teller, "unit", column->unit);
+        if (unit_factor(teller, column) == 1)
+            tell_string(teller, "unit", column->unit);
+        else
+            fputs(" unit=nanoseconds", teller->out);
         if (teller->facets & HEADER) {
             tell_number(teller, "scale", column->scale);
             tell_number(teller, "position", column->position);

@@ -36,7 +36,8 @@ enum facet {
     RATES = 1 << 11,     /* each kind's period, and mixed_rates */
     HEADER = 1 << 12,    /* the rest of it, and the order of kinds and columns */
     EVERY_BIT = 1 << 13, /* every other field, rows of weight 0, and the order of timed samples */
-    EVERYTHING = (1 << 14) - 1
+    UNITS = 1 << 14,     /* without it, times are told in nanoseconds */
+    EVERYTHING = (1 << 15) - 1
 };
 
 const char *describe(const prof_profile *profile, unsigned facets);

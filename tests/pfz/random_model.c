@@ -53,7 +53,7 @@ static prof_id add_mapping(struct maker *maker)
 static prof_id add_java_frame(struct maker *maker)
 {
     static const uint16_t types[] = {PROF_FRAME_INTERPRETED, PROF_FRAME_JIT, PROF_FRAME_INLINED,
-                                     PROF_FRAME_NATIVE};
+                                     PROF_FRAME_C1};
     static const char *const signatures[] = {"()V", "(I[Ljava/lang/String;)J"};
     prof_function function = {.name = text(maker, "org/größe/Job.run", 6), .flags = PROF_FUNCTION_JAVA};
     function.signature = model_cstring(maker->profile, signatures[below(maker, 2)]);
