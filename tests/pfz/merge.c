@@ -36,12 +36,13 @@ static void check_grouping(unsigned traits, unsigned facets)
     assert_true(compared > 50);
 }
 
+/* The comments tell of unlike rates and of losses as these are met, so they can differ. */
 static void merging_is_associative(void **state)
 {
-    check_grouping(WITH_NEGATIVES | WITH_FRACTIONS, EVERYTHING);
+    check_grouping(WITH_NEGATIVES | WITH_FRACTIONS, EVERYTHING & ~COMMENTS);
 }
 
-/* The comments, which tell of each loss as it happens, and the order of columns can differ. */
+/* Here the order of the columns can differ too. */
 static void so_is_merging_unlike_columns_and_times(void **state)
 {
     check_grouping(WITH_ALL & ~WITH_EXTREMES, EVERYTHING & ~(COMMENTS | HEADER));
