@@ -48,7 +48,7 @@ void print_help(const prof_context *context, FILE *stream)
     const prof_format *format;
     for (size_t i = 0; (format = prof_context_format(context, i)); i++)
         if (format->description)
-            fprintf(stream, "  %-12s%-5s%-7s%s\n", format->name, format->read ? "read" : "",
+            fprintf(stream, "  %-19s %-5s%-6s%s\n", format->name, format->read ? "read" : "",
                     format->write ? "write" : "", format->description);
     fputs("\nLimits:\n", stream);
     for (prof_limit limit = 0; prof_limit_name(limit); limit++)

@@ -16,7 +16,8 @@ static prof_output choose_output(struct command *command, const char *name)
     if (!options->format)
         options->format = !name ? "top" : is_dash(name) ? "collapsed" : name;
     const prof_format *format = command->format = prof_context_find_format(command->context, options->format);
-    if (name && !is_dash(name))
+    options->output = name && !is_dash(name) ? name : NULL;
+    if (options->output)
         return prof_output_path(name);
     if (format && (format->flags & PROF_FORMAT_BINARY) && isatty(STDOUT_FILENO) && !options->replace)
         fail_usage("%s is binary, so it is not written to a terminal; name a file, or use -f", format->name);

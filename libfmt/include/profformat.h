@@ -66,7 +66,7 @@ PROF_API void prof_context_set_threads(prof_context *context, unsigned threads);
 typedef enum prof_limit {
     PROF_LIMIT_MEMORY,   /* bytes that the context and its profiles hold at one time */
     PROF_LIMIT_UNPACKED, /* bytes that one compressed input unpacks to */
-    PROF_LIMIT_RATIO,    /* unpacked bytes for each packed byte, once past 64 MiB */
+    PROF_LIMIT_RATIO,    /* unpacked bytes for each packed byte, once past 32 MiB */
     PROF_LIMIT_NESTING,  /* levels of nesting in a file's structure */
     PROF_LIMIT_DEPTH,    /* frames in one stack */
     PROF_LIMIT_STRING,   /* bytes in one name */
@@ -160,6 +160,7 @@ typedef struct prof_options {
 
     /* Output. prof_read keeps only what `format` can use; with NULL it keeps everything, as recorded. */
     const char *format; /* "pb.gz", "collapsed", ...; in a write, NULL goes by the output's name */
+    const char *output; /* the path that will be written, so that a directory search passes over that file */
     bool replace;       /* an existing file may be replaced, unless it is someone else's recording */
     bool annotate;      /* collapsed: suffixes such as _[j] */
 

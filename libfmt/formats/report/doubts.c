@@ -47,24 +47,26 @@ static void mark_stacks(const struct tally *tally, uint8_t *by_frame, uint8_t *b
     by_stack[STACK_EMPTY] = 1 << DOUBT_UNKNOWN;
 }
 
-/* The kind that is shown is weighed as its tables are. */
+/* The kind that is shown is weighed as its tables are. In a comparison, the worse side counts. */
 static struct doubts weigh_doubts(const struct tally *tally, const struct kind *kind, const uint8_t *by_stack)
 {
     bool shown = kind == tally->weight.kind;
     prof_column_role role = kind->columns[PROF_TOTAL].present ? PROF_TOTAL : PROF_COUNT;
-    int64_t by_marks[1 << DOUBTS] = {0}, whole = 0;
+    int64_t doubtful[SIDES][DOUBTS] = {{0}}, whole[SIDES] = {0};
     for (size_t i = 0; i < kind->rows.count; i++) {
         const struct row *row = &kind->rows.items[i];
         if (shown && tally_is_idle(tally, row->stack))
             continue;
+        enum side side = diff_side(tally->profile, tally->base_key, row);
         int64_t weight = magnitude_of(row->values[shown ? tally->weight.role : role]);
-        by_marks[by_stack[row->stack]] += weight;
-        whole += weight;
-    }
-    struct doubts doubts = {0};
-    for (unsigned marks = 1; marks < COUNT_OF(by_marks); marks++)
         for (int doubt = 0; doubt < DOUBTS; doubt++)
-            doubts.shares[doubt] += marks & 1u << doubt ? percentage(by_marks[marks], whole) : 0;
+            doubtful[side][doubt] += by_stack[row->stack] & 1u << doubt ? weight : 0;
+        whole[side] += weight;
+    }
+    struct doubts doubts;
+    for (int doubt = 0; doubt < DOUBTS; doubt++)
+        doubts.shares[doubt] =
+            MAX(percentage(doubtful[NEW][doubt], whole[NEW]), percentage(doubtful[BASE][doubt], whole[BASE]));
     return doubts;
 }
 

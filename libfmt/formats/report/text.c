@@ -47,7 +47,7 @@ static void write_header(struct text *text)
     const struct header *header = &profile->header;
     bool compares = tally_compares(text->tally);
     struct span producer =
-        header->producer ? model_text(profile, header->producer) : span_of(profile->format);
+        header->producer || compares ? model_text(profile, header->producer) : span_of(profile->format);
     char line[LINE_SIZE] = "";
     if (compares)
         strcpy(line, "Comparison");
@@ -238,22 +238,28 @@ static void note_doubt(struct text *text, enum doubt doubt, size_t *notes)
             list_append(shares, sizeof shares, span_of(part));
     }
     if (*shares)
-        page_say(note(text, notes), PLAIN, "- %s: %s. %s", doubt_texts[doubt].stacks, shares,
-                 doubt_texts[doubt].remedy);
+        page_say(note(text, notes), PLAIN, "- %s%s: %s. %s", doubt_texts[doubt].stacks,
+                 tally_compares(text->tally) ? ", on the worse side" : "", shares, doubt_texts[doubt].remedy);
+}
+
+static bool has_few_samples(struct amount whole)
+{
+    return (double)whole.value * (double)whole.value < FEW_SAMPLES * whole.variance;
 }
 
 static void note_sample_size(struct text *text, size_t *notes)
 {
-    const struct tally *tally = text->tally;
-    struct amount whole = tally->whole.of[NEW];
-    if (tally_compares(tally) || whole.variance <= 0 ||
-        (double)whole.value * (double)whole.value >= FEW_SAMPLES * whole.variance)
+    struct amounts wholes = text->tally->whole, tenths;
+    if (!has_few_samples(wholes.of[NEW]) && !has_few_samples(wholes.of[BASE]))
         return;
-    struct amounts wholes = {.of[NEW] = whole, .of[BASE].value = 10};
-    struct amounts tenths = {.of[NEW] = {whole.value / 10, whole.variance / 10}, .of[BASE].value = 1};
+    /* A single profile is held against the exact truth. */
+    if (!tally_compares(text->tally))
+        wholes.of[BASE].value = 10;
+    for (int side = NEW; side < SIDES; side++)
+        tenths.of[side] = (struct amount){wholes.of[side].value / 10, wholes.of[side].variance / 10};
     page_say(note(text, notes), PLAIN,
-             "- Few samples: chance alone can move a share of 10%% by %s points. Record for longer, or more "
-             "often.",
+             "- Few samples: chance alone can move a share of 10%% by %s points. Record for longer, or "
+             "sample more often.",
              number_figure(change_of_share(&tenths, &wholes).error, 1).text);
 }
 
