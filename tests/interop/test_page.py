@@ -73,7 +73,9 @@ def wide_frames(stacks, below=(), deepest=35):
             starts.setdefault(stack[:depth], whole)
             weights[stack[:depth]] += stacks[stack]
         whole += stacks[stack]
-    return [(path, size, float((starts[path] + size / 2) / whole)) for path, size in weights.items() if size * 50 > whole]
+    return [
+        (path, size, float((starts[path] + size / 2) / whole)) for path, size in weights.items() if size * 50 > whole
+    ]
 
 
 def assert_draws(graph, stacks, below=(), tries=4):
@@ -113,8 +115,8 @@ def test_threads_idle_and_time_span(show, stacks, recording):
     selection.append("--no-idle")
     assert_shows(graph, stacks(*selection))
 
-    (pool,) = graph.tab.select_option("#pool", index=2)
-    selection += ["--where", f"pool={re.escape(pool[1:])}"]
+    graph.tab.select_option("#pool", "=compute")
+    selection += ["--where", "pool=compute"]
     assert_shows(graph, stacks(*selection))
 
     before = graph.total()
@@ -150,7 +152,7 @@ def test_zoom_history_and_address(show, stacks, recording):
 
 
 def test_search(show, stacks, recording):
-    pattern = r"util/.*\.(sort|get|put)"
+    pattern = r"Work.*\.(lambda.comp|gr..e|alloc)"
     graph, expected = show(recording, "--highlight", pattern), stacks(recording, "--total")
     matched = sum(stacks(recording, "--total", "--include", f".*{pattern}.*").values())
     assert exact(graph.tab.get_attribute("#matched", "title")) == [matched]
@@ -308,7 +310,7 @@ def test_labels_are_cut_between_characters(show, save):
     }""")
     cuts = {label for label in labels if label.startswith("g")}
     assert len(cuts) > 2
-    assert cuts <= {"g…", *("".join((parts * 9)[:count]) + "…" for count in range(54))}
+    assert cuts <= {"".join((parts * 9)[:count]) + "…" for count in range(54)}
 
 
 def test_a_very_deep_stack_can_be_reached_and_saved(show, save):

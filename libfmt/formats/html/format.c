@@ -34,10 +34,15 @@ static bool write_base64(void *user, const void *data, size_t size)
 static void write_packed_data(prof_sink *sink, const prof_profile *profile, const prof_options *options)
 {
     struct base64 base64 = {.sink = sink};
+    /* In a job of its own, so that progress is reported for the page alone. */
+    struct job job;
+    job_fork(&job, sink->job);
+    job.threads = sink->job->threads;
     prof_sink data;
-    if (sink_open(&data, sink->job, prof_output_callback(write_base64, &base64), PACK_GZIP, false))
+    if (sink_open(&data, &job, prof_output_callback(write_base64, &base64), PACK_GZIP, false))
         html_write_data(&data, profile, options);
     sink_close(&data);
+    job_join(sink->job, &job);
     /* Browsers need no padding. */
     if (base64.bit_count)
         sink_write(sink, &base64_digits[base64.bits << (6 - base64.bit_count) & 63], 1);

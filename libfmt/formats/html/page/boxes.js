@@ -72,7 +72,7 @@ class Boxes {
    * @param {string} order "name" or "width"
    */
   constructor(profile, selected, upward, focus, order) {
-    const { tree, names } = profile;
+    const { tree, names, ranks } = profile;
     this.profile = profile;
     this.selected = selected;
     this.upward = upward;
@@ -80,7 +80,7 @@ class Boxes {
     this.turningLevel = upward && focus < 0 ? profile.labelRoots : -1;
     this.slots = new Int32Array(names.length).fill(-1);
     /** @type {(a: Box, b: Box) => number} */
-    const byName = (a, b) => (names[a.name] < names[b.name] ? -1 : 1);
+    const byName = (a, b) => ranks[a.name] - ranks[b.name];
     /** @type {(a: Box, b: Box) => number} */
     this.compare = order === "width" ? (a, b) => b.width - a.width || byName(a, b) : byName;
     if (focus < 0) {
@@ -164,12 +164,11 @@ class Boxes {
     const {
       found,
       members: { items },
-      selected: { width, value, base },
+      selected,
     } = this;
     /** @type {(node: number, low: number, high: number) => void} */
     const offer = (node, low, high) => {
-      if (width.between(low, high) || (base && (base.between(low, high) || value.between(low, high))))
-        found.push(node, low, high);
+      if (hasWeight(selected, low, high)) found.push(node, low, high);
     };
     found.length = 0;
     for (let at = from; at < to; at += 3) {

@@ -149,14 +149,8 @@ function showFooter({ profile, selected }) {
 }
 
 /** @param {Profile} profile */
-function showHeading({ title, groups, isDiff, producer, start, duration, inputs, notes, narrowFramesCut }) {
-  const sources = [...new Set(groups.map(({ source }) => source).filter(Boolean))];
-  const usual = isDiff
-    ? "Comparison"
-    : sources.length === 1
-      ? sources[0].replace(/.*\//s, "")
-      : "Flame graph";
-  document.title = byId("title").textContent = visible(title || usual);
+function showHeading({ title, isDiff, producer, start, duration, inputs, notes, narrowFramesCut }) {
+  document.title = byId("title").textContent = visible(title || (isDiff ? "Comparison" : "Flame graph"));
   const about = [
     visible(producer),
     start && `${new Date(start).toISOString().slice(0, 19).replace("T", " ")} UTC`,

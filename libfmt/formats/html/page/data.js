@@ -172,6 +172,18 @@ function settleTypes(frames, names) {
   return types;
 }
 
+/**
+ * By name, its place in their order.
+ * @param {string[]} names
+ */
+function rankNames(names) {
+  const ranks = new Int32Array(names.length);
+  [...names.keys()]
+    .sort((a, b) => (names[a] < names[b] ? -1 : 1))
+    .forEach((name, rank) => (ranks[name] = rank));
+  return ranks;
+}
+
 /** @param {Reader} reader */
 function readProfile(reader) {
   const text = () => reader.text();
@@ -202,6 +214,7 @@ function readProfile(reader) {
   return {
     ...header,
     names,
+    ranks: rankNames(names),
     types,
     groups,
     isDiff: groups.some((group) => group.isBase),

@@ -53,7 +53,10 @@ function tallyFunctions(profile, selected) {
   const self = new Tally(profile, selected);
   const total = new Tally(profile, selected);
   for (let stack = 0; stack < stacks; stack++) self.add(name[leaf[stack]], stack, stack + 1);
-  for (let node = 1; node < nodes; node++) total.add(name[node], first[node], end[node]);
+  for (let node = 1; node < nodes; node++) {
+    if (hasWeight(selected, first[node], end[node])) total.add(name[node], first[node], end[node]);
+    else node = leaf[end[node] - 1];
+  }
   return { self, total };
 }
 

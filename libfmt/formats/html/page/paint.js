@@ -74,7 +74,7 @@ function fitLabel(context, name, room) {
   const characters = plain ? [...short] : Array.from(graphemes.segment(short), (part) => part.segment);
   const cut = (/** @type {number} */ count) => `${characters.slice(0, count).join("")}\u2026`;
   const count = countUpTo([...characters.keys()], (index) => Number(!fits(cut(index + 1))), 0);
-  return count ? cut(count) : "";
+  return count > 1 ? cut(count) : "";
 }
 
 /**

@@ -101,6 +101,8 @@ function select(profile, kind, role, kept, from, to, widths) {
     column: /** @type {Column} */ (kind.columns[role]),
     value,
     base,
+    size,
+    baseSize,
     /** the counts beside a total */
     counts: hasCounts ? sumByStack(profile, kind, COUNT, kept, from, to, false) : undefined,
     /** what shares are of */
@@ -118,6 +120,16 @@ function select(profile, kind, role, kept, from, to, widths) {
 }
 
 /** @typedef {ReturnType<typeof select>} Selected */
+
+/**
+ * Whether any of the stacks from `first` up to `end` has a weight, on either side.
+ * @param {Selected} selected
+ * @param {number} first
+ * @param {number} end
+ */
+function hasWeight({ size, baseSize }, first, end) {
+  return size.between(first, end) > 0 || (baseSize !== size && baseSize.between(first, end) > 0);
+}
 
 /**
  * Roughly, each pool's, each source's and the idle threads' share of a kind, for the controls.

@@ -1,6 +1,6 @@
 // The table of functions, and the callers and callees of the chosen one. Rows are made as they scroll into view.
 
-const ROWS_AT_A_TIME = 60;
+const ROWS_AT_A_TIME = 40;
 
 /**
  * @param {Tally} tally
@@ -32,14 +32,16 @@ function weightCell(tally, name) {
  * @param {Tally | undefined} key the one to sort by; none sorts by name
  * @param {boolean} descending
  */
-function sortedNames({ names }, tally, key, descending) {
+function sortedNames({ ranks }, tally, key, descending) {
   const sign = descending ? -1 : 1;
-  const byName = (/** @type {number} */ a, /** @type {number} */ b) => (names[a] < names[b] ? -1 : 1);
-  if (!key) return tally.names().sort((a, b) => sign * byName(a, b));
-  const [sizes, ties] = [key, tally].map((by) =>
-    Float64Array.from(names, (_, name) => Math.abs(by.share(name))),
-  );
-  return tally.names().sort((a, b) => sign * (sizes[a] - sizes[b] || ties[a] - ties[b]) || byName(a, b));
+  const names = tally.names();
+  if (!key) return names.sort((a, b) => sign * (ranks[a] - ranks[b]));
+  const [sizes, ties] = [key, tally].map((by) => {
+    const shares = new Float64Array(ranks.length);
+    for (const name of names) shares[name] = Math.abs(by.share(name));
+    return shares;
+  });
+  return names.sort((a, b) => sign * (sizes[a] - sizes[b] || ties[a] - ties[b]) || ranks[a] - ranks[b]);
 }
 
 class FunctionTable {
@@ -119,11 +121,11 @@ class FunctionTable {
         column === "name" ? undefined : column === "total" ? total : self,
         descending,
       );
+      byId("function-list").scrollTop = 0;
       this.fill(byId("functions"), matches ? names.filter((name) => matches.byName[name]) : names, [
         self,
         total,
       ]);
-      byId("function-list").scrollTop = 0;
       for (const key of ["name", "self", "total"]) {
         const button = byId(`sort-${key}`);
         const nextDescending = key === column ? !descending : key !== "name";
@@ -140,13 +142,13 @@ class FunctionTable {
     /** @type {(selected: Selected, chosen: number) => void} */
     (selected, chosen) => {
       const focus = this.profile.names[chosen];
+      byId("neighbours").scrollTop = 0;
       byId("chosen-name").textContent = visible(focus);
       for (const [id, tally] of Object.entries(tallyNeighbours(this.profile, selected, chosen))) {
         this.fill(byId(id), sortedNames(this.profile, tally, tally, true), [tally]);
         byId(`graph-${id}`).onclick = () =>
           this.navigate({ focus, direction: id === "callers" ? "up" : "down", zoom: "" });
       }
-      byId("neighbours").scrollTop = 0;
     },
   );
 

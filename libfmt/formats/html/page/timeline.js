@@ -1,6 +1,7 @@
 // The timeline: the selection's weight over time, and the span that the graph shows. Positions are slices.
 
 const NARROWEST_BAR = 3;
+const FEWEST_BARS = 50;
 const AXIS_HEIGHT = 14;
 
 /**
@@ -78,12 +79,12 @@ class Timeline {
     };
     canvas.onpointermove = ({ offsetX }) => {
       if (anchor === undefined) return;
-      this.span = this.barsBetween(anchor, offsetX);
+      this.span = this.spanBetween(anchor, offsetX);
       this.paint();
     };
     canvas.onpointerup = ({ offsetX }) => {
       if (anchor !== undefined)
-        chooseSpan(Math.abs(offsetX - anchor) < 2 ? this.shown : this.barsBetween(anchor, offsetX));
+        chooseSpan(Math.abs(offsetX - anchor) < 2 ? this.shown : this.spanBetween(anchor, offsetX));
       anchor = undefined;
     };
     for (const field of fields) {
@@ -111,22 +112,31 @@ class Timeline {
     this.paint();
   }
 
-  scale() {
-    const perSlice = Math.max(this.area.clientWidth, 1) / (this.shown[1] - this.shown[0]);
-    return { perSlice, slicesInBar: Math.ceil(NARROWEST_BAR / perSlice) };
+  pixelsPerSlice() {
+    return Math.max(this.area.clientWidth, 1) / (this.shown[1] - this.shown[0]);
+  }
+
+  /** Bars are as narrow as looks well, but wider where samples are few, since a comb shows no trend. */
+  slicesInBar() {
+    const sums = this.layers[0].subarray(this.shown[0], this.shown[1]);
+    const filled = sums.reduce((count, sum) => count + Math.sign(sum), 0);
+    const bars = Math.min(
+      Math.max(filled > sums.length / 2 ? filled : filled / 4, FEWEST_BARS),
+      this.area.clientWidth / NARROWEST_BAR,
+    );
+    return Math.ceil(sums.length / Math.max(bars, 1));
   }
 
   /**
-   * The slices of the bars that lie between two positions on the canvas.
+   * The slices between two positions on the canvas.
    * @param {number} a
    * @param {number} b
    */
-  barsBetween(a, b) {
+  spanBetween(a, b) {
     const [first, end] = this.shown;
-    const { perSlice, slicesInBar } = this.scale();
-    const barAt = (/** @type {number} */ x) =>
-      first + slicesInBar * Math.floor(Math.min(Math.max(x / perSlice, 0), end - first - 1) / slicesInBar);
-    return [barAt(Math.min(a, b)), Math.min(barAt(Math.max(a, b)) + slicesInBar, end)];
+    const sliceAt = (/** @type {number} */ x) =>
+      Math.min(first + Math.floor(Math.max(x, 0) / this.pixelsPerSlice()), end - 1);
+    return [sliceAt(Math.min(a, b)), sliceAt(Math.max(a, b)) + 1];
   }
 
   paint() {
@@ -138,7 +148,8 @@ class Timeline {
       profile: { sliceLength },
     } = this;
     const context = prepareCanvas(this.canvas, area.clientWidth, area.clientHeight);
-    const { perSlice, slicesInBar } = this.scale();
+    const perSlice = this.pixelsPerSlice();
+    const slicesInBar = this.slicesInBar();
     const floor = area.clientHeight - AXIS_HEIGHT;
     this.fields.forEach((field, i) => (field.value = String((span[i] * sliceLength) / 1000)));
     const bars = this.layers.map((sums) => {
@@ -148,20 +159,23 @@ class Timeline {
       return heights;
     });
     const highest = Math.max(...bars[0]);
-    if (span[0] > first || span[1] < end) {
-      context.fillStyle = themeColour("tint");
-      context.fillRect((span[0] - first) * perSlice, 0, (span[1] - span[0]) * perSlice, floor);
-    }
+    const [from, to] = span.map((slice) => Math.round((slice - first) * perSlice));
+    const partial = span[0] > first || span[1] < end;
+    context.fillStyle = themeColour("tint");
+    if (partial) context.fillRect(from, 0, Math.max(to - from, 1), floor);
     bars.forEach((heights, layer) => {
       context.fillStyle = layer ? MATCH_COLOUR : themeColour("bars");
       heights.forEach((sum, bar) => {
-        const slice = first + bar * slicesInBar;
         const height = sum && Math.max((sum / highest) * floor, 1);
         const [left, right] = [bar, bar + 1].map((edge) => Math.round(edge * slicesInBar * perSlice));
-        context.globalAlpha = slice + slicesInBar > span[0] && slice < span[1] ? 1 : 0.3;
+
         context.fillRect(left, floor - height, right - left, height);
       });
     });
+    context.fillStyle = themeColour("paper");
+    context.globalAlpha = 0.65;
+    context.fillRect(0, 0, from, floor);
+    context.fillRect(to, 0, Math.max(area.clientWidth - to, 0), floor);
     context.globalAlpha = 1;
     this.paintAxis(context, floor, perSlice / sliceLength);
   }
@@ -182,7 +196,9 @@ class Timeline {
     for (let time = Math.ceil(start / step) * step; time < end; time += step) {
       const x = Math.round((time - start) * perMillisecond);
       context.fillRect(x, y, 1, 5);
-      context.fillText(clockText(time), x + 3, y + 9);
+      const text = clockText(time);
+      if (x + 3 + context.measureText(text).width < this.area.clientWidth)
+        context.fillText(text, x + 3, y + 9);
     }
   }
 }
