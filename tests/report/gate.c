@@ -142,6 +142,15 @@ static void new_and_vanished_functions_are_marked(void **state)
                           "   +1.0 noise  70.0%  71.0%       700       710  same\n");
 }
 
+static void a_gain_through_a_shared_callee_leads_the_report(void **state)
+{
+    prof_profile *diff = diff_of("m;slow;spin 200\nm;rest;spin 800", "m;slow;spin 600\nm;rest;spin 800");
+    const char *text = TEXT_OF(diff, "top", .gate = true, .max_change = 10);
+    assert_true(strstr(text, "600  slow\n") && strstr(text, "600  slow\n") < strstr(text, "by self"));
+    assert_contains(text, "But slow gained 22.9 points");
+    assert_string_equal(GATE(diff, .depth = 3).names, "m;slow;spin");
+}
+
 static void the_gate_needs_a_comparison(void **state)
 {
     prof_ranking *ranking;
@@ -154,4 +163,4 @@ RUN_TESTS(TEST(the_hot_set_takes_the_member_that_crosses_the_share),
           TEST(the_gate_passes_chance_and_fails_a_slowdown), TEST(a_few_heavy_samples_are_noise),
           TEST(a_profile_compared_with_itself_has_no_change), TEST(a_caller_shows_the_change_of_its_total),
           TEST(another_sampling_rate_is_no_change), TEST(new_and_vanished_functions_are_marked),
-          TEST(the_gate_needs_a_comparison))
+          TEST(a_gain_through_a_shared_callee_leads_the_report), TEST(the_gate_needs_a_comparison))

@@ -86,6 +86,7 @@ static void chains_fold_across_shared_helpers_and_recursion(void **state)
     assert_contains(text, "60.0%      -  odd (+3)\n");
     assert_contains(text, "100.0%      -  glue\n");
     assert_lacks(text, "  even");
+    assert_contains(TEXT_OF(profile_of("a;b;B$$Lambda.run;x 5\na;b;B$$Lambda.run;y 5"), "top"), "  b (+2)\n");
 }
 
 static void idle_threads_are_set_aside_in_a_wall_profile(void **state)

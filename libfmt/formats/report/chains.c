@@ -70,6 +70,19 @@ static void fold(struct report *report, const struct chains *chains, const amoun
     }
 }
 
+/* A lambda's generated class says less than the function that called it, so that one stands for the chain. */
+static void pass_over_lambdas(struct report *report, const struct chains *chains, prof_id *next)
+{
+    for (size_t i = 0; i < chains->links.count; i++) {
+        struct link link = chains->links.items[i];
+        if (report->folded[link.callee] != FOLDED_AWAY && end_of_chain(next, link.caller) == link.callee &&
+            span_has(tally_name(&report->tally, link.callee), "$$Lambda")) {
+            report->folded[link.caller] = report->folded[link.callee];
+            report->folded[link.callee] = FOLDED_AWAY;
+        }
+    }
+}
+
 void report_fold_chains(struct report *report)
 {
     struct job *job = report->tally.job;
@@ -80,8 +93,10 @@ void report_fold_chains(struct report *report)
     amounts_vec shared = {0};
     for (size_t i = 0; job_ok(job) && i < MIN(report->totals.order.count, CANDIDATES); i++)
         chains.is_candidate[report->totals.order.items[i]] = true;
-    if (job_ok(job) && tally_paths(&report->tally, link_of, &chains, MOST_LINKS, &shared))
+    if (job_ok(job) && tally_paths(&report->tally, link_of, &chains, MOST_LINKS, &shared)) {
         fold(report, &chains, &shared, next);
+        pass_over_lambdas(report, &chains, next);
+    }
     mem_free(chains.is_candidate);
     table_free(&chains.links);
     mem_free(next);

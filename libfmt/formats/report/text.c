@@ -131,14 +131,49 @@ static void write_pools(struct text *text)
     table_of_groups(text, "pool", &text->report->pools, text->tally->options->rows ? text->rows : POOL_ROWS);
 }
 
+static double real_gain(const struct text *text, const struct amounts *amounts)
+{
+    struct change change = tally_change(text->tally, amounts);
+    return change.real ? MAX(change.points, 0) : 0;
+}
+
+/*
+ * A function that got slower by calling a shared helper more often changes no self share. Returns the one
+ * that gained most in total, if self gains explain less than half of that; else NO_ID.
+ */
+static prof_id gainer_through_callees(const struct text *text)
+{
+    const struct report *report = text->report;
+    if (!tally_compares(text->tally))
+        return NO_ID;
+    double self_gains = 0;
+    for (size_t i = 0; i < report->by_self.count; i++)
+        self_gains += real_gain(text, &text->tally->self.items[report->by_self.items[i]]);
+    for (size_t i = 0; i < report->totals.order.count; i++) {
+        prof_id name = report->totals.order.items[i];
+        if (report->folded[name] != FOLDED_AWAY && !span_is(tally_name(text->tally, name), TRUNCATED_NAME))
+            return real_gain(text, &report->totals.sums.items[name]) > 2 * self_gains ? name : NO_ID;
+    }
+    return NO_ID;
+}
+
+static void write_totals(struct text *text, const char *title)
+{
+    SECTION(text, "%s by total %.*s; (+N) stands for N callers that only pass through", title,
+            SPAN_ARGS(kind_name(text)));
+    table_of_totals(text);
+}
+
 static void write_functions(struct text *text)
 {
-    bool compares = tally_compares(text->tally);
-    SECTION(text, "%s by self %.*s", compares ? "Changes" : "Top functions", SPAN_ARGS(kind_name(text)));
+    const char *title = tally_compares(text->tally) ? "Changes" : "Top functions";
+    bool totals_first = gainer_through_callees(text) != NO_ID;
+    if (totals_first)
+        write_totals(text, title);
+    SECTION(text, "%s by self %.*s", title, SPAN_ARGS(kind_name(text)));
     table_of_self(text);
-    SECTION(text, "%s by total %.*s; (+N) stands for N callers that only pass through",
-            compares ? "Changes" : "Top functions", SPAN_ARGS(kind_name(text)));
-    table_of_totals(text);
+    if (!totals_first)
+        write_totals(text, title);
 }
 
 static void write_peek(struct text *text)
@@ -215,6 +250,13 @@ static void write_gate(struct text *text)
     if (set->counted.count && (options->gate || options->top_k != 0))
         table_of_names(text, member_noun(set), &set->counted, options->rows ? text->rows : SIZE_MAX,
                        set->sums);
+    prof_id gainer = set->of_stacks || set->exceeded ? NO_ID : gainer_through_callees(text);
+    double gain = gainer == NO_ID ? 0 : real_gain(text, &text->report->totals.sums.items[gainer]);
+    if (options->gate && gain > options->max_change)
+        page_say(&text->page, YELLOW,
+                 "But %.*s gained %s points through callees that it shares. With --depth 3 the gate tells "
+                 "their callers apart.",
+                 SPAN_ARGS(tally_name(text->tally, gainer)), number_figure(gain, 1).text);
 }
 
 /* The heading comes with the first note. */
