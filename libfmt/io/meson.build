@@ -5,3 +5,6 @@ sources += files(
   'target.c',
   'unpack.c',
 )
+if zip.found()
+  sources += files('unzip.c')
+endif

@@ -28,10 +28,11 @@ struct task {
 /* A full flush ends each block on a byte and forgets its history, so the blocks join into one stream. */
 static void deflate_block(struct task *task, struct job *job)
 {
-    if (!task->deflater && !(task->deflater = mem_resize(job, NULL, 1, sizeof *task->deflater)))
+    if (!task->deflater && !(task->deflater = mem_new(job, 1, sizeof *task->deflater)))
         return;
     struct isal_zstream *stream = &task->deflater->stream;
     isal_deflate_stateless_init(stream);
+    stream->hist_bits = 0; /* the default, which that call does not set */
     stream->level = 1;
     stream->level_buf = task->deflater->work;
     stream->level_buf_size = sizeof task->deflater->work;

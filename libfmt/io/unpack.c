@@ -11,9 +11,8 @@
 #if HAVE_LZ4
 #include <lz4frame.h>
 #endif
-#if HAVE_ZIP
-#include <zip.h>
-#endif
+
+#include "io/unzip.h"
 
 static size_t cut_short(prof_source *from, const char *name)
 {
@@ -189,82 +188,6 @@ static bool is_zip(struct span head)
     return span_starts(head, "PK\3\4");
 }
 
-#if HAVE_ZIP
-struct unzip {
-    zip_t *archive;
-    zip_file_t *file;
-};
-
-static size_t fail_zip(prof_source *from, zip_error_t *error)
-{
-    int code = zip_error_code_zip(error);
-    if (code == ZIP_ER_MEMORY || errno == ENOMEM)
-        return job_fail_memory(from->job);
-    if (code == ZIP_ER_NOZIP)
-        return job_fail(from->job, PROF_ERR_TRUNCATED, "the zip data is cut short: it has no directory");
-    if (code == ZIP_ER_NOPASSWD || code == ZIP_ER_COMPNOTSUPP || code == ZIP_ER_ENCRNOTSUPP)
-        return job_fail(from->job, PROF_ERR_UNSUPPORTED,
-                        "this zip archive is encrypted or packed in an unusual way; unpack it first");
-    return damaged(from, "zip", zip_error_strerror(error));
-}
-
-/* A zip file is read from its end, so the packed bytes are held whole. */
-static bool open_archive(prof_source *from, struct unzip *unzip)
-{
-    struct span packed = source_peek_all(from);
-    if (!job_ok(from->job))
-        return false;
-    zip_error_t error;
-    zip_error_init(&error);
-    zip_source_t *bytes = zip_source_buffer_create(packed.text, packed.length, 0, &error);
-    unzip->archive = bytes ? zip_open_from_source(bytes, ZIP_RDONLY, &error) : NULL;
-    if (!unzip->archive) {
-        zip_source_free(bytes);
-        fail_zip(from, &error);
-    }
-    zip_error_fini(&error);
-    source_consume(from, packed.length);
-    return unzip->archive;
-}
-
-static bool open_only_file(prof_source *from, struct unzip *unzip)
-{
-    size_t files = 0;
-    zip_uint64_t chosen = 0;
-    for (zip_int64_t i = zip_get_num_entries(unzip->archive, 0); i-- > 0;) {
-        const char *name = zip_get_name(unzip->archive, (zip_uint64_t)i, ZIP_FL_ENC_RAW);
-        if (name && !span_ends(span_of(name), "/") && !span_starts(span_of(name), "__MACOSX/")) {
-            chosen = (zip_uint64_t)i;
-            files++;
-        }
-    }
-    if (files != 1)
-        return job_fail(from->job, PROF_ERR_UNSUPPORTED,
-                        "this zip archive holds %zu files, not one; unpack it and name the directory", files);
-    unzip->file = zip_fopen_index(unzip->archive, chosen, 0);
-    return unzip->file || fail_zip(from, zip_get_error(unzip->archive));
-}
-
-static size_t decode_zip(prof_source *from, void *state, uint8_t *out, size_t size)
-{
-    struct unzip *unzip = state;
-    errno = 0; /* libzip reports some failed allocations as damage */
-    if (!unzip->file && !(open_archive(from, unzip) && open_only_file(from, unzip)))
-        return 0;
-    zip_int64_t length = zip_fread(unzip->file, out, size);
-    return length < 0 ? fail_zip(from, zip_file_get_error(unzip->file)) : (size_t)length;
-}
-
-static void release_zip(void *state)
-{
-    struct unzip *unzip = state;
-    if (unzip->file)
-        zip_fclose(unzip->file);
-    if (unzip->archive)
-        zip_discard(unzip->archive);
-}
-#endif
-
 struct utf16 {
     bool open;
     iconv_t converter;
@@ -321,7 +244,7 @@ const struct decoder *decoder_for(struct span head)
         {"LZ4", is_lz4, 0, decode_nothing, NULL},
 #endif
 #if HAVE_ZIP
-        {"zip", is_zip, sizeof(struct unzip), decode_zip, release_zip},
+        {"zip", is_zip, sizeof(struct unzip *), unzip_decode, unzip_release},
 #else
         {"zip", is_zip, 0, decode_nothing, NULL},
 #endif

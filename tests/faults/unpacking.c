@@ -1,6 +1,8 @@
 /* Compressed and UTF-16 inputs: whole, cut, damaged and in pieces of odd sizes. */
 #include "faults.h"
 
+#include <malloc.h>
+
 static const char text[] = "main;read 1200\nmain;write 345\nmain;write;flush 67\n";
 static const size_t steps[] = {1, 2, 3, 7, 61, 4099};
 
@@ -162,7 +164,20 @@ static void our_own_compression_reads_back(void **state)
                 0);
 }
 
-RUN_TESTS(TEST(every_format_in_every_wrapper), TEST(whole_in_pieces), TEST(one_inside_another),
+/* Fills new blocks with a small number, which an unset field would take for a setting. */
+static void outputs_do_not_depend_on_what_memory_held(void **state)
+{
+    static const char *const formats[] = {"pb.gz", "collapsed.zst", "pfz", "jfr"};
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        prof_buffer expected = example_file(formats[i], 2000);
+        mallopt(M_PERTURB, 0xFF ^ 9);
+        prof_buffer output = example_file(formats[i], 2000);
+        mallopt(M_PERTURB, 0);
+        assert_true(same_bytes(output, expected));
+    }
+}
+
+RUN_TESTS(TEST(outputs_do_not_depend_on_what_memory_held), TEST(every_format_in_every_wrapper), TEST(whole_in_pieces), TEST(one_inside_another),
           TEST(joined_members_add_up), TEST(gzip_header_with_a_name), TEST(a_cut_never_passes),
           TEST(damage_never_changes_the_result), TEST(salvage_keeps_the_whole_lines_before_a_cut),
           TEST(salvage_keeps_what_has_a_wrong_checksum), TEST(utf16_beyond_latin),
