@@ -177,8 +177,8 @@ static void outputs_do_not_depend_on_what_memory_held(void **state)
     }
 }
 
-RUN_TESTS(TEST(outputs_do_not_depend_on_what_memory_held), TEST(every_format_in_every_wrapper), TEST(whole_in_pieces), TEST(one_inside_another),
-          TEST(joined_members_add_up), TEST(gzip_header_with_a_name), TEST(a_cut_never_passes),
-          TEST(damage_never_changes_the_result), TEST(salvage_keeps_the_whole_lines_before_a_cut),
-          TEST(salvage_keeps_what_has_a_wrong_checksum), TEST(utf16_beyond_latin),
-          TEST(our_own_compression_reads_back))
+RUN_TESTS(TEST(outputs_do_not_depend_on_what_memory_held), TEST(every_format_in_every_wrapper),
+          TEST(whole_in_pieces), TEST(one_inside_another), TEST(joined_members_add_up),
+          TEST(gzip_header_with_a_name), TEST(a_cut_never_passes), TEST(damage_never_changes_the_result),
+          TEST(salvage_keeps_the_whole_lines_before_a_cut), TEST(salvage_keeps_what_has_a_wrong_checksum),
+          TEST(utf16_beyond_latin), TEST(our_own_compression_reads_back))
