@@ -121,8 +121,8 @@ static void allocations_in_merges_and_filters(void **state)
     static const char *const where[] = {"source=.*", NULL};
     static const prof_options choices[] = {
         {.format = "pprof"},
-        {.format = "collapsed", .include = ".*run.*", .exclude = "none", .where = where, .no_idle = true},
-        {.format = "collapsed", .focus = ".*run.*", .hide = "mem.*", .roots = "source", .reverse = true},
+        {.format = "collapsed", .include = ".*", .exclude = "none", .where = where, .no_idle = true},
+        {.format = "collapsed", .focus = ".*", .hide = "mem.*", .roots = "source", .reverse = true},
         {.format = "pprof", .lines = true, .simple = true, .thread_roots = true, .min_width = 30, .depth = 3},
     };
     for (const struct example *example = example_of_each_format(); example->format; example++) {

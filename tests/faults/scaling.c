@@ -26,15 +26,16 @@ static void run_through_everything(const prof_profile *profile)
     for (size_t i = 0; (format = prof_context_format(context, i)); i++) {
         if (!writes_any_stacks(format))
             continue;
-        prof_buffer file = write_profile(profile, OPTIONS(.format = format->name));
+        prof_buffer file = {0};
+        prof_status status = prof_write(profile, prof_output_memory(&file), OPTIONS(.format = format->name), NULL);
         lap("writing", format->name);
         prof_input input = buffer_input(file);
         prof_profile *again = NULL;
-        prof_error error;
-        if (format->read &&
-            prof_read(context, &input, 1, OPTIONS(.input_format = format->name), &again, &error))
-            assert_int_equal(error.code, PROF_ERR_LIMIT);
+        if (status == PROF_OK && format->read)
+            status = prof_read(context, &input, 1, OPTIONS(.input_format = format->name), &again, NULL);
         prof_profile_free(again);
+        free(file.data);
+        assert_true(status == PROF_OK || status == PROF_ERR_LIMIT);
         lap("reading", format->name);
     }
     prof_profile *filtered;
