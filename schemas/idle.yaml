@@ -1,4 +1,46 @@
-# Stacks of threads that wait for work. Patterns match a whole name, with each '/' read as '.'.
+# Stacks of threads that wait for work. A pattern matches a whole name, with each '/' read as '.'.
 # A task that is blocked, sleeping or reading is not idle.
 idle:
-  - frame: (?:java\.util\.concurrent\.)?(?:ThreadPoolExecutor\.getTask|ForkJoinPool\.awaitWork)\b.*
+  # Places that do nothing but wait for work.
+  - frame: >-
+      (?x) (?: .*ThreadPoolExecutor\.getTask | .*ForkJoinPool\.(?:awaitWork|tryAwaitWork)
+      | java\.lang\.ref\.(?:Native)?ReferenceQueue\.remove0? | java\.lang\.ref\.Reference\.waitForReferencePendingList
+      | .*\.QueuedThreadPool(?:\$Runner)?\.idleJobPoll | .*\.SingleThreadEventExecutor\.takeTask
+      | .*\.TaskMailboxImpl\.take | .*\.CoroutineScheduler\$Worker\.park | java\.awt\.EventQueue\.getNextEvent
+      | (?:java\.net\.ServerSocket|sun\.nio\.ch\.ServerSocketChannelImpl)\.accept | jdk\.jfr\.internal\.PlatformRecorder\.takeNap
+      | Threads::destroy_vm | \(idle\) | do_idle | cpu_idle_loop ) (?:[:@(].*)?
+
+  # Event loops in their selector. Hadoop and others also read from a socket through one.
+  - frame: >-
+      (?x) (?: sun\.nio\.ch\.(?:EPoll\.wait|WEPoll\.wait|KQueue\.poll|EPollArrayWrapper\.epollWait|KQueueArrayWrapper\.kevent0
+      |WindowsSelectorImpl\$SubSelector\.poll0) | .*\.netty\.channel\.(?:epoll|kqueue)\.Native\.(?:epollWait0?|keventWait) ) (?:[:@(].*)?
+    unless: >-
+      (?x) (?: org\.apache\.spark\.executor\.Executor\$TaskRunner\.run | org\.apache\.flink\.runtime\.taskmanager\.Task\.run
+      | .*\.SocketIOWithTimeout\.doIO | org\.apache\.kafka\.clients\.consumer\.KafkaConsumer\.poll ) (?:[:@(].*)?
+
+  # A thread of its own that waits on a queue. In a pool's task, the same wait is that task's time.
+  - frame: java\.util\.concurrent\.\w*(?:Queue|Deque)\.(?:take|poll)(?:First)?(?:[:@(].*)?
+    waiting: .*(?:\.await(?:Nanos|Fulfill|Match)?|LockSupport\.park\w*|Unsafe\.park)(?:[:@(].*)?
+    unless: >-
+      (?x) (?: .*ThreadPoolExecutor\.runWorker | .*ForkJoinTask\.doExec | .*\.main | org\.apache\.spark\.sql\..*
+      | org\.apache\.flink\.runtime\.taskmanager\.Task\.run | java\.lang\.VirtualThread\.run ) (?:[:@(].*)?
+
+  # Loops that hand out work, while they wait for some.
+  - frame: >-
+      (?x) (?: org\.apache\.spark\.(?:MapOutputTrackerMaster\$MessageLoop\.run | rpc\.netty\.(?:MessageLoop\..*receiveLoop|Dispatcher\$MessageLoop\.run))
+      ) (?:[:@(].*)?
+    waiting: java\.util\.concurrent\.LinkedBlockingQueue\.take(?:[:@(].*)?
+  - frame: (?:java\.util\.TimerThread\.mainLoop|java\.lang\.ref\.Reference(?:\.tryHandlePending|\$ReferenceHandler\.run))(?:[:@(].*)?
+    waiting: java\.lang\.Object\.wait0?(?:[:@(].*)?
+    unless: (?!java\.(?:util\.TimerThread|lang\.(?:Thread|ref\.Reference\$ReferenceHandler))\.).*\.run(?:[:@(].*)?
+
+  # The JVM's own threads and the launcher's, parked.
+  - frame: Thread::call_run|thread_native_entry|java_start|JLI_Launch|(?:__)?clone3?|_?(?:start_thread|pthread_start)
+    waiting: >-
+      (?x) (?:Posix|OSX)?Semaphore::wait | Monitor::wait.* | os::signal_wait | Profiler::timerLoop | ContinueInNewThread0?
+      | \w*AttachListener::dequeue | WatcherThread::sleep | JfrThreadSampler::run | JfrSamplerThread::run | WallClock::timerLoop
+    unless: JavaCalls::call.*|java\..*|JavaMain|JfrThreadSampler::task_stacktrace
+
+  # Go's background goroutines.
+  - frame: runtime\.(?:bgsweep|bgscavenge|forcegchelper|runfinq|runFinalizers|gcBgMarkWorker)
+    waiting: runtime\.gopark

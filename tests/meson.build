@@ -14,7 +14,6 @@ foreach folder : [
   'core',
   'api',
   'jfr',
-  'jfr_writer',
   'pprof',
   'collapsed',
   'pfz',

@@ -101,6 +101,7 @@ struct prof_profile {
 
     struct arena text;
     id_vec stable_names[NAME_SCOPES]; /* by string: 0 until known, then the new name plus 1 */
+    VEC(uint64_t) rule_characters;
     struct matcher matcher;
     byte_vec buffers[2];
 };

@@ -60,6 +60,7 @@ void prof_profile_free(prof_profile *profile)
         vec_free(&profile->stable_names[i]);
     for (size_t i = 0; i < COUNT_OF(profile->buffers); i++)
         vec_free(&profile->buffers[i]);
+    vec_free(&profile->rule_characters);
     matcher_free(&profile->matcher);
     mem_free(profile->job.warnings);
     mem_free(profile);

@@ -116,7 +116,7 @@ static bool is_recorded(const prof_profile *profile, const struct kind *kind)
     struct span name = model_text(profile, kind->name),
                 count = model_text(profile, kind->columns[PROF_COUNT].name);
     return span_is(name, "cpu") || span_is(name, "wall") ||
-           (rule && profile->header.default_column &&
+           (rule && (profile->header.default_column || !kind->columns[PROF_COUNT].position) &&
             !(rule->other_count_name && span_is(count, rule->other_count_name)));
 }
 

@@ -1,3 +1,3 @@
-foreach name : ['collapsed_writer']
-  unit_tests += {name: files(name + '.c')}
+foreach name : ['collapsed_writer', 'filters', 'merge', 'names']
+  unit_tests += {'core_' + name: files(name + '.c')}
 endforeach

@@ -81,6 +81,8 @@ static void write_locations(struct pprof_writer *writer)
             line.column = frame->column;
             vec_push(job, &lines, line);
         }
+        if (!frame)
+            break;
         for (size_t n = 0; n < lines.count; n++)
             vec_push(job, &pointers, &lines.items[n]);
         Pprof__Location location = PPROF__LOCATION__INIT;
@@ -224,6 +226,10 @@ prof_status pprof_write(prof_sink *sink, const prof_profile *profile, const prof
     bool keep_default = weight_column(shown)->position && !options->value && !options->weight;
     if (!keep_default && !weight_choose(job, profile, options, true, &shown))
         return job_status(job);
+
+    /* Of a kind that the rules lack, only the default column can tell what collapsed text would take. */
+    if (!keep_default && !model_kind_rule(profile, shown.kind))
+        weight_choose(job, profile, options, false, &shown);
 
     struct pprof_writer writer = {.sink = sink, .job = job, .profile = profile};
     struct extra_strings extra = {0};
