@@ -31,6 +31,7 @@ static void files_are_read_as_people_save_them(void **state)
     assert_string_equal(collapse(prof_input_memory(utf16, sizeof utf16), NULL), "a;b 1\n");
     assert_string_equal(warnings, "");
     assert_contains(read_error(text_input("a 1\rb 2\r"), NULL).message, "carriage return");
+    assert_contains(read_error(text_input("# cpu\rb 2\r"), NULL).message, "carriage return");
 }
 
 static void every_frame_is_kept(void **state)
@@ -181,7 +182,7 @@ static void random_lines_equal_the_same_stacks_built_one_by_one(void **state)
     static const char *const names[] = {"a", "ab", "abc", "b c", "a_much_longer_name", "a_much_longer_name2"};
     uint64_t seed = 1;
     prof_profile *built = own_profile(prof_profile_new(context));
-    size_t kind = prof_add_kind(built, "cpu", NULL, 0), length, depth = 0, frames[80];
+    size_t kind = prof_add_kind(built, "cpu", NULL, 0), length, depth = 0, frames[80] = {0};
     char *text, stack[80 * 20];
     FILE *out = open_memstream(&text, &length);
     for (int line = 0; line < 3000; line++) {

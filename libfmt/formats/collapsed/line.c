@@ -76,7 +76,8 @@ struct span collapsed_content(struct span line)
     if (span_starts(line, "\xEF\xBB\xBF"))
         line = span_from(line, 3);
     line = without_trailing_blanks(line);
-    if (span_starts(line, "# ") || span_is(line, "#"))
+    /* Where lines end with CR alone, a comment must not swallow the stacks after it. */
+    if ((span_starts(line, "# ") && !span_has(line, "\r")) || span_is(line, "#"))
         line.length = 0;
     return line;
 }
@@ -99,5 +100,6 @@ unsigned collapsed_probe(const uint8_t *head, size_t length, bool whole)
     if (stacks || others)
         return stacks >= others ? BID_GUESS : 0;
     /* Only comments, or a first stack too long to see the end of. */
-    return !rest.length || (span_has(rest, ";") && !memchr(rest.text, 0, rest.length)) ? BID_GUESS / 2 : 0;
+    bool is_stack = memchr(rest.text, ';', rest.length) && !memchr(rest.text, 0, rest.length);
+    return !rest.length || is_stack ? BID_GUESS / 2 : 0;
 }

@@ -8,7 +8,7 @@ bool otlp_parse_hex(struct span text, uint8_t *bytes, size_t size)
 {
     static const char digits[] = "0123456789abcdef0123456789ABCDEF";
     for (size_t i = 0; i < text.length && text.length == 2 * size; i++) {
-        const char *digit = memchr(digits, text.text[i], strlen(digits));
+        const char *digit = memchr(digits, text.text[i], sizeof digits - 1);
         if (!digit)
             return false;
         bytes[i / 2] = (uint8_t)((i % 2 ? bytes[i / 2] << 4 : 0) | (digit - digits) % 16);

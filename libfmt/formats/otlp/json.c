@@ -1,5 +1,6 @@
 /* The JSON form. Each message is turned into the binary one, as the schema directs, and read as that. */
 #include "formats/common/json.h"
+#include "formats/common/decimal.h"
 #include "formats/otlp/reader.h"
 
 /* The schema is this deep, an array of values included. Arrays within arrays are skipped. */
@@ -49,6 +50,9 @@ static const ProtobufCFieldDescriptor *find_field(const ProtobufCMessageDescript
 static uint64_t take_unsigned(struct translator *translator)
 {
     struct span text = json_string(translator->json);
+    int64_t small;
+    if (decimal_parse(text, 0, &small) && small >= 0)
+        return (uint64_t)small;
     uint64_t value = 0;
     bool sound = text.length;
     for (size_t i = 0; i < text.length && sound; i++)

@@ -65,7 +65,7 @@ static bool find_dictionary(struct otlp_reader *reader, struct cursor message, s
 
 void otlp_read_message(struct otlp_reader *reader, struct span bytes, enum layout layout)
 {
-    struct cursor message = cursor_over(bytes.text, bytes.length), dictionary, member;
+    struct cursor message = cursor_over(bytes.text, bytes.length), dictionary = {0}, member = {0};
     if (!bytes.length || !find_dictionary(reader, message, &dictionary))
         return;
     struct cursor tables = dictionary;

@@ -100,7 +100,7 @@ typedef bool next_message_fn(struct otlp_reader *reader, void *user);
 prof_status otlp_read_all(prof_profile *profile, const prof_options *options, enum layout assumed,
                           next_message_fn *read_next, void *user);
 /* The layout may be LAYOUT_UNKNOWN. Set `offset` and `start` first. */
-void otlp_read_message(struct otlp_reader *reader, struct span message, enum layout layout);
+void otlp_read_message(struct otlp_reader *reader, struct span bytes, enum layout layout);
 
 /* ---- dictionary.c ---- */
 

@@ -45,7 +45,7 @@ bool otlp_writer_init(struct otlp_writer *writer, struct job *job, const prof_pr
 void otlp_writer_free(struct otlp_writer *writer);
 
 int32_t otlp_add_string(struct otlp_writer *writer, struct span text);
-int32_t otlp_add_stack(struct otlp_writer *writer, prof_id stack);
+int32_t otlp_add_stack(struct otlp_writer *writer, prof_id id);
 const struct encoded_labels *otlp_add_labels(struct otlp_writer *writer, prof_id set);
 
 /* The value of labels that share a key: an array if there are several, or if `as_array`. It holds until the
