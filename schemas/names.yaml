@@ -45,6 +45,8 @@ names:
   # A JVM whose main method has returned records the main thread under this name.
   - {in: thread, contains: DestroyJavaVM, match: '^DestroyJavaVM$', replace: main}
 
+  # async-profiler's stand-in for the name of a thread that had ended.
+  - {in: pool, contains: '[tid=0', match: '^\[tid=\d+\]$', replace: '[unnamed]'}
   # A pool is a thread's name less its ids and counters. C1, C2 and G1 are names.
   - in: pool
     contains: '0'

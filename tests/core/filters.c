@@ -123,6 +123,9 @@ static void a_recording_shows_lines_threads_and_truncation(void **state)
 {
     assert_contains(collapse(RECORDING, OPTIONS(.lines = true, .depth = 1)), "\nWorkload.scramble:20 ");
     assert_contains(collapse(RECORDING, OPTIONS(.thread_roots = true)), "[compute tid=");
+    assert_contains(collapse(RECORDING, OPTIONS(.mark_truncated = true)), "[truncated];Workload.descend;");
+    assert_null(
+        strstr(collapse(RECORDING, OPTIONS(.mark_truncated = true)), "[truncated];java/lang/Thread.run;"));
     prof_input jdk = prof_input_path("tests/data/jfr/jdk17.jfr.zst");
     assert_contains(collapse(jdk, OPTIONS(.mark_truncated = true)), "[truncated];Workload.descend;");
     assert_contains(collapse(jdk, NULL), "Workload$$Lambda.run");

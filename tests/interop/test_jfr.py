@@ -42,7 +42,8 @@ def files(prof_convert, root, tmp_path_factory):
     (folder / "text").write_text("main;a.b;c::d(int) 3\nmain;größe 2\nread_[k];x 1\n", encoding="utf-8")
     (folder / "many").write_text("a;b 1500000\na;c 1\n")
     peers.run(prof_convert, found["async"], folder / "async.pb.gz")
-    sources = {**found, "text": folder / "text", "many": folder / "many", "pprof": folder / "async.pb.gz"}
+    peers.run(prof_convert, "--cpu", found["jdk17"], found["async"], folder / "rates.pfz")
+    sources = {**found, "two rates": folder / "rates.pfz", "text": folder / "text", "many": folder / "many", "pprof": folder / "async.pb.gz"}
     for name, source in sources.items():
         found[f"from {name}"] = folder / f"from-{name}.jfr"
         peers.run(prof_convert, source, found[f"from {name}"])
@@ -112,14 +113,14 @@ def convert_with_jfrconv(jfrconv, tmp_path, source, flags):
         ("from pprof", "--lock --total"),
         ("from asprof-nativemem", "--nativemem --total"),
         ("from jdk17", "--cpu"),
-        ("from jdk25-cputime", "--cpu-time"),
+        ("from two rates", "--cpu-time --count"),
         ("from text", ""),
         ("from many", ""),
     ],
 )
 def test_jfrconv_gives_the_same(prof_convert, jfrconv, files, tmp_path, name, flags):
     ours = stacks(peers.run(prof_convert, "--raw-names", *flags.split(), files[name], "-"))
-    theirs = convert_with_jfrconv(jfrconv, tmp_path, files[name], flags.split())
+    theirs = convert_with_jfrconv(jfrconv, tmp_path, files[name], flags.replace("--count", "").split())
     assert ours
     assert Counter({stack: count for stack, count in ours.items() if "[no_stack]" not in stack}) == theirs
 

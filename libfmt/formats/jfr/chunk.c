@@ -1,6 +1,8 @@
 /* A chunk's header and constant pools. */
 #include "formats/jfr/record.h"
 
+#define NEVER_FINISHED "a chunk was never finished, so it has no stacks or names"
+
 const char *jfr_parse_header(struct span bytes, struct jfr_header *header)
 {
     struct cursor cursor = cursor_over(bytes.text, bytes.length);
@@ -10,6 +12,12 @@ const char *jfr_parse_header(struct span bytes, struct jfr_header *header)
     cursor_take(&cursor, sizeof JFR_MAGIC);
     header->major = (uint16_t)cursor_big_endian(&cursor, 2);
     header->minor = (uint16_t)cursor_big_endian(&cursor, 2);
+    if (header->major == 0 && header->minor == 9) {
+        header->metadata_offset = cursor_big_endian(&cursor, 8);
+        return header->metadata_offset < JFR_LEGACY_HEADER_SIZE || header->metadata_offset > INT64_MAX
+                   ? NEVER_FINISHED
+                   : NULL;
+    }
     header->size = cursor_big_endian(&cursor, 8);
     header->checkpoint_offset = cursor_big_endian(&cursor, 8);
     header->metadata_offset = cursor_big_endian(&cursor, 8);
@@ -22,13 +30,14 @@ const char *jfr_parse_header(struct span bytes, struct jfr_header *header)
     if (header->major != 1 && header->major != 2)
         return "a chunk has an unknown version";
     if (!header->metadata_offset || header->size <= JFR_HEADER_SIZE)
-        return "a chunk was never finished, so it has no stacks or names";
+        return NEVER_FINISHED;
     return NULL;
 }
 
 bool chunk_fail(const struct chunk *chunk, const uint8_t *at, const char *cause)
 {
-    return job_fail_at(chunk->job, PROF_ERR_CORRUPT, chunk->offset + (uint64_t)(at - chunk->bytes.items),
+    return job_fail_at(chunk->job, PROF_ERR_CORRUPT,
+                       chunk->offset + (chunk->rewritten ? 0 : (uint64_t)(at - chunk->bytes.items)),
                        "%s; --salvage keeps the other chunks", cause);
 }
 
@@ -130,9 +139,12 @@ bool chunk_load(struct chunk *chunk, struct job *job)
     chunk->job = job;
     chunk->skip_varints = jfr_choose_skip();
     chunk->pools_in_use = 0;
+    chunk->rewritten = false;
+    if (!chunk_read_metadata(chunk))
+        return false;
     if (header->ticks_per_second <= 0 || header->start < 0 || header->duration > INT64_MAX - header->start)
         return chunk_fail(chunk, chunk->bytes.items, "a chunk's header has an impossible clock");
-    return chunk_read_metadata(chunk) && read_checkpoints(chunk);
+    return read_checkpoints(chunk);
 }
 
 void chunk_free(struct chunk *chunk)

@@ -59,6 +59,7 @@ struct chunk {
     byte_vec bytes;
     uint64_t offset; /* in the input */
     struct jfr_header header;
+    bool rewritten; /* from format 0.9, so that places in `bytes` are none in the input */
     jfr_skip_fn *skip_varints;
 
     TABLE(struct jfr_type) types;
@@ -76,6 +77,10 @@ struct chunk {
 bool chunk_load(struct chunk *chunk, struct job *job);
 void chunk_free(struct chunk *chunk);
 bool chunk_read_metadata(struct chunk *chunk);
+/* Returns false on failure, and for a second type with one id, which is ignored. */
+bool chunk_add_type(struct chunk *chunk, uint64_t id, struct span name);
+/* Adds it to the type added last. */
+bool chunk_add_field(struct chunk *chunk, struct jfr_field field);
 
 /* Fails with PROF_ERR_CORRUPT, at a place in `bytes`. */
 bool chunk_fail(const struct chunk *chunk, const uint8_t *at, const char *cause);

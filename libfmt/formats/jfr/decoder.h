@@ -71,8 +71,6 @@ void decoder_free(struct chunk_decoder *decoder);
 bool settings_describe(const struct jfr_type *type);
 void settings_take(struct chunk_decoder *decoder, const struct record *event);
 void own_event_take(struct chunk_decoder *decoder, const struct record *event);
-/* The last rule for an event of this name, or NULL. */
-const struct event_rule *rule_for_event(const struct job *job, struct span name);
 
 /* The part and the labels of an event. */
 struct event_context labels_of_event(struct chunk_decoder *decoder, const struct binding *binding,

@@ -43,6 +43,7 @@ struct async_settings {
     bool any, has_event;
     char event[256];
     struct interval_setting interval, wall;
+    int64_t stack_depth; /* the most Java frames that a stack can have; 0 if unknown */
 };
 
 /* When only the default kind will be used, the best of these that is known to be there rules out the rest. */

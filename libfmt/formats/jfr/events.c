@@ -216,9 +216,10 @@ bool decoder_run(struct chunk_decoder *decoder, struct job *job, struct digest *
     decoder->bindings.count = decoder->own_labels.count = decoder->own_sets.count = decoder->own_set = 0;
     table_clear(&decoder->contexts);
     table_clear(&decoder->extras);
-    digest->start = decoder->chunk.header.start;
-    digest->duration = MAX(decoder->chunk.header.duration, 0);
+
     if (chunk_load(&decoder->chunk, job) && read_events(decoder)) {
+        digest->start = decoder->chunk.header.start;
+        digest->duration = MAX(decoder->chunk.header.duration, 0);
         digest_settle_parts(digest);
         traces_resolve(decoder);
     }

@@ -157,6 +157,25 @@ static void add_sample(prof_profile *profile, struct share *share, struct timed_
     model_add_to_row(profile, share->kind, sample);
 }
 
+/* async-profiler does not mark a stack that it cut, but such a stack has as many Java frames as it may. */
+static prof_id copy_recorded_stack(struct fold *fold, const struct digest *digest, struct copy *copy,
+                                   prof_id stack)
+{
+    const prof_profile *names = digest->names;
+    size_t limit = (size_t)fold->settings.stack_depth, java_frames = 0;
+    id_vec *frames = &fold->frames;
+    if (!digest->from_async_profiler || !limit || stack_depth(&names->stacks, stack) < limit ||
+        !(fold->profile->intake.holds & PROF_HOLDS_TRUNCATION) ||
+        !stack_get_frames(&fold->profile->job, &names->stacks, stack, frames))
+        return copy_stack(copy, stack);
+    for (size_t i = 0; i < frames->count; i++) {
+        java_frames += (names->functions.items[names->frames.items[frames->items[i]].function].flags &
+                        PROF_FUNCTION_JAVA) != 0;
+        frames->items[i] = copy_frame(copy, frames->items[i]);
+    }
+    return model_stack(fold->profile, frames->items, frames->count, java_frames >= limit);
+}
+
 static void add_tallies(struct fold *fold, const struct digest *digest, struct copy *copy)
 {
     prof_profile *profile = fold->profile;
@@ -166,7 +185,7 @@ static void add_tallies(struct fold *fold, const struct digest *digest, struct c
         struct share *share = share_of(fold, digest, tally);
         if (!share)
             continue;
-        prof_id stack = copy_stack(copy, tally->stack);
+        prof_id stack = copy_recorded_stack(fold, digest, copy, tally->stack);
         rows[i] = model_row(profile, share->kind, stack,
                             copy_labels(copy, digest->contexts.items[tally->context].labels));
         if (!digest->times.count)
@@ -315,4 +334,5 @@ void fold_finish(struct fold *fold)
     vec_free(&fold->chunks);
     vec_free(&fold->share_of_part);
     vec_free(&fold->row_of_tally);
+    vec_free(&fold->frames);
 }

@@ -30,7 +30,7 @@ struct fold {
     }) chunks;
     uint64_t lost_samples;
     bool has_default; /* a recording of ours has said which column to show */
-    id_vec share_of_part, row_of_tally;
+    id_vec share_of_part, row_of_tally, frames;
 };
 
 void fold_digest(struct fold *fold, const struct digest *digest);

@@ -11,7 +11,7 @@ static bool replaceable(prof_source *source)
     for (struct span head; (head = source_peek(source, JFR_MARK_WITHIN)).length;) {
         struct jfr_header header;
         head.length = MIN(head.length, JFR_MARK_WITHIN);
-        if (jfr_parse_header(head, &header) || !span_has(head, JFR_MARK))
+        if (jfr_parse_header(head, &header) || !header.major || !span_has(head, JFR_MARK))
             return false;
         source_skip(source, header.size);
     }

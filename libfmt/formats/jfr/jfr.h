@@ -15,6 +15,11 @@
 
 enum { JFR_HEADER_SIZE = 68, JFR_MARK_WITHIN = 256, JFR_METADATA_EVENT = 0, JFR_CHECKPOINT_EVENT = 1 };
 
+enum { JFR_LEGACY_HEADER_SIZE = 16 };
+
+enum string_tag { STRING_NULL, STRING_EMPTY, STRING_POOLED, STRING_UTF8, STRING_UTF16, STRING_LATIN1 };
+
+/* Format 0.9 has only the version and the metadata's offset here. */
 struct jfr_header {
     uint16_t major, minor;
     uint64_t size, checkpoint_offset, metadata_offset;
@@ -24,6 +29,9 @@ struct jfr_header {
 
 /* Returns NULL if these bytes start a chunk that its writer finished or flushed; else why they do not. */
 const char *jfr_parse_header(struct span bytes, struct jfr_header *header);
+
+/* The last rule for an event of this name, or NULL. */
+const struct event_rule *rule_for_event(const struct job *job, struct span name);
 
 /* These append to their last argument. The label of "[Ljava/lang/String;" is "java.lang.String[]". */
 void jfr_label_of_class(struct job *job, struct span name, byte_vec *label);

@@ -15,6 +15,8 @@ sources += files(
   'settings.c',
   'traces.c',
   'varints.c',
+  'legacy/metadata.c',
+  'legacy/rewrite.c',
   'write/labels.c',
   'write/plan.c',
   'write/pools.c',

@@ -1,4 +1,5 @@
 /* The metadata event: a tree of elements that declares each type and its fields. */
+#include "formats/jfr/legacy/legacy.h"
 #include "formats/jfr/record.h"
 
 /* The elements that matter, each inside the one before. */
@@ -74,27 +75,28 @@ static enum encoding encoding_of(struct span name)
     return JFR_UNKNOWN;
 }
 
-/* Returns false for a second class with one id, which is ignored. */
-static bool add_class(struct chunk *chunk, const struct element *element)
+bool chunk_add_type(struct chunk *chunk, uint64_t id, struct span name)
 {
-    struct jfr_type type = {.id = id_of(element->id),
-                            .name = modern_name(chunk, element->name),
-                            .encoding = encoding_of(element->name),
-                            .first_field = (uint32_t)chunk->fields.count};
+    struct jfr_type type = {
+        .id = id, .name = name, .encoding = encoding_of(name), .first_field = (uint32_t)chunk->fields.count};
     size_t count = chunk->types.count;
     return table_intern(chunk->job, &chunk->types, &type, sizeof type.id) == count;
 }
 
-static bool add_field(struct chunk *chunk, const struct element *element)
+bool chunk_add_field(struct chunk *chunk, struct jfr_field field)
 {
-    struct jfr_field field = {.name = element->name,
-                              .type_id = id_of(element->type),
-                              .pooled = element->pooled.length && !span_is(element->pooled, "false"),
-                              .array = element->dimension.length && !span_is(element->dimension, "0")};
     if (!vec_push(chunk->job, &chunk->fields, field))
         return false;
     chunk->types.items[chunk->types.count - 1].field_count++;
     return true;
+}
+
+static struct jfr_field field_of(const struct element *element)
+{
+    return (struct jfr_field){.name = element->name,
+                              .type_id = id_of(element->type),
+                              .pooled = element->pooled.length && !span_is(element->pooled, "false"),
+                              .array = element->dimension.length && !span_is(element->dimension, "0")};
 }
 
 /* Whether the annotation really is a unit shows only once every class is known. */
@@ -123,8 +125,9 @@ static bool take_element(struct chunk *chunk, const struct element *element, siz
     if (level == IN_ANNOTATION)
         note_unit(&chunk->fields.items[chunk->fields.count - 1], element);
     return level == IN_ROOT || (level == IN_METADATA && span_is(element->tag, "metadata")) ||
-           (level == IN_CLASS && span_is(element->tag, "class") && add_class(chunk, element)) ||
-           (level == IN_FIELD && span_is(element->tag, "field") && add_field(chunk, element));
+           (level == IN_CLASS && span_is(element->tag, "class") &&
+            chunk_add_type(chunk, id_of(element->id), modern_name(chunk, element->name))) ||
+           (level == IN_FIELD && span_is(element->tag, "field") && chunk_add_field(chunk, field_of(element)));
 }
 
 static void read_tree(struct chunk *chunk, struct cursor *cursor)
@@ -156,8 +159,9 @@ static void link_field(struct chunk *chunk, struct jfr_field *field)
     field->is_varint = !field->array && (field->pooled || field->type->encoding <= JFR_CHAR);
     const struct jfr_type *annotation =
         field->unit_annotation ? chunk_type(chunk, field->unit_annotation) : NULL;
-    if (!annotation ||
-        !span_is(annotation->name, field->in_bits ? "jdk.jfr.DataAmount" : "jdk.jfr.Timespan")) {
+    if (field->unit_annotation &&
+        !(annotation &&
+          span_is(annotation->name, field->in_bits ? "jdk.jfr.DataAmount" : "jdk.jfr.Timespan"))) {
         field->nanos_per_unit = 0;
         field->in_bits = false;
     }
@@ -186,14 +190,8 @@ static void link_types(struct chunk *chunk)
     }
 }
 
-bool chunk_read_metadata(struct chunk *chunk)
+static bool read_metadata_event(struct chunk *chunk)
 {
-    table_clear(&chunk->types);
-    chunk->fields.count = chunk->metadata_strings.count = 0;
-    chunk->unknown_type.pool = NULL;
-    chunk->string_type = &chunk->unknown_type;
-    arena_free(&chunk->metadata_text);
-
     struct cursor cursor = chunk_event_at(chunk, chunk->header.metadata_offset, JFR_METADATA_EVENT);
     chunk->skip_varints(&cursor, 3);
     for (uint64_t count = jfr_varint(&cursor); count && !cursor.failed && job_ok(chunk->job); count--) {
@@ -205,6 +203,17 @@ bool chunk_read_metadata(struct chunk *chunk)
     read_tree(chunk, &cursor);
     if (cursor.failed || !job_ok(chunk->job))
         return chunk_fail(chunk, cursor.at, "the metadata is damaged");
+    return true;
+}
+
+bool chunk_read_metadata(struct chunk *chunk)
+{
+    table_clear(&chunk->types);
+    chunk->fields.count = chunk->metadata_strings.count = 0;
+    chunk->string_type = &chunk->unknown_type;
+    arena_free(&chunk->metadata_text);
+    if (!(chunk->header.major ? read_metadata_event(chunk) : legacy_rewrite(chunk)))
+        return false;
     link_types(chunk);
     return true;
 }

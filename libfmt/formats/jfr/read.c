@@ -5,6 +5,8 @@
 #include "formats/jfr/decoder.h"
 #include "formats/jfr/fold.h"
 
+#define CUT_SHORT "a chunk is cut short"
+
 struct reader {
     prof_source *source;
     const prof_options *options;
@@ -54,6 +56,21 @@ static bool fits(prof_source *source, uint64_t size)
     return source_peek(source, (size_t)MIN(size, SIZE_MAX)).length >= size;
 }
 
+/* Like jfr_parse_header, at the source's position. A chunk of format 0.9 ends where its metadata does. */
+static const char *peek_header(prof_source *source, struct jfr_header *header)
+{
+    const char *cause = jfr_parse_header(source_peek(source, JFR_HEADER_SIZE), header);
+    if (cause || header->major)
+        return cause;
+    size_t end = (size_t)MIN(header->metadata_offset + 4, SIZE_MAX);
+    struct span window = fits(source, end) ? source_peek(source, end) : span_of("");
+    if (window.length < end)
+        return CUT_SHORT;
+    struct cursor size = cursor_over(window.text + header->metadata_offset, 4);
+    header->size = header->metadata_offset + cursor_big_endian(&size, 4);
+    return header->size < end ? "a chunk's metadata is missing" : NULL;
+}
+
 /* Steps on to the next usable chunk, or else to the end. */
 static bool find_next_chunk(prof_source *source)
 {
@@ -63,8 +80,8 @@ static bool find_next_chunk(prof_source *source)
         if (!magic)
             continue;
         struct jfr_header header;
-        if (!jfr_parse_header(source_peek(source, JFR_HEADER_SIZE), &header) &&
-            header.metadata_offset < header.size && fits(source, header.size))
+        if (!peek_header(source, &header) && header.metadata_offset < header.size &&
+            fits(source, header.size))
             return true;
         source_consume(source, 1);
     }
@@ -100,7 +117,7 @@ static void salvage_after(struct reader *reader, const struct chunk *chunk)
     prof_source *source = reader->source;
     reader->searched += chunk->bytes.count;
     /* Only within reason, or nested headers would take quadratic time. */
-    if (reader->searched / 4 <= source_offset(source))
+    if (!chunk->rewritten && reader->searched / 4 <= source_offset(source))
         source_unread(source, chunk->bytes.items + 1, chunk->bytes.count - 1);
     find_next_chunk(source);
     model_report_loss(reader->fold.profile,
@@ -140,14 +157,14 @@ prof_status jfr_read(prof_source *source, prof_profile *profile, const prof_opti
     struct reader reader = {
         .source = source, .options = options, .intake = profile->intake, .fold.profile = profile};
     reader.pipeline = pipeline_new(job, job->threads, &steps, &reader);
-    for (struct span head; (head = source_peek(source, JFR_HEADER_SIZE)).length && job_ok(job);) {
+    while (source_peek(source, 1).length && job_ok(job)) {
         struct jfr_header header;
-        const char *cause = jfr_parse_header(head, &header);
-        if (!options->salvage && (header.major > 2 || (header.major == 0 && header.minor == 9)))
+        const char *cause = peek_header(source, &header);
+        if (!options->salvage && header.major > 2)
             job_fail_at(job, PROF_ERR_UNSUPPORTED, source_offset(source), "JFR format %u.%u cannot be read",
                         header.major, header.minor);
         else if (cause || !read_chunk(&reader, &header))
-            step_over(&reader, cause ? cause : "a chunk is cut short");
+            step_over(&reader, cause ? cause : CUT_SHORT);
     }
     pipeline_free(reader.pipeline);
     fold_finish(&reader.fold);

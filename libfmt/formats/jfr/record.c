@@ -1,7 +1,5 @@
 #include "formats/jfr/record.h"
 
-enum string_tag { STRING_NULL, STRING_EMPTY, STRING_POOLED, STRING_UTF8, STRING_UTF16, STRING_LATIN1 };
-
 /* Real types nest three deep; a type that holds itself would go on for ever. */
 enum { DEEPEST = 32 };
 

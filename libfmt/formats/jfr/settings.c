@@ -36,6 +36,10 @@ static void take_setting(struct chunk_decoder *decoder, const struct record *eve
     bool is_event = span_is(name, "event"), is_interval = span_is(name, "interval");
     bool is_wall = span_is(name, "wall"), is_period = span_is(name, "period");
     settings->any = true;
+    if (span_is(name, "jstackdepth")) {
+        settings->stack_depth = parse_nanos(text_named(chunk, event, "value"));
+        return;
+    }
     if (!is_event && !is_interval && !is_wall && !is_period)
         return;
     struct span value = text_named(chunk, event, "value");

@@ -213,7 +213,7 @@ void schema_add_metadata(struct jfr_writer *writer, byte_vec *bytes)
     for (size_t i = 0; i < tree.strings->strings.count; i++)
         add_string(job, bytes, model_text(tree.strings, (prof_id)i));
     bytes_add(job, bytes, span_of_bytes(&tree.bytes));
-    event_end(job, bytes, start);
+    jfr_event_end(job, bytes, start);
     vec_free(&tree.bytes);
     prof_profile_free(tree.strings);
 }

@@ -3,7 +3,7 @@
 #include "model/weight.h"
 
 /* A chunk's header has its size, so a chunk is held whole. */
-enum { CHUNK_SIZE = 16 << 20, PADDED_SIZE = 5 };
+enum { CHUNK_SIZE = 16 << 20 };
 
 struct cached_fields {
     uint64_t stamp; /* the kind and the chunk for which these hold */
@@ -24,27 +24,6 @@ struct recording {
     uint32_t sets_declared;
     prof_id set_in_use;
 };
-
-size_t event_begin(struct job *job, byte_vec *bytes, uint64_t type)
-{
-    size_t start = bytes->count;
-    vec_extend(job, bytes, start + PADDED_SIZE);
-    add_number(job, bytes, type);
-    add_number(job, bytes, 0);
-    return start;
-}
-
-static void put_padded(uint8_t *out, size_t value)
-{
-    for (int i = 0; i < PADDED_SIZE; i++)
-        out[i] = (uint8_t)((value >> 7 * i & 0x7F) | (i < PADDED_SIZE - 1 ? 0x80 : 0));
-}
-
-void event_end(struct job *job, byte_vec *bytes, size_t start)
-{
-    if (job_ok(job))
-        put_padded(bytes->items + start, bytes->count - start);
-}
 
 static void describe_kind(struct recording *recording, size_t index)
 {
@@ -68,7 +47,7 @@ static void describe_kind(struct recording *recording, size_t index)
                              : model_text(profile, column->unit));
         add_number(job, events, column->scale);
     }
-    event_end(job, events, start);
+    jfr_event_end(job, events, start);
     if (!plan->carrier->periodic || !plan->period)
         return;
     char period[DECIMAL_SIZE + 3];
@@ -77,7 +56,7 @@ static void describe_kind(struct recording *recording, size_t index)
     add_number(job, events, T_FIRST_SAMPLE + index);
     add_string(job, events, span_of("period"));
     add_string(job, events, span_of(period));
-    event_end(job, events, start);
+    jfr_event_end(job, events, start);
 }
 
 static void begin_chunk(struct recording *recording)
@@ -92,11 +71,11 @@ static void begin_chunk(struct recording *recording)
     add_string(job, events, span_of(prof_version()));
     add_string(job, events, model_text(profile, profile->header.producer));
     add_string(job, events, model_text(profile, weight_column(weight_of_input(profile))->name));
-    event_end(job, events, start);
+    jfr_event_end(job, events, start);
     for (size_t i = 0; i < profile->comments.count && writer->chunk == 1; i++) {
         start = event_begin(job, events, T_COMMENT);
         add_string(job, events, model_text(profile, profile->comments.items[i]));
-        event_end(job, events, start);
+        jfr_event_end(job, events, start);
     }
     for (size_t i = 0; i < writer->plans.count; i++)
         describe_kind(recording, i);
@@ -162,7 +141,7 @@ static uint32_t declare_set(struct recording *recording, prof_id set)
         add_number(job, events, (uint64_t)label->number);
         add_string(job, events, model_text(text, label->unit));
         add_number(job, events, label->origin);
-        event_end(job, events, start);
+        jfr_event_end(job, events, start);
     }
     return declared->number;
 }

@@ -2,9 +2,8 @@
 #ifndef FORMATS_JFR_WRITER_H
 #define FORMATS_JFR_WRITER_H
 
-#include "formats/jfr/jfr.h"
+#include "formats/jfr/encode.h"
 #include "formats/jfr/own.h"
-#include "formats/jfr/varints.h"
 
 /* The ids of the types. The event type of kind k is T_FIRST_SAMPLE + k. */
 enum type_id {
@@ -97,23 +96,13 @@ struct jfr_writer {
     VEC(prof_label) labels;
 };
 
-static inline void add_number(struct job *job, byte_vec *bytes, uint64_t value)
+/* Begins an event that is no sample, and so has the time 0. */
+static inline size_t event_begin(struct job *job, byte_vec *bytes, uint64_t type)
 {
-    if (vec_reserve(job, bytes, JFR_VARINT_SIZE))
-        bytes->count = (size_t)(put_jfr_varint(bytes->items + bytes->count, value) - bytes->items);
+    size_t start = jfr_event_begin(job, bytes, type);
+    add_number(job, bytes, 0);
+    return start;
 }
-
-/* Always as UTF-8, even when empty, which jfrconv needs. */
-static inline void add_string(struct job *job, byte_vec *bytes, struct span text)
-{
-    add_number(job, bytes, 3);
-    add_number(job, bytes, text.length);
-    bytes_add(job, bytes, text);
-}
-
-/* An event's size comes first, so room is left for it, and filled with a padded varint at the end. */
-size_t event_begin(struct job *job, byte_vec *bytes, uint64_t type);
-void event_end(struct job *job, byte_vec *bytes, size_t start);
 
 /* Chooses each kind's event, and tells the user where that is one of ours. */
 bool plan_kinds(struct jfr_writer *writer);
