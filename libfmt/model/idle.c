@@ -54,6 +54,13 @@ uint8_t *idle_stacks(struct job *job, const prof_profile *profile)
     const struct rules *rules = job_rules(job);
     uint8_t *idle = mem_new(job, profile->stacks.nodes.count, 1),
             *progress = mem_new(job, profile->stacks.nodes.count, 1);
+    prof_id folded = model_find_string(profile, span_of(IDLE_NAME));
+    for (prof_id stack = STACK_ROOTS; idle && folded != NO_ID && stack < profile->stacks.nodes.count;
+         stack++) {
+        size_t length;
+        prof_id first = stack_run(&profile->stacks, stack, &length)[0];
+        idle[stack] = profile->functions.items[profile->frames.items[first].function].name == folded;
+    }
     struct rule_test test = {.job = job,
                              .profile = profile,
                              .by_name = mem_new(job, profile->strings.count, 1),

@@ -4,6 +4,9 @@
 
 #include "model/model.h"
 
+/* Stands for stacks that were found idle before a view took away the frames that show it. */
+#define IDLE_NAME "[idle]"
+
 /* Returns, for each stack of the profile, 1 if it is idle. The caller frees it. NULL on failure. */
 uint8_t *idle_stacks(struct job *job, const prof_profile *profile);
 

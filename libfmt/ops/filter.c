@@ -13,16 +13,28 @@ struct filter {
     struct copy copy;
     struct selection *selection;
     struct view *view;
-    uint8_t *idle; /* by stack; NULL unless those are dropped */
-    bool class_leaf;
+    uint8_t *idle; /* by stack; NULL unless those are dropped or folded */
+    bool class_leaf, wall;
 };
+
+/* The only kind whose stacks the output shows; NULL for all. */
+static const struct kind *only_kind_shown(const prof_profile *profile, const struct plan *plan)
+{
+    struct job job;
+    struct weight weight;
+    bool one = plan->format && (plan->format->flags & PROF_FORMAT_REPORT) &&
+               job_init_for(&job, profile, NULL) &&
+               weight_choose(&job, profile, &plan->options, true, &weight);
+    return one ? weight.kind : NULL;
+}
 
 static bool has_class_to_show(const prof_profile *profile, const struct plan *plan)
 {
+    const struct kind *shown = only_kind_shown(profile, plan);
     prof_id key = model_find_string(profile, span_of(LABEL_CLASS));
     for (size_t k = 0; plan->class_leaf && key != NO_ID && k < profile->kinds.count; k++) {
         const struct kind *kind = profile->kinds.items[k];
-        const struct kind_rule *rule = model_kind_rule(profile, kind);
+        const struct kind_rule *rule = !shown || kind == shown ? model_kind_rule(profile, kind) : NULL;
         for (size_t i = 0; rule && rule->class_leaf && i < kind->rows.count; i++)
             if (model_find_label(profile, kind->rows.items[i].labels, key))
                 return true;
@@ -53,9 +65,14 @@ bool filter_check_options(struct job *job, const prof_options *options)
 static bool place_row(void *user, const struct row *row, prof_id *stack, prof_id *labels)
 {
     struct filter *filter = user;
-    if ((filter->idle && filter->idle[row->stack]) || !selection_keeps(filter->selection, row->labels) ||
+    bool idle = filter->idle && filter->idle[row->stack];
+    if ((idle && filter->options->no_idle) || !selection_keeps(filter->selection, row->labels) ||
         !view_stack(filter->view, row, filter->class_leaf, stack))
         return false;
+    if (idle && filter->wall) {
+        prof_id frame = model_named_frame(filter->copy.to, span_of(IDLE_NAME), PROF_FRAME_UNKNOWN);
+        *stack = model_stack(filter->copy.to, &frame, 1, false);
+    }
     *labels = copy_labels(&filter->copy, row->labels);
     return true;
 }
@@ -91,12 +108,13 @@ static void filter_kind(struct filter *filter, const struct kind *from, struct t
                  "--from and --to need times, which these %.*s samples do not have", SPAN_ARGS(name));
     const struct kind_rule *rule = model_kind_rule(filter->copy.from, from);
     filter->class_leaf = rule && rule->class_leaf;
+    filter->wall = span_is(name, "wall");
     struct kind *kind = copy_kind(&filter->copy, from);
     struct sample_edits edits = {
         .place = place_row, .user = filter, .by_time = by_time, .first = window.first, .last = window.last};
     if (!kind || !copy_samples(&filter->copy, from, kind, edits))
         return;
-    if (filter->idle && from->rows.count)
+    if (options->no_idle && from->rows.count)
         report_idle_share(filter, from);
     /* A pprof keeps its columns even when they are empty. */
     if (!kind->rows.count && !kind->columns[PROF_COUNT].position && !kind->columns[PROF_TOTAL].position)
@@ -115,7 +133,8 @@ static void run_filter(struct filter *filter, const struct plan *plan)
         clock_narrow(&to->header, window);
     filter->selection = selection_new(job, from, options);
     filter->view = view_new(&filter->copy, options, plan->class_leaf);
-    filter->idle = options->no_idle ? idle_stacks(job, from) : NULL;
+    bool folds_idle = plan->folds_idle && model_find_kind(from, span_of("wall"));
+    filter->idle = options->no_idle || folds_idle ? idle_stacks(job, from) : NULL;
     for (size_t i = 0; i < from->kinds.count && job_ok(job); i++)
         filter_kind(filter, from->kinds.items[i], window);
     if (job_ok(job)) {

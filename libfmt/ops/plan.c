@@ -1,6 +1,7 @@
 #include "ops/plan.h"
 
 #include "formats/table.h"
+#include "ops/view.h"
 
 const prof_format *plan_output_format(struct job *job, const char *name)
 {
@@ -39,6 +40,7 @@ static void plan_result(struct job *job, struct plan *plan, bool merging)
     struct intake *result = &plan->result;
     result->holds = format ? format->holds : PROF_HOLDS_ALL;
     result->holds |= options->annotate ? PROF_HOLDS_FRAME_TYPES : 0;
+    result->holds |= options->change_rule == PROF_CHANGE_ART ? PROF_HOLDS_SIGNATURES : 0;
     result->holds &= options->no_times ? ~(uint32_t)PROF_HOLDS_TIMES : PROF_HOLDS_ALL;
 
     add_labels(job, &plan->result_labels, span_of(format && format->labels ? format->labels : ""));
@@ -92,13 +94,17 @@ bool plan_make(struct job *job, const prof_options *options, bool merging, struc
         plan->options.kinds = "nativemem";
     plan->class_leaf = plan->format && !options->no_class &&
                        (plan_has_one_weight(plan) || (plan->format->flags & PROF_FORMAT_FOR_PEOPLE));
+    bool ranks = options->gate || (plan->format && (plan->format->flags & PROF_FORMAT_REPORT));
+    plan->folds_idle = ranks && !options->keep_idle && !options->no_idle && view_defeats_idle_rules(options);
     plan_result(job, plan, merging);
     plan_reading(job, plan);
     if (!job_ok(job))
         return false;
     plan->result.labels = (const char *)plan->result_labels.items;
     plan->reading.labels = (const char *)plan->reading_labels.items;
-    plan->source_label = list_has(plan->reading.labels, span_of(LABEL_SOURCE));
+    /* The format's own labels lead the list. Its wish for `source` is not worth a copy of a lone input. */
+    size_t moot = !merging && plan->format && plan->format->labels ? strlen(plan->format->labels) : 0;
+    plan->source_label = list_has(plan->reading.labels + moot, span_of(LABEL_SOURCE));
     return true;
 }
 

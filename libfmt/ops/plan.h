@@ -10,6 +10,7 @@ struct plan {
     struct intake reading;     /* what the filters and the output need */
     struct intake result;      /* what the output needs */
     bool class_leaf;           /* the class label becomes a leaf frame */
+    bool folds_idle;           /* the idle stacks of wall become IDLE_NAME, for a ranking to set aside */
     bool source_label;
     byte_vec reading_labels, result_labels;
 };

@@ -5,6 +5,7 @@
 #include "ops/inputs/inputs.h"
 #include "ops/merge.h"
 #include "ops/read_one.h"
+#include "ops/view.h"
 
 enum { LARGE_INPUT = 32 << 20 };
 
@@ -232,8 +233,11 @@ static prof_profile *read_listed(struct job *job, struct input_list *list, const
     prof_profile *profile = reading.merged;
     if (profile)
         model_seal(profile);
-    if (job_ok(job) && filter_is_needed(profile, plan)) {
-        profile = filter_profile(job, reading.merged, plan, false);
+    struct plan needed = *plan;
+    if (job_ok(job))
+        view_drop_moot(job, profile, &needed.options);
+    if (job_ok(job) && filter_is_needed(profile, &needed)) {
+        profile = filter_profile(job, reading.merged, &needed, false);
         prof_profile_free(reading.merged);
     }
     if (job_ok(job))

@@ -29,6 +29,7 @@ struct view {
     uint32_t marks_seen;
 
     byte_vec name_marks;         /* by string of the new profile */
+    uint8_t *hidden;             /* by old function; NULL unless those are dropped */
     struct marked_frame *frames; /* by old frame */
     uint32_t *stacks; /* by old stack, where labels add nothing: STACK_DROPPED, or the new id plus 2 */
     struct label_frames *sets; /* by old label set */
@@ -51,6 +52,50 @@ static bool asks_to_reshape(const prof_options *options)
 bool view_is_asked_for(const prof_options *options)
 {
     return asks_to_rename(options) || asks_to_reshape(options) || options->include || options->exclude;
+}
+
+bool view_defeats_idle_rules(const prof_options *options)
+{
+    return options->lines || options->bci || options->simple || options->reverse || options->focus ||
+           options->hide || options->skip || options->depth || options->min_width > 0;
+}
+
+/* What the JVM hides, for inputs that do not mark it: async-profiler's recordings, pprof and text. */
+static const char usually_hidden[] =
+    "(?:.*\\$\\$Lambda[^(]*|java.lang.invoke.(?:LambdaForm\\$[A-Z]*MH.*|\\w+\\$Holder|VarHandleGuards))\\.[a-"
+    "zA-Z]\\w*|"
+    "java.lang.(?:Thread.runWith|VirtualThread\\$VThreadContinuation\\$1.run)|"
+    "java.security.AccessController.executePrivileged|"
+    "jdk.internal.(?:reflect.Direct\\w+HandleAccessor.invokeImpl|vm.Continuation.enter0?)";
+
+/* Returns, for each function, whether it is hidden. The caller frees it. */
+static uint8_t *find_hidden(struct job *job, const prof_profile *profile)
+{
+    uint8_t *hidden = mem_new(job, profile->functions.count, 1);
+    for (size_t i = 0; hidden && i < profile->functions.count; i++)
+        hidden[i] = (profile->functions.items[i].flags & PROF_FUNCTION_HIDDEN) != 0;
+    if (!hidden || memchr(hidden, true, profile->functions.count))
+        return hidden;
+    struct pattern *pattern = pattern_new(job, usually_hidden, PATTERN_WHOLE | PATTERN_HOT, 0);
+    struct matcher matcher = {0};
+    for (size_t i = 0; i < profile->functions.count && job_ok(job); i++)
+        hidden[i] =
+            pattern_matches(job, &matcher, pattern, model_text(profile, profile->functions.items[i].name));
+    matcher_free(&matcher);
+    pattern_free(pattern);
+    return hidden;
+}
+
+void view_drop_moot(struct job *job, const prof_profile *profile, prof_options *options)
+{
+    uint8_t *hidden = options->no_hidden ? find_hidden(job, profile) : NULL;
+    options->no_hidden = hidden && memchr(hidden, true, profile->functions.count);
+    mem_free(hidden);
+    bool truncated = false;
+    for (size_t k = 0; options->mark_truncated && k < profile->kinds.count; k++)
+        for (size_t i = 0; !truncated && i < profile->kinds.items[k]->rows.count; i++)
+            truncated = stack_is_truncated(&profile->stacks, profile->kinds.items[k]->rows.items[i].stack);
+    options->mark_truncated = truncated;
 }
 
 static struct marked_frame mark(struct view *view, prof_id frame)
@@ -131,8 +176,7 @@ static struct marked_frame view_frame(struct view *view, prof_id id)
 {
     struct copy *copy = view->copy;
     prof_frame frame = copy->from->frames.items[id];
-    bool hidden = view->options->no_hidden &&
-                  (copy->from->functions.items[frame.function].flags & PROF_FUNCTION_HIDDEN);
+    bool hidden = view->hidden && view->hidden[frame.function];
     frame.function = view->renames ? renamed_function(view, &frame) : copy_function(copy, frame.function);
     frame.mapping = copy_mapping(copy, frame.mapping);
     /* Its caller may no longer be the frame that it was inlined into. */
@@ -312,6 +356,7 @@ struct view *view_new(struct copy *copy, const prof_options *options, bool class
         .renames = asks_to_rename(options),
         .reshapes = asks_to_reshape(options),
         .root_count = options->thread_roots,
+        .hidden = options->no_hidden ? find_hidden(job, from) : NULL,
         .frames = mem_new(job, from->frames.count, sizeof *view->frames),
         .stacks = mem_new(job, from->stacks.nodes.count, sizeof *view->stacks),
         .sets = mem_new(job, from->label_sets.count, sizeof *view->sets),
@@ -370,6 +415,7 @@ void view_free(struct view *view)
         pattern_free(view->patterns[role]);
     matcher_free(&view->matcher);
     void *blocks[] = {view->frames,
+                      view->hidden,
                       view->stacks,
                       view->sets,
                       view->roots.items,

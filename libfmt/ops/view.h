@@ -6,6 +6,10 @@
 
 /* Whether any option names, matches or moves frames. */
 bool view_is_asked_for(const prof_options *options);
+/* Whether the idle rules could no longer tell idle stacks afterwards. */
+bool view_defeats_idle_rules(const prof_options *options);
+/* Clears the options that find nothing to do in this profile, but would cost a copy and its inlining. */
+void view_drop_moot(struct job *job, const prof_profile *profile, prof_options *options);
 /* Fails through copy->to. Use the result only while that is sound. */
 struct view *view_new(struct copy *copy, const prof_options *options, bool class_leaf);
 /* Sets the row's stack in copy->to, or returns false if a pattern drops it. `has_class` is about its kind. */
