@@ -41,8 +41,10 @@ static void count_newcomers(struct hot_set *set, const struct tally *tally)
 {
     amounts_vec base = {0};
     id_vec base_members = {0};
-    for (size_t name = 0; name < set->sums->count; name++)
-        vec_push(tally->job, &base, (struct amounts){.of[NEW] = set->sums->items[name].of[BASE]});
+    if (!vec_reserve(tally->job, &base, set->sums->count))
+        return;
+    for (; base.count < set->sums->count; base.count++)
+        base.items[base.count] = (struct amounts){.of[NEW] = set->sums->items[base.count].of[BASE]};
     if (tally_order(tally, &base, false, &base_members))
         keep_hot(set, tally, &base, tally->whole.of[BASE].value, &base_members);
     uint8_t *was_hot = mark_names(set, tally->job, &base_members);

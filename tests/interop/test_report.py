@@ -11,6 +11,7 @@ import pytest
 
 HERE = Path(__file__).parent
 EVERY_NODE = ["-symbolize=none", "-nodefraction=0", "-edgefraction=0", "-nodecount=100000"]
+DIFF = ["--diff", "--keep-hidden"]
 COLUMNS = [("cpu", "cpu"), ("cpu", "samples"), ("heap", "alloc_space"), ("heap", "inuse_objects"), ("java", "cpu")]
 
 
@@ -85,20 +86,20 @@ def test_merge_equals_pprofs(prof_convert, pprof, pairs, sort, column, tmp_path)
 def test_diff_equals_pprofs(prof_convert, pprof, pairs, sort, column, tmp_path):
     base, new = pairs[sort]
     ours, theirs = tmp_path / "ours.pb.gz", tmp_path / "theirs.pb.gz"
-    peers.run(prof_convert, "--diff", base, new, ours)
+    peers.run(prof_convert, *DIFF, base, new, ours)
     peers.run(pprof, "-symbolize=none", "-proto", f"-output={theirs}", f"-diff_base={base}", new)
     traces = pprof_traces(pprof, column, theirs)
     assert any("pprof::base" in labels for labels, _ in traces)
-    assert pprof_top(pprof, column, ours) == pprof_top(pprof, column, theirs)
-    assert our_top(prof_convert, column, "--diff", base, new) == pprof_top(pprof, column, theirs)
-    direct = report(prof_convert, column, "--diff", base, new)
+    assert pprof_traces(pprof, column, ours) == traces
+    assert our_top(prof_convert, column, *DIFF, base, new) == pprof_top(pprof, column, theirs)
+    direct = report(prof_convert, column, *DIFF, base, new)
     assert report(prof_convert, column, theirs)["functions"] == direct["functions"]
 
 
 def test_change_of_share_equals_pprofs_normalized_diff(prof_convert, pprof, pairs):
     base, new = pairs["cpu"]
     expected = pprof_top(pprof, "cpu", "-normalize", f"-diff_base={base}", new)
-    ours = report(prof_convert, "cpu", "--diff", base, new)
+    ours = report(prof_convert, "cpu", *DIFF, base, new)
     for function in ours["functions"]:
         flat, cum = (100 * value / ours["weight"]["base_value"] for value in expected.get(function["name"], (0, 0)))
         assert (function["self"]["change"], function["total"]["change"]) == pytest.approx((flat, cum), abs=0.001)
@@ -106,7 +107,8 @@ def test_change_of_share_equals_pprofs_normalized_diff(prof_convert, pprof, pair
 
 def test_callers_and_callees_equal_pprofs(prof_convert, pprof, pairs):
     heap = pairs["heap"][0]
-    halves = re.split(r"^.*%.*%.*% +\| main\.encode$", pprof_report(pprof, "alloc_space", r"-peek=^main\.encode$", heap), flags=re.M)
+    text = pprof_report(pprof, "alloc_space", r"-peek=^main\.encode$", heap)
+    halves = re.split(r"^.*%.*%.*% +\| main\.encode$", text, flags=re.M)
     ours = report(prof_convert, "alloc_space", "--peek", r"main\.encode", heap)["peek"]
     for half, key in zip(halves, ["callers", "callees"], strict=True):
         expected = {plain(name): int(value) for value, name in re.findall(r"(\d+)B +\S+% \|   (.+)", half)}

@@ -99,6 +99,17 @@ static void both_sides_get_stable_names_in_their_own_format(void **state)
                         "Job$$Lambda.run;work 5 5\n");
 }
 
+static void the_art_rule_works_on_art_profiles_with_overloads(void **state)
+{
+    save("old", "100/0/0\nvoid a.B.a()/50/1\nvoid a.B.b()/25/1\nvoid a.B.c()/10/1\nvoid "
+                "a.B.d(int)/10/1\nvoid a.B.d(long)/5/1\n");
+    save("new", "100/0/0\nvoid a.B.a()/50/1\nvoid a.B.b()/25/1\nvoid a.B.c()/10/1\nvoid a.B.d(int)/5/1\nvoid "
+                "a.B.d(long)/10/1\n");
+    assert_run("$P --diff old new --change-rule art --max-change 10", 3, "changed by 25.0%");
+    assert_run("$P --diff old new out.txt --change-rule art --max-change 10", 3, "a.B.d(J)V");
+    assert_run("$P -q old -o baseline", 0, "HLa/B;->c()V\nHLa/B;->d(I)V\n");
+}
+
 static void mistakes_are_named(void **state)
 {
     save_sides();
@@ -115,4 +126,5 @@ static void mistakes_are_named(void **state)
 
 RUN_TESTS(TEST(one_input_gives_the_report), TEST(only_a_terminal_gets_colour_and_short_names),
           TEST(the_gate_sets_the_exit_status_whatever_the_output),
-          TEST(both_sides_get_stable_names_in_their_own_format), TEST(mistakes_are_named))
+          TEST(both_sides_get_stable_names_in_their_own_format),
+          TEST(the_art_rule_works_on_art_profiles_with_overloads), TEST(mistakes_are_named))

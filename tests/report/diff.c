@@ -45,5 +45,54 @@ static void sides_that_cannot_be_compared_are_refused(void **state)
     assert_int_equal(prof_diff(wall, wall, &error), PROF_ERR_USAGE);
 }
 
-RUN_TESTS(TEST(collapsed_text_has_two_counts_with_the_base_scaled), TEST(scaling_loses_no_weight_to_rounding),
+static prof_profile *read_diff(prof_input base, prof_input changed, const prof_options *options)
+{
+    prof_profile *diff;
+    assert_int_equal(prof_read_diff(context, (prof_input[]){base, changed}, 1, 2, options, &diff, NULL),
+                     PROF_OK);
+    return own_profile(diff);
+}
+
+static prof_input stored(const prof_profile *profile)
+{
+    return buffer_input(write_profile(profile, OPTIONS(.format = "pfz")));
+}
+
+static void one_weight_is_of_a_kind_that_both_have(void **state)
+{
+    prof_input base = stored(add_lines(profile_of("a 1"), "wall", 10, NULL, "a 2"));
+    prof_input changed = stored(add_lines(own_profile(prof_profile_new(context)), "wall", 10, NULL, "a 3"));
+    prof_profile *diff = read_diff(base, changed, OPTIONS(.format = "collapsed"));
+    assert_string_equal(TEXT_OF(diff, "collapsed", .no_scale = true), "a 2 3\n");
+}
+
+static void a_recording_equals_its_pprof_form_without_hidden_frames(void **state)
+{
+    prof_input recording = prof_input_path("tests/data/jfr/jdk17.jfr.zst");
+    prof_input pprof = buffer_input(convert(recording, OPTIONS(.format = "pprof")));
+    char *rest = (char *)TEXT_OF(read_diff(pprof, recording, OPTIONS(.format = "collapsed")), "collapsed");
+    assert_null(strstr(rest, "$$Lambda"));
+    assert_contains(rest, "\n[truncated];");
+    for (char *line; *(line = strsep(&rest, "\n"));) {
+        char *counts = strchr(line, ' ');
+        long base = strtol(counts, &counts, 10);
+        assert_true(base == strtol(counts, NULL, 10) || strstr(line, "Workload.descend"));
+    }
+    prof_profile *kept = read_diff(pprof, recording, OPTIONS(.format = "collapsed", .keep_hidden = true));
+    assert_contains(TEXT_OF(kept, "collapsed"), "$$Lambda");
+}
+
+static void pools_are_compared_where_both_sides_have_them(void **state)
+{
+    prof_input threads = prof_input_path("tests/data/jfr/jdk17.jfr.zst");
+    const prof_options *options = OPTIONS(.format = "top");
+    assert_contains(TEXT_OF(read_diff(threads, threads, options), "top"), "thread pools");
+    assert_null(
+        strstr(TEXT_OF(read_diff(stored(profile_of("a 1")), threads, options), "top"), "thread pools"));
+}
+
+RUN_TESTS(TEST(one_weight_is_of_a_kind_that_both_have),
+          TEST(a_recording_equals_its_pprof_form_without_hidden_frames),
+          TEST(pools_are_compared_where_both_sides_have_them),
+          TEST(collapsed_text_has_two_counts_with_the_base_scaled), TEST(scaling_loses_no_weight_to_rounding),
           TEST(only_kinds_that_both_have_are_compared), TEST(sides_that_cannot_be_compared_are_refused))

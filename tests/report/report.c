@@ -102,6 +102,14 @@ static void idle_threads_are_set_aside_in_a_wall_profile(void **state)
     assert_contains(TEXT_OF(add_lines(empty_profile(), "wall", 1, NULL, IDLE " 9"), "top"), "have 100.0% of");
 }
 
+static void a_view_does_not_turn_idle_threads_into_work(void **state)
+{
+    prof_options *options = OPTIONS(.format = "top", .as_kind = "wall", .depth = 1, .simple = true);
+    const char *text = convert(text_input(IDLE " 900\nrun;work 100\n"), options).data;
+    assert_contains(text, "have 90.0% of the wall time");
+    assert_contains(text, "100.0%  work\n");
+}
+
 static void a_pattern_has_callers_and_callees(void **state)
 {
     prof_profile *profile =
@@ -247,7 +255,8 @@ static void running_out_of_memory_is_an_error(void **state)
 
 RUN_TESTS(TEST(self_and_total_are_those_of_a_plain_count), TEST(a_small_report_reads_so),
           TEST(chains_fold_across_shared_helpers_and_recursion),
-          TEST(idle_threads_are_set_aside_in_a_wall_profile), TEST(a_pattern_has_callers_and_callees),
+          TEST(idle_threads_are_set_aside_in_a_wall_profile),
+          TEST(a_view_does_not_turn_idle_threads_into_work), TEST(a_pattern_has_callers_and_callees),
           TEST(it_says_how_far_to_trust_the_profile), TEST(lines_fit_and_names_stay_text),
           TEST(only_a_source_unlike_the_rest_is_pointed_out),
           TEST(a_source_with_more_of_the_same_work_is_pointed_out), TEST(the_hot_set_becomes_baseline_rules),

@@ -26,6 +26,7 @@ static uint32_t *group_by(const struct tally *tally, const char *label, group_ve
     prof_id key = model_find_string(profile, span_of(label));
     uint32_t *by_value = mem_new(job, profile->strings.count, sizeof *by_value); /* the index plus 1 */
     uint32_t *by_set = mem_new(job, profile->label_sets.count, sizeof *by_set);
+    bool labelled[SIDES] = {false};
     for (size_t i = 0; key != NO_ID && i < kind->rows.count && job_ok(job); i++) {
         const struct row *row = &kind->rows.items[i];
         prof_id value = value_of(profile, row->labels, key);
@@ -35,12 +36,14 @@ static uint32_t *group_by(const struct tally *tally, const char *label, group_ve
         struct group *group = &groups->items[by_value[value] - 1];
         enum side side;
         struct amount amount = tally_row(tally, row, &side);
+        labelled[side] |= value != 0;
         if (tally_is_idle(tally, row->stack))
             group->idle[side] += magnitude_of(amount.value);
         else
             amount_add(&group->busy.of[side], amount);
     }
-    if (groups->count == 1 && !groups->items[0].value)
+    /* Against a side that lacks the label, every group would look new or gone. */
+    if (!labelled[NEW] || (tally_compares(tally) && !labelled[BASE]))
         groups->count = 0;
     if (groups->count && job_ok(job)) {
         qsort_r(groups->items, groups->count, sizeof *groups->items, compare_groups, (void *)profile);
