@@ -62,6 +62,24 @@ ALWAYS_INLINE void index_prefetch(const struct index *index, uint32_t hash)
         __builtin_prefetch(&index->slots[hash & index->mask]);
 }
 
+/* The id that index_find will most likely give, or 0: for prefetching the item. */
+ALWAYS_INLINE uint32_t index_guess(const struct index *index, uint32_t hash)
+{
+    if (!index->slots)
+        return 0;
+    struct index_slot first = index->slots[hash & index->mask],
+                      second = index->slots[(hash + 1) & index->mask];
+    uint32_t guess = first.hash == hash ? first.id_plus_one : second.hash == hash ? second.id_plus_one : 0;
+    return guess - (guess != 0);
+}
+
+/* Streams memory into the cache, which is far quicker than missing on most of its lines one by one. */
+static inline void prefetch_all(const void *memory, size_t size)
+{
+    for (size_t at = 0; at < size; at += 64)
+        __builtin_prefetch((const char *)memory + at, 0, 2);
+}
+
 /* An array of structs, each found by its first bytes. Those bytes must hold no padding. */
 #define TABLE(type)                                                                                          \
     struct {                                                                                                 \
@@ -88,15 +106,21 @@ ALWAYS_INLINE uint32_t table_find_item(const struct job *job, const struct index
     return index_find(index, hash_bytes(probe.key, probe.key_size, job->seed), table_equal, &probe);
 }
 
-ALWAYS_INLINE uint32_t table_intern_item(struct job *job, struct index *index, size_t *count,
-                                         struct table_probe probe)
+/* The table must have room for one more item. */
+ALWAYS_INLINE uint32_t table_intern_hashed(struct job *job, struct index *index, size_t *count,
+                                           struct table_probe probe, uint32_t hash)
 {
-    uint32_t hash = hash_bytes(probe.key, probe.key_size, job->seed);
     uint32_t id = index_find(index, hash, table_equal, &probe);
     if (id != NO_ID || !index_add(job, index, hash, *count))
         return id;
     memcpy((uint8_t *)probe.items + *count * probe.item_size, probe.key, probe.item_size);
     return (uint32_t)(*count)++;
+}
+
+ALWAYS_INLINE uint32_t table_intern_item(struct job *job, struct index *index, size_t *count,
+                                         struct table_probe probe)
+{
+    return table_intern_hashed(job, index, count, probe, hash_bytes(probe.key, probe.key_size, job->seed));
 }
 
 #define TABLE_PROBE(table, key, key_size)                                                                    \
@@ -109,6 +133,9 @@ ALWAYS_INLINE uint32_t table_intern_item(struct job *job, struct index *index, s
     (vec_reserve(job, table, 1)                                                                              \
          ? table_intern_item(job, &(table)->index, &(table)->count, TABLE_PROBE(table, item, key_size))      \
          : NO_ID)
+#define table_prefetch_all(table)                                                                            \
+    (prefetch_all((table)->items, (table)->count * sizeof *(table)->items),                                  \
+     prefetch_all((table)->index.slots, (size_t)(table)->index.mask * sizeof(struct index_slot)))
 #define table_clear(table) ((table)->count = 0, index_clear(&(table)->index))
 #define table_free(table) (vec_free(table), index_free(&(table)->index))
 

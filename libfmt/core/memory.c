@@ -1,13 +1,73 @@
 #include "core/memory.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "core/context.h"
+
+#ifdef __has_feature
+#define HAS_FEATURE __has_feature
+#else
+#define HAS_FEATURE(name) 0
+#endif
 
 struct block_header {
     _Alignas(max_align_t) prof_context *context;
     size_t size;
 };
+
+/*
+ * Large blocks are mapped directly: they grow without a copy, go back to the system when freed, and can have
+ * huge pages, without which page faults and TLB misses are a third of a large conversion.
+ */
+enum { HUGE_PAGE = 2 << 20, LARGEST_PAGE = 64 << 10 };
+
+static size_t round_up(size_t size, size_t step)
+{
+    return (size + step - 1) / step * step;
+}
+
+static size_t mapped_length(size_t size)
+{
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || HAS_FEATURE(address_sanitizer) ||       \
+    HAS_FEATURE(thread_sanitizer)
+    return 0;
+#else
+    return size < HUGE_PAGE / 2 ? 0 : round_up(sizeof(struct block_header) + size, LARGEST_PAGE);
+#endif
+}
+
+static void release(struct block_header *header)
+{
+    if (mapped_length(header->size))
+        munmap(header, mapped_length(header->size));
+    else
+        free(header);
+}
+
+static struct block_header *obtain(struct block_header *old, size_t size, bool zeroed)
+{
+    size_t old_length = old ? mapped_length(old->size) : 0, length = mapped_length(size);
+    if (!old_length && !length)
+        return zeroed ? calloc(1, sizeof *old + size) : realloc(old, sizeof *old + size);
+    /* Only whole huge pages get aligned, so that much is mapped and the rest given back. */
+    size_t whole = round_up(length, HUGE_PAGE);
+    char *block = !length ? malloc(sizeof *old + size)
+                  : old_length
+                      ? mremap(old, old_length, whole, MREMAP_MAYMOVE)
+                      : mmap(NULL, whole, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (!block || block == MAP_FAILED)
+        return NULL;
+    if (whole > length)
+        munmap(block + length, whole - length);
+    if (length && !old_length)
+        madvise(block, length, MADV_HUGEPAGE);
+    if (old && !(old_length && length)) {
+        memcpy(block, old, sizeof *old + MIN(size, old->size));
+        release(old);
+    }
+    return (struct block_header *)block;
+}
 
 static void *allocate(struct job *job, void *block, size_t count, size_t item_size, bool zeroed)
 {
@@ -21,7 +81,7 @@ static void *allocate(struct job *job, void *block, size_t count, size_t item_si
     size_t growth = size - old_size; /* wraps when shrinking, which the counter undoes */
     struct block_header *header = NULL;
     if (job_within(job, PROF_LIMIT_MEMORY, atomic_fetch_add(&context->memory_used, growth) + growth))
-        header = zeroed ? calloc(1, sizeof *header + size) : realloc(old, sizeof *header + size);
+        header = obtain(old, size, zeroed);
     if (!header) {
         atomic_fetch_sub(&context->memory_used, growth);
         job_fail_memory(job);
@@ -47,7 +107,7 @@ void mem_free(void *block)
         return;
     struct block_header *header = (struct block_header *)block - 1;
     atomic_fetch_sub(&header->context->memory_used, header->size);
-    free(header);
+    release(header);
 }
 
 bool vec_grow(struct job *job, void *items_address, size_t *capacity, size_t count, size_t extra, size_t size)

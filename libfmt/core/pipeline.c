@@ -5,7 +5,7 @@
 #include "core/memory.h"
 
 /* Two tasks may always be in flight; more only while they stay under this. */
-enum { BYTES_IN_FLIGHT = 64 << 20 };
+enum { BYTES_IN_FLIGHT = 40 << 20 };
 
 struct slot {
     struct slot *next;

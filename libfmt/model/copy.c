@@ -1,5 +1,7 @@
 #include "model/copy.h"
 
+enum { BATCH = 32 };
+
 bool copy_begin(struct copy *copy, const prof_profile *from, prof_profile *to)
 {
     struct job *job = &to->job;
@@ -74,16 +76,23 @@ prof_id copy_frame(struct copy *copy, prof_id frame)
     return copy->frames[frame] - 1;
 }
 
-/* The stack's parent has been copied. */
-static void copy_run(struct copy *copy, prof_id stack)
+/* The parent is right only if it has been copied. */
+static void translate_run(struct copy *copy, prof_id stack, struct expected_run *run)
 {
     const struct stacks *from = &copy->from->stacks;
     size_t length;
     const prof_id *old = stack_run(from, stack, &length);
-    prof_id run[RUN_LENGTH], parent = copy->stacks[stack_parent(from, stack)] - 1;
+    run->parent = MAX(copy->stacks[stack_parent(from, stack)], 1) - 1;
+    run->length = (uint32_t)length;
     for (size_t i = 0; i < length; i++)
-        run[i] = copy->frames[old[i]] ? copy->frames[old[i]] - 1 : copy_frame(copy, old[i]);
-    copy->stacks[stack] = stacks_add_run(&copy->to->job, &copy->to->stacks, parent, run, length) + 1;
+        run->frames[i] = copy->frames[old[i]] ? copy->frames[old[i]] - 1 : copy_frame(copy, old[i]);
+}
+
+static void add_run(struct copy *copy, prof_id stack, const struct expected_run *run)
+{
+    prof_id parent = copy->stacks[stack_parent(&copy->from->stacks, stack)] - 1;
+    copy->stacks[stack] =
+        stacks_add_run(&copy->to->job, &copy->to->stacks, parent, run->frames, run->length) + 1;
 }
 
 prof_id copy_stack(struct copy *copy, prof_id stack)
@@ -94,15 +103,34 @@ prof_id copy_stack(struct copy *copy, prof_id stack)
             return STACK_EMPTY;
         }
     }
-    while (copy->path.count)
-        copy_run(copy, copy->path.items[--copy->path.count]);
+    while (copy->path.count) {
+        struct expected_run run;
+        translate_run(copy, copy->path.items[--copy->path.count], &run);
+        add_run(copy, copy->path.items[copy->path.count], &run);
+    }
     return copy->stacks[stack] - 1;
 }
 
 void copy_all_stacks(struct copy *copy)
 {
-    for (prof_id stack = STACK_ROOTS; stack < copy->from->stacks.nodes.count; stack++)
-        copy_run(copy, stack);
+    const prof_profile *from = copy->from;
+    prof_profile *to = copy->to;
+    if (from->functions.count * 16 > to->functions.count) {
+        table_prefetch_all(&to->strings);
+        table_prefetch_all(&to->functions);
+        table_prefetch_all(&to->frames);
+    }
+    for (prof_id frame = 1; frame < from->frames.count; frame++)
+        copy_frame(copy, frame);
+    for (prof_id first = STACK_ROOTS; first < from->stacks.nodes.count && job_ok(&to->job); first += BATCH) {
+        struct expected_run runs[BATCH];
+        prof_id count = (prof_id)MIN(from->stacks.nodes.count - first, BATCH);
+        for (prof_id i = 0; i < count; i++)
+            translate_run(copy, first + i, &runs[i]);
+        stacks_expect(&to->job, &to->stacks, runs, count);
+        for (prof_id i = 0; i < count; i++)
+            add_run(copy, first + i, &runs[i]);
+    }
 }
 
 prof_id copy_labels(struct copy *copy, prof_id set)

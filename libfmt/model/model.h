@@ -202,8 +202,16 @@ struct named_column {
 /* Sorts columns into new kinds by their names. Set the header's period first. */
 bool model_group_columns(prof_profile *profile, struct named_column *columns, size_t count);
 
+struct row_request {
+    struct kind *kind;
+    prof_id stack, labels;
+    uint32_t row; /* the answer */
+};
+
 /* The row for a stack and label set, added with no weight if new. NO_ID on failure. */
 uint32_t model_row(prof_profile *profile, struct kind *kind, prof_id stack, prof_id labels);
+/* Finds or adds several rows, which is quicker than one by one. */
+void model_rows(prof_profile *profile, struct row_request *requests, size_t count);
 /* A `time` of 0 means none. */
 bool model_add_to_row(prof_profile *profile, struct kind *kind, struct timed_sample sample);
 bool model_add(prof_profile *profile, struct kind *kind, prof_sample sample);

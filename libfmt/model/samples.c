@@ -9,6 +9,21 @@ uint32_t model_row(prof_profile *profile, struct kind *kind, prof_id stack, prof
     return table_intern(&profile->job, &kind->rows, &row, ROW_KEY);
 }
 
+void model_rows(prof_profile *profile, struct row_request *requests, size_t count)
+{
+    for (struct row_request *request = requests; request < requests + count; request++) {
+        request->row = hash_bytes(&(struct row){.stack = request->stack, .labels = request->labels}, ROW_KEY,
+                                  profile->job.seed);
+        index_prefetch(&request->kind->rows.index, request->row);
+    }
+    for (struct row_request *request = requests; request < requests + count; request++)
+        if (request->kind->rows.count)
+            __builtin_prefetch(
+                &request->kind->rows.items[index_guess(&request->kind->rows.index, request->row)]);
+    for (struct row_request *request = requests; request < requests + count; request++)
+        request->row = model_row(profile, request->kind, request->stack, request->labels);
+}
+
 static bool fail_overflow(prof_profile *profile, const struct column *column)
 {
     return job_fail(&profile->job, PROF_ERR_OVERFLOW, "the sum of '%.*s' does not fit in 64 bits",

@@ -59,11 +59,32 @@ ALWAYS_INLINE bool run_equal(const void *argument, uint32_t id)
            memcmp(run, key->run, length * sizeof *run) == 0;
 }
 
+static uint32_t hash_run(const struct job *job, prof_id parent, const prof_id *run, size_t length)
+{
+    return hash_bytes(run, length * sizeof *run, job->seed ^ parent * 0x9E3779B97F4A7C15);
+}
+
+void stacks_expect(const struct job *job, const struct stacks *stacks, struct expected_run *runs,
+                   size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        runs[i].guess = hash_run(job, runs[i].parent, runs[i].frames, runs[i].length);
+        index_prefetch(&stacks->index, runs[i].guess);
+        __builtin_prefetch(&stacks->nodes.items[runs[i].parent]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        runs[i].guess = index_guess(&stacks->index, runs[i].guess);
+        __builtin_prefetch(&stacks->nodes.items[runs[i].guess]);
+    }
+    for (size_t i = 0; i < count; i++)
+        stack_prefetch_run(stacks, runs[i].guess);
+}
+
 prof_id stacks_add_run(struct job *job, struct stacks *stacks, prof_id parent, const prof_id *run,
                        size_t length)
 {
     struct run_key key = {stacks, parent, run, length};
-    uint32_t hash = hash_bytes(run, length * sizeof *run, job->seed ^ parent * 0x9E3779B97F4A7C15);
+    uint32_t hash = hash_run(job, parent, run, length);
     prof_id stack = index_find(&stacks->index, hash, run_equal, &key);
     if (stack != NO_ID)
         return stack;

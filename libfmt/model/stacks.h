@@ -48,6 +48,23 @@ static inline const prof_id *stack_run(const struct stacks *stacks, prof_id stac
     return stacks->frames.items + node->run;
 }
 
+static inline void stack_prefetch_run(const struct stacks *stacks, prof_id stack)
+{
+    const prof_id *run = stacks->frames.items + stacks->nodes.items[stack].run;
+    __builtin_prefetch(run);
+    __builtin_prefetch(run + RUN_LENGTH - 1);
+}
+
+struct expected_run {
+    prof_id parent;
+    uint32_t length, guess;
+    prof_id frames[RUN_LENGTH];
+};
+
+/* Fetches what adding these runs will touch, side by side; each add would wait for memory three times. */
+void stacks_expect(const struct job *job, const struct stacks *stacks, struct expected_run *runs,
+                   size_t count);
+
 /* The adding calls return STACK_EMPTY on failure. `parent` is a root or has a full run; `length` is 1 to 16.
  */
 prof_id stacks_add_run(struct job *job, struct stacks *stacks, prof_id parent, const prof_id *run,

@@ -207,6 +207,8 @@ bool merge_profile(prof_profile *profile, const prof_profile *other, const char 
     if (copy_begin(&copy, other, profile)) {
         copy.source = source ? model_cstring(profile, source) : 0;
         (first ? copy_header : merge_header)(&copy);
+        if (!other->header.skipped)
+            copy_all_stacks(&copy);
     }
     for (size_t i = 0; i < other->kinds.count && job_ok(&profile->job); i++) {
         const struct kind *from = other->kinds.items[i];

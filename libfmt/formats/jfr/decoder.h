@@ -39,8 +39,15 @@ struct known_run {
 
 struct frame_key {
     uint64_t method;
-    int32_t line;
-    uint32_t index_and_type;
+    int32_t line, bytecode_index;
+    uint64_t type;
+};
+
+/* A frame's bytes, if there are at most 12, and its id. */
+struct recent_frame {
+    uint64_t low;
+    uint32_t high;
+    prof_id frame;
 };
 
 /* Starts out zeroed, and keeps its memory from one chunk to the next. */
@@ -50,7 +57,9 @@ struct chunk_decoder {
     VEC(struct binding) bindings;
     TABLE(struct context_key) contexts; /* in step with the digest's */
     TABLE(struct extras_key) extras;
-    TABLE(struct frame_key) frames; /* in step with those of the digest's profile, from 1 */
+    TABLE(struct frame_key) frames;         /* in step with those of the digest's profile, from 1 */
+    VEC(struct recent_frame) recent_frames; /* a cache in front of `frames`, a power of two long */
+    VEC(struct pool_entry *) traces;        /* by tally */
     TABLE(struct known_run) runs;
     VEC(struct run_start {
         const uint8_t *at;

@@ -6,6 +6,7 @@ bool digest_begin(struct digest *digest, struct job *job, const struct intake *i
     digest->parts.count = digest->contexts.count = digest->periods.count = 0;
     table_clear(&digest->tallies);
     times_clear(&digest->times);
+    digest->waiting_count = 0;
     digest->from_async_profiler = digest->written_by_us = false;
     digest->kinds.count = digest->comments.count = 0;
     digest->settings = (struct async_settings){0};
@@ -34,6 +35,37 @@ void digest_free(struct digest *digest)
     vec_free(&digest->periods);
     vec_free(&digest->kinds);
     vec_free(&digest->comments);
+}
+
+void digest_flush(struct digest *digest, struct job *job)
+{
+    enum { KEY = offsetof(struct tally, values) };
+    uint32_t hashes[COUNT_OF(digest->waiting)];
+    size_t count = digest->waiting_count;
+    digest->waiting_count = 0;
+    if (!vec_reserve(job, &digest->tallies, COUNT_OF(hashes)))
+        return;
+    for (size_t i = 0; i < count; i++)
+        index_prefetch(&digest->tallies.index,
+                       hashes[i] = hash_bytes(&digest->waiting[i].tally, KEY, job->seed));
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(&digest->tallies.items[index_guess(&digest->tallies.index, hashes[i])]);
+    for (size_t i = 0; i < count; i++) {
+        const struct tally *event = &digest->waiting[i].tally;
+        size_t known = digest->tallies.count;
+        uint32_t index = table_intern_hashed(job, &digest->tallies.index, &digest->tallies.count,
+                                             TABLE_PROBE(&digest->tallies, event, KEY), hashes[i]);
+        if (index == NO_ID)
+            return;
+        int64_t *sums = digest->tallies.items[index].values;
+        for (int role = PROF_COUNT; role <= PROF_TOTAL && index < known; role++)
+            if (__builtin_add_overflow(sums[role], event->values[role], &sums[role]))
+                job_fail(job, PROF_ERR_OVERFLOW, "the sum of a stack's samples does not fit in 64 bits");
+        if (digest->intake->holds & PROF_HOLDS_TIMES)
+            times_add(
+                job, &digest->times,
+                (struct timed_sample){index, digest->waiting[i].time, {event->values[0], event->values[1]}});
+    }
 }
 
 bool digest_wants_kind(const struct job *job, const struct intake *intake, enum standing standing,

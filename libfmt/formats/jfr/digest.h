@@ -66,6 +66,12 @@ struct digest {
     TABLE(struct tally) tallies;
     struct times times; /* if wanted: each event, with its tally for a row */
 
+    struct waiting_event {
+        struct tally tally;
+        int64_t time;
+    } waiting[64];
+    size_t waiting_count;
+
     bool from_async_profiler;
     struct async_settings settings;
     VEC(int64_t) periods; /* by event rule; 0 where the chunk sets none */
@@ -92,20 +98,15 @@ const char *digest_kind_of(const struct digest *digest, const struct part *part)
 /* Once all events are in, rules out the parts that the chunk's better kinds make useless. */
 void digest_settle_parts(struct digest *digest);
 
-/* Adds an event. `time` is 0 if times are not wanted. */
+/* Tallies the events that wait. */
+void digest_flush(struct digest *digest, struct job *job);
+
+/* Events wait until there are enough to look up side by side. `time` is 0 if times are not wanted. */
 ALWAYS_INLINE void digest_add(struct digest *digest, struct job *job, struct tally event, int64_t time)
 {
-    struct tally empty = {.stack_key = event.stack_key, .context = event.context};
-    uint32_t index = table_intern(job, &digest->tallies, &empty, offsetof(struct tally, values));
-    if (index == NO_ID)
-        return;
-    int64_t *sums = digest->tallies.items[index].values;
-    if (__builtin_add_overflow(sums[0], event.values[0], &sums[0]) |
-        __builtin_add_overflow(sums[1], event.values[1], &sums[1]))
-        job_fail(job, PROF_ERR_OVERFLOW, "the sum of a stack's samples does not fit in 64 bits");
-    if (digest->intake->holds & PROF_HOLDS_TIMES)
-        times_add(job, &digest->times,
-                  (struct timed_sample){index, time, {event.values[0], event.values[1]}});
+    digest->waiting[digest->waiting_count++] = (struct waiting_event){event, time};
+    if (digest->waiting_count == COUNT_OF(digest->waiting))
+        digest_flush(digest, job);
 }
 
 #endif

@@ -207,6 +207,7 @@ static bool read_events(struct chunk_decoder *decoder)
         if (*type)
             take_event(decoder, *type, &fields);
     }
+    digest_flush(decoder->digest, chunk->job);
     return job_ok(chunk->job);
 }
 
@@ -236,6 +237,8 @@ void decoder_free(struct chunk_decoder *decoder)
     table_free(&decoder->frames);
     table_free(&decoder->runs);
     vec_free(&decoder->run_starts);
+    vec_free(&decoder->recent_frames);
+    vec_free(&decoder->traces);
     vec_free(&decoder->name);
     vec_free(&decoder->labels);
     vec_free(&decoder->own_labels);

@@ -176,22 +176,41 @@ static prof_id copy_recorded_stack(struct fold *fold, const struct digest *diges
     return model_stack(fold->profile, frames->items, frames->count, java_frames >= limit);
 }
 
+/* Returns the index of the first tally that is left. */
+static size_t add_some_tallies(struct fold *fold, const struct digest *digest, struct copy *copy, size_t next)
+{
+    struct row_request requests[32];
+    const struct tally *tallies[COUNT_OF(requests)];
+    size_t count = 0;
+    for (; next < digest->tallies.count && count < COUNT_OF(requests); next++) {
+        const struct tally *tally = tallies[count] = &digest->tallies.items[next];
+        const struct share *share = share_of(fold, digest, tally);
+        if (!share)
+            continue;
+        requests[count].kind = share->kind;
+        requests[count].stack = copy_recorded_stack(fold, digest, copy, tally->stack);
+        requests[count++].labels = copy_labels(copy, digest->contexts.items[tally->context].labels);
+    }
+    model_rows(fold->profile, requests, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct tally *tally = tallies[i];
+        fold->row_of_tally.items[tally - digest->tallies.items] = requests[i].row;
+        if (!digest->times.count)
+            add_sample(fold->profile, share_of(fold, digest, tally),
+                       (struct timed_sample){requests[i].row, 0, {tally->values[0], tally->values[1]}});
+    }
+    return next;
+}
+
 static void add_tallies(struct fold *fold, const struct digest *digest, struct copy *copy)
 {
     prof_profile *profile = fold->profile;
-    uint32_t *rows = fold->row_of_tally.items;
-    for (size_t i = 0; i < digest->tallies.count && job_ok(&profile->job); i++) {
-        const struct tally *tally = &digest->tallies.items[i];
-        struct share *share = share_of(fold, digest, tally);
-        if (!share)
-            continue;
-        prof_id stack = copy_recorded_stack(fold, digest, copy, tally->stack);
-        rows[i] = model_row(profile, share->kind, stack,
-                            copy_labels(copy, digest->contexts.items[tally->context].labels));
-        if (!digest->times.count)
-            add_sample(profile, share,
-                       (struct timed_sample){rows[i], 0, {tally->values[0], tally->values[1]}});
-    }
+    const uint32_t *rows = fold->row_of_tally.items;
+    /* What a worker leaves out for a better kind depends on how far ahead it was, and ids must not. */
+    if (!profile->intake.default_kind_only)
+        copy_all_stacks(copy);
+    for (size_t next = 0; next < digest->tallies.count && job_ok(&profile->job);)
+        next = add_some_tallies(fold, digest, copy, next);
     for (struct times_reader reader = times_begin(&digest->times);
          job_ok(&profile->job) && times_next(&reader);) {
         struct timed_sample sample = reader.sample;

@@ -5,7 +5,7 @@
 #include "formats/jfr/decoder.h"
 #include "formats/jfr/own.h"
 
-enum { TYPE_BITS = 4, C_FRAME = 1 << TYPE_BITS, QUICK_TYPES = 16 };
+enum { TYPE_BITS = 4, C_FRAME = 1 << TYPE_BITS, QUICK_TYPES = 16, FRAME_VARINTS = 4, LOOK_AHEAD = 2 };
 
 /* Where the fields of a stack trace and of its frames are. */
 struct layout {
@@ -13,6 +13,9 @@ struct layout {
     const struct jfr_type *trace, *frame;
     size_t frames, truncated;
     size_t method, line, bytecode_index, type;
+    struct recent_frame *recent;
+    unsigned recent_shift;
+    bool frame_is_varints;      /* the usual four */
     bool has_c_frames;          /* Native is C code, as in async-profiler; in the JDK it is a Java method */
     uint32_t type_mask;         /* the bits of a frame's type that are wanted */
     uint8_t types[QUICK_TYPES]; /* by key: the frame's type with C_FRAME, plus 1; or 0 */
@@ -64,6 +67,13 @@ static bool find_layout(struct chunk_decoder *decoder, const struct jfr_type *tr
     layout->type = field_named(frame, "type");
     layout->type_mask = holds & PROF_HOLDS_FRAME_TYPES ? UINT32_MAX : C_FRAME;
     layout->has_c_frames = pool_has_kernel(layout);
+    layout->frame_is_varints = frame->varints == FRAME_VARINTS;
+    unsigned bits = MAX(MIN(64 - (unsigned)__builtin_clzll(decoder->chunk.bytes.count), 25), 16) - 8;
+    decoder->recent_frames.count = 0;
+    if (!vec_extend(decoder->chunk.job, &decoder->recent_frames, (size_t)1 << bits))
+        return false;
+    layout->recent = decoder->recent_frames.items;
+    layout->recent_shift = 64 - bits;
     return true;
 }
 
@@ -110,38 +120,82 @@ static prof_id describe_method(struct chunk_decoder *decoder, const struct recor
     return model_function(names, function);
 }
 
-static void add_frame(struct layout *layout, const struct record *frame, uint32_t type)
+/* Done once all traces are read, so that these pools and the traces do not push each other out of the cache.
+ */
+static void describe_frames(const struct layout *layout)
 {
     struct chunk_decoder *decoder = layout->decoder;
     const struct chunk *chunk = &decoder->chunk;
-    bool is_c = type & C_FRAME;
-    struct pool_entry *entry = record_entry(chunk, frame, layout->method);
-    prof_id function = entry ? entry->resolved[is_c] : 0;
-    if (!function)
-        function = describe_method(decoder, frame, layout->method, is_c);
-    if (entry)
-        entry->resolved[is_c] = function;
-    model_frame(decoder->digest->names,
-                (prof_frame){.function = function,
-                             .line = MAX(record_integer(chunk, frame, layout->line), 0),
-                             .bytecode_index = (int32_t)record_integer(chunk, frame, layout->bytecode_index),
-                             .type = (uint16_t)(type & (C_FRAME - 1))});
+    for (size_t i = 0; i < chunk->types.count; i++) {
+        const struct jfr_pool *pool = chunk->types.items[i].pool;
+        if (!pool || &chunk->types.items[i] == layout->trace ||
+            pool->entries.count > 16 * decoder->frames.count)
+            continue;
+        table_prefetch_all(&pool->entries);
+        for (size_t n = 0; n < pool->entries.count; n++)
+            __builtin_prefetch(pool->entries.items[n].value, 0, 2);
+    }
+    struct record frame = {.type = layout->frame};
+    for (size_t i = 0; i < decoder->frames.count && job_ok(&decoder->digest->names->job); i++) {
+        const struct frame_key *key = &decoder->frames.items[i];
+        bool is_c = key->type & C_FRAME;
+        frame.values[layout->method] = key->method;
+        struct pool_entry *entry = record_entry(chunk, &frame, layout->method);
+        prof_id function = entry ? entry->resolved[is_c] : 0;
+        if (!function)
+            function = describe_method(decoder, &frame, layout->method, is_c);
+        if (entry)
+            entry->resolved[is_c] = function;
+        model_frame(decoder->digest->names, (prof_frame){.function = function,
+                                                         .line = MAX(key->line, 0),
+                                                         .bytecode_index = key->bytecode_index,
+                                                         .type = (uint16_t)(key->type & (C_FRAME - 1))});
+    }
 }
 
-ALWAYS_INLINE prof_id read_frame(struct layout *layout, struct cursor *cursor)
+static prof_id decode_frame(struct layout *layout, struct cursor *cursor)
 {
     struct chunk_decoder *decoder = layout->decoder;
+    const struct chunk *chunk = &decoder->chunk;
     struct record frame;
-    record_read(&decoder->chunk, cursor, layout->frame, &frame);
+    record_read(chunk, cursor, layout->frame, &frame);
     uint64_t type_key = frame.values[layout->type];
-    uint32_t type = type_key < QUICK_TYPES && layout->types[type_key] ? layout->types[type_key] - 1u
-                                                                      : type_of_frame(layout, &frame);
-    struct frame_key key = {frame.values[layout->method], (int32_t)frame.values[layout->line],
-                            (uint32_t)frame.values[layout->bytecode_index] << (TYPE_BITS + 1) | type};
-    prof_id id = table_intern(decoder->chunk.job, &decoder->frames, &key, sizeof key) + 1;
-    if (id == decoder->digest->names->frames.count)
-        add_frame(layout, &frame, type);
-    return id;
+    struct frame_key key = {
+        frame.values[layout->method], (int32_t)record_integer(chunk, &frame, layout->line),
+        (int32_t)record_integer(chunk, &frame, layout->bytecode_index),
+        type_key < QUICK_TYPES && layout->types[type_key] ? layout->types[type_key] - 1u
+                                                          : type_of_frame(layout, &frame)};
+    return table_intern(chunk->job, &decoder->frames, &key, sizeof key) + 1;
+}
+
+/* Most frames have been met before, and are known by their bytes without being decoded. */
+ALWAYS_INLINE prof_id read_frame(struct layout *layout, struct cursor *cursor)
+{
+    if (cursor_left(cursor) < 16 || !layout->frame_is_varints)
+        return decode_frame(layout, cursor);
+    const uint8_t *start = cursor->at;
+    uint64_t low = load_word(start), high = load_word(start + 8);
+    uint64_t ends = ~(gather_high_bits(low) | gather_high_bits(high) << 8);
+    for (int i = 1; i < FRAME_VARINTS; i++)
+        ends &= ends - 1;
+    unsigned length = (unsigned)__builtin_ctzll(ends) + 1;
+    if (length > 12)
+        return decode_frame(layout, cursor);
+    static const uint8_t ones[32] = {255, 255, 255, 255, 255, 255, 255, 255,
+                                     255, 255, 255, 255, 255, 255, 255, 255};
+    low &= load_word(ones + 16 - length);
+    high &= load_word(ones + 24 - length);
+    struct recent_frame *recent =
+        &layout->recent[(low + high * 0xD6E8FEB86659FD93) * 0x9E3779B97F4A7C15 >> layout->recent_shift];
+    if (recent->low == low && recent->high == high && recent->frame) {
+        cursor->at += length;
+        return recent->frame;
+    }
+    prof_id frame = decode_frame(layout, cursor);
+    /* A nine-byte varint can make the length wrong. */
+    if (cursor->at == start + length)
+        *recent = (struct recent_frame){low, (uint32_t)high, frame};
+    return frame;
 }
 
 struct run_probe {
@@ -234,36 +288,54 @@ static prof_id read_trace(struct layout *layout, const uint8_t *at)
     return read_frames(layout, cursor, depth, record_integer(chunk, &trace, layout->truncated));
 }
 
-static prof_id resolve(struct chunk_decoder *decoder, struct layout *layout, const struct binding *binding,
-                       uint64_t key)
+/* Returns the type of the traces, or NULL if there are none. */
+static const struct jfr_type *find_traces(struct chunk_decoder *decoder)
 {
-    const struct jfr_field *field =
-        binding->stack == NO_FIELD ? NULL : &binding->type->fields[binding->stack];
-    struct pool_entry *entry = field && field->pooled ? pool_find(&decoder->chunk, field->type, key) : NULL;
-    if (!entry)
-        return STACK_EMPTY;
-    /* The tables of frames and runs hold for one type of stack trace. */
-    if (layout->trace && layout->trace != field->type)
-        return chunk_fail(&decoder->chunk, decoder->chunk.bytes.items,
-                          "the metadata has two types of stack trace");
-    if (!entry->resolved[0] && (layout->trace || find_layout(decoder, field->type, layout)))
-        entry->resolved[0] = read_trace(layout, entry->value) + 1;
-    return entry->resolved[0] - 1;
+    const struct digest *digest = decoder->digest;
+    const struct jfr_type *type = NULL;
+    for (size_t i = 0; i < digest->tallies.count; i++) {
+        const struct tally *tally = &digest->tallies.items[i];
+        uint32_t part = digest->contexts.items[tally->context].part;
+        const struct binding *binding = &decoder->bindings.items[part / STATE_CLASSES];
+        const struct jfr_field *field =
+            binding->stack == NO_FIELD ? NULL : &binding->type->fields[binding->stack];
+        if (!digest->parts.items[part].wanted || !field || !field->pooled || !field->type->pool)
+            continue;
+        /* The tables of frames and runs hold for one layout. */
+        if (type && type != field->type)
+            chunk_fail(&decoder->chunk, decoder->chunk.bytes.items,
+                       "the metadata has two types of stack trace");
+        if (!type && field->type->pool->entries.count < 16 * digest->tallies.count)
+            table_prefetch_all(&field->type->pool->entries);
+        type = field->type;
+        decoder->traces.items[i] = pool_find(&decoder->chunk, type, tally->stack_key);
+    }
+    return type;
 }
 
 bool traces_resolve(struct chunk_decoder *decoder)
 {
+    struct job *job = decoder->chunk.job;
     struct digest *digest = decoder->digest;
-    struct layout layout = {0};
     table_clear(&decoder->frames);
     table_clear(&decoder->runs);
-    for (size_t i = 0; i < digest->tallies.count && job_ok(decoder->chunk.job) && job_ok(&digest->names->job);
-         i++) {
-        struct tally *tally = &digest->tallies.items[i];
-        uint32_t part = digest->contexts.items[tally->context].part;
-        if (digest->parts.items[part].wanted)
-            tally->stack =
-                resolve(decoder, &layout, &decoder->bindings.items[part / STATE_CLASSES], tally->stack_key);
+    decoder->traces.count = 0;
+    const struct jfr_type *type = vec_extend(job, &decoder->traces, digest->tallies.count + 3 * LOOK_AHEAD)
+                                      ? find_traces(decoder)
+                                      : NULL;
+    struct layout layout;
+    if (!type || !find_layout(decoder, type, &layout))
+        return job_ok(job);
+    struct pool_entry **traces = decoder->traces.items;
+    for (size_t i = 0; i < digest->tallies.count && job_ok(job) && job_ok(&digest->names->job); i++) {
+        __builtin_prefetch(traces[i + 3 * LOOK_AHEAD]);
+        /* A trace is several cache lines, at a place that the hardware cannot guess. */
+        for (size_t line = 0; traces[i + LOOK_AHEAD] && line < 8; line++)
+            __builtin_prefetch((const void *)((uintptr_t)traces[i + LOOK_AHEAD]->value + 64 * line));
+        if (traces[i] && !traces[i]->resolved[0])
+            traces[i]->resolved[0] = read_trace(&layout, traces[i]->value) + 1;
+        digest->tallies.items[i].stack = traces[i] ? traces[i]->resolved[0] - 1 : STACK_EMPTY;
     }
-    return job_ok(decoder->chunk.job);
+    describe_frames(&layout);
+    return job_ok(job);
 }

@@ -1,6 +1,5 @@
 #include "formats/jfr/varints.h"
 
-#include <endian.h>
 #ifdef __x86_64__
 #include <immintrin.h>
 #endif
@@ -51,11 +50,9 @@ ALWAYS_INLINE void skip_by_blocks(struct cursor *cursor, uint64_t count,
 
 ALWAYS_INLINE uint64_t high_bits_portable(const uint8_t *at)
 {
-    uint64_t bits = 0, word;
-    for (size_t i = 0; i < BLOCK; i += 8) {
-        memcpy(&word, at + i, 8);
-        bits |= (le64toh(word) & 0x8080808080808080) * 0x0002040810204081 >> 56 << i;
-    }
+    uint64_t bits = 0;
+    for (size_t i = 0; i < BLOCK; i += 8)
+        bits |= gather_high_bits(load_word(at + i)) << i;
     return bits;
 }
 

@@ -3,23 +3,38 @@
 #ifndef FORMATS_JFR_VARINTS_H
 #define FORMATS_JFR_VARINTS_H
 
+#include <endian.h>
+
 #include "io/cursor.h"
 
 enum { JFR_VARINT_SIZE = 9 };
 
-/* Needs JFR_VARINT_SIZE readable bytes. Returns the end. */
+#define HIGH_BITS UINT64_C(0x8080808080808080)
+
+ALWAYS_INLINE uint64_t load_word(const uint8_t *at)
+{
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    return le64toh(word);
+}
+
+/* The top bit of each of a word's bytes, as the low eight bits. */
+ALWAYS_INLINE uint64_t gather_high_bits(uint64_t word)
+{
+    return (word & HIGH_BITS) * 0x0002040810204081 >> 56;
+}
+
+/* Needs JFR_VARINT_SIZE readable bytes. Returns the end. Lengths vary too much to be worth branching on. */
 ALWAYS_INLINE const uint8_t *jfr_varint_unchecked(const uint8_t *at, uint64_t *value)
 {
-    uint64_t sum = 0;
-#pragma GCC unroll 8
-    for (unsigned i = 0; i < 8; i++) {
-        sum |= (uint64_t)(at[i] & 0x7F) << 7 * i;
-        if (at[i] < 0x80) {
-            *value = sum;
-            return at + i + 1;
-        }
-    }
-    *value = sum | (uint64_t)at[8] << 56;
+    uint64_t word = load_word(at), ends = ~word & HIGH_BITS;
+    word &= (ends ^ (ends - 1)) & ~HIGH_BITS;
+    word = (word & 0x007F007F007F007F) | (word & 0x7F007F007F007F00) >> 1;
+    word = (word & 0x00003FFF00003FFF) | (word & 0x3FFF00003FFF0000) >> 2;
+    *value = (word & 0x0FFFFFFF) | (word >> 32) << 28;
+    if (__builtin_expect(ends != 0, 1))
+        return at + (__builtin_ctzll(ends) >> 3) + 1;
+    *value |= (uint64_t)at[8] << 56;
     return at + 9;
 }
 

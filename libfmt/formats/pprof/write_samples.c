@@ -2,6 +2,7 @@
  * Samples are nearly all of a pprof file, so they are encoded directly. Stacks are taken in tree order: each
  * reuses the encoded locations that it shares with the one before, and gzip finds them close by.
  */
+#include <endian.h>
 #include <stdlib.h>
 
 #include "formats/pprof/writer.h"
@@ -62,9 +63,18 @@ static size_t group_rows(struct samples *samples)
 
 ALWAYS_INLINE uint8_t *prepend_varint(uint8_t *at, uint32_t value)
 {
-    at -= varint_size(value);
-    put_varint(at, value);
-    return at;
+    if (value >> 21) {
+        at -= varint_size(value);
+        put_varint(at, value);
+        return at;
+    }
+    /* Sizes vary too much to branch on. This can write up to three bytes in front of the varint. */
+    size_t size = 1 + (value >= 1 << 7) + (value >= 1 << 14);
+    uint32_t spread =
+        (value & 0x7F) | (value << 1 & 0x7F00) | (value << 2 & 0x7F0000) | 0x8080 >> 8 * (3 - size);
+    spread = htole32(spread << 8 * (4 - size));
+    memcpy(at - 4, &spread, 4);
+    return at - size;
 }
 
 static uint8_t *prepend_chain(struct pprof_writer *writer, uint8_t *at, uint32_t chain)
@@ -172,6 +182,22 @@ static void write_stack(struct samples *samples, prof_id stack, size_t locations
     }
 }
 
+/* Tree order is not the order in memory, so each of a visit's three dependent loads is started early. */
+static void look_ahead(const struct samples *samples, const struct stack_visit *visits, size_t left)
+{
+    const prof_profile *profile = samples->writer->profile;
+    if (left <= 12)
+        return;
+    __builtin_prefetch(&profile->stacks.nodes.items[visits[12].stack]);
+    __builtin_prefetch(&samples->first[visits[12].stack]);
+    stack_prefetch_run(&profile->stacks, visits[8].stack);
+    __builtin_prefetch(&samples->rows[samples->first[visits[8].stack]]);
+    if (visits[4].ends) {
+        const struct row_ref *ref = &samples->rows[samples->first[visits[4].stack]];
+        __builtin_prefetch(&profile->kinds.items[ref->kind]->rows.items[ref->row]);
+    }
+}
+
 static void write_in_tree_order(struct samples *samples, size_t deepest)
 {
     struct job *job = samples->writer->job;
@@ -185,6 +211,7 @@ static void write_in_tree_order(struct samples *samples, size_t deepest)
         levels[0].open_chain = NO_ID;
         for (size_t i = 0; i < visits.count && job_ok(job); i++) {
             struct stack_visit visit = visits.items[i];
+            look_ahead(samples, visits.items + i, visits.count - i);
             size_t depth = stack_depth(stacks, visit.stack), level = depth ? (depth - 1) / RUN_LENGTH : 0;
             levels[level + 1] = add_run(samples, levels[level], visit);
             if (visit.ends)
