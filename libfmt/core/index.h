@@ -14,6 +14,13 @@ ALWAYS_INLINE uint32_t hash_bytes(const void *bytes, size_t length, uint64_t see
     return (uint32_t)XXH3_64bits_withSeed(bytes, length, seed);
 }
 
+ALWAYS_INLINE void prefetch(const void *address)
+{
+    __builtin_prefetch(address);
+    /* GCC drops a function or loop that does nothing else. */
+    __asm__ volatile("");
+}
+
 /* Finds items that the caller stores elsewhere. */
 struct index {
     struct index_slot {
@@ -59,7 +66,7 @@ ALWAYS_INLINE bool index_add(struct job *job, struct index *index, uint32_t hash
 ALWAYS_INLINE void index_prefetch(const struct index *index, uint32_t hash)
 {
     if (index->slots)
-        __builtin_prefetch(&index->slots[hash & index->mask]);
+        prefetch(&index->slots[hash & index->mask]);
 }
 
 /* The id that index_find will most likely give, or 0: for prefetching the item. */
@@ -77,7 +84,7 @@ ALWAYS_INLINE uint32_t index_guess(const struct index *index, uint32_t hash)
 static inline void prefetch_all(const void *memory, size_t size)
 {
     for (size_t at = 0; at < size; at += 64)
-        __builtin_prefetch((const char *)memory + at, 0, 2);
+        prefetch((const char *)memory + at);
 }
 
 /* An array of structs, each found by its first bytes. Those bytes must hold no padding. */

@@ -18,8 +18,7 @@ void model_rows(prof_profile *profile, struct row_request *requests, size_t coun
     }
     for (struct row_request *request = requests; request < requests + count; request++)
         if (request->kind->rows.count)
-            __builtin_prefetch(
-                &request->kind->rows.items[index_guess(&request->kind->rows.index, request->row)]);
+            prefetch(&request->kind->rows.items[index_guess(&request->kind->rows.index, request->row)]);
     for (struct row_request *request = requests; request < requests + count; request++)
         request->row = model_row(profile, request->kind, request->stack, request->labels);
 }

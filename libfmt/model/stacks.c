@@ -70,11 +70,11 @@ void stacks_expect(const struct job *job, const struct stacks *stacks, struct ex
     for (size_t i = 0; i < count; i++) {
         runs[i].guess = hash_run(job, runs[i].parent, runs[i].frames, runs[i].length);
         index_prefetch(&stacks->index, runs[i].guess);
-        __builtin_prefetch(&stacks->nodes.items[runs[i].parent]);
+        prefetch(&stacks->nodes.items[runs[i].parent]);
     }
     for (size_t i = 0; i < count; i++) {
         runs[i].guess = index_guess(&stacks->index, runs[i].guess);
-        __builtin_prefetch(&stacks->nodes.items[runs[i].guess]);
+        prefetch(&stacks->nodes.items[runs[i].guess]);
     }
     for (size_t i = 0; i < count; i++)
         stack_prefetch_run(stacks, runs[i].guess);

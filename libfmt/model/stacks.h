@@ -51,8 +51,8 @@ static inline const prof_id *stack_run(const struct stacks *stacks, prof_id stac
 static inline void stack_prefetch_run(const struct stacks *stacks, prof_id stack)
 {
     const prof_id *run = stacks->frames.items + stacks->nodes.items[stack].run;
-    __builtin_prefetch(run);
-    __builtin_prefetch(run + RUN_LENGTH - 1);
+    prefetch(run);
+    prefetch(run + RUN_LENGTH - 1);
 }
 
 struct expected_run {

@@ -49,7 +49,7 @@ void digest_flush(struct digest *digest, struct job *job)
         index_prefetch(&digest->tallies.index,
                        hashes[i] = hash_bytes(&digest->waiting[i].tally, KEY, job->seed));
     for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(&digest->tallies.items[index_guess(&digest->tallies.index, hashes[i])]);
+        prefetch(&digest->tallies.items[index_guess(&digest->tallies.index, hashes[i])]);
     for (size_t i = 0; i < count; i++) {
         const struct tally *event = &digest->waiting[i].tally;
         size_t known = digest->tallies.count;

@@ -133,7 +133,7 @@ static void describe_frames(const struct layout *layout)
             continue;
         table_prefetch_all(&pool->entries);
         for (size_t n = 0; n < pool->entries.count; n++)
-            __builtin_prefetch(pool->entries.items[n].value, 0, 2);
+            prefetch(pool->entries.items[n].value);
     }
     struct record frame = {.type = layout->frame};
     for (size_t i = 0; i < decoder->frames.count && job_ok(&decoder->digest->names->job); i++) {
@@ -328,10 +328,10 @@ bool traces_resolve(struct chunk_decoder *decoder)
         return job_ok(job);
     struct pool_entry **traces = decoder->traces.items;
     for (size_t i = 0; i < digest->tallies.count && job_ok(job) && job_ok(&digest->names->job); i++) {
-        __builtin_prefetch(traces[i + 3 * LOOK_AHEAD]);
+        prefetch(traces[i + 3 * LOOK_AHEAD]);
         /* A trace is several cache lines, at a place that the hardware cannot guess. */
         for (size_t line = 0; traces[i + LOOK_AHEAD] && line < 8; line++)
-            __builtin_prefetch((const void *)((uintptr_t)traces[i + LOOK_AHEAD]->value + 64 * line));
+            prefetch((const void *)((uintptr_t)traces[i + LOOK_AHEAD]->value + 64 * line));
         if (traces[i] && !traces[i]->resolved[0])
             traces[i]->resolved[0] = read_trace(&layout, traces[i]->value) + 1;
         digest->tallies.items[i].stack = traces[i] ? traces[i]->resolved[0] - 1 : STACK_EMPTY;

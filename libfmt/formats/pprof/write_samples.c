@@ -188,13 +188,13 @@ static void look_ahead(const struct samples *samples, const struct stack_visit *
     const prof_profile *profile = samples->writer->profile;
     if (left <= 12)
         return;
-    __builtin_prefetch(&profile->stacks.nodes.items[visits[12].stack]);
-    __builtin_prefetch(&samples->first[visits[12].stack]);
+    prefetch(&profile->stacks.nodes.items[visits[12].stack]);
+    prefetch(&samples->first[visits[12].stack]);
     stack_prefetch_run(&profile->stacks, visits[8].stack);
-    __builtin_prefetch(&samples->rows[samples->first[visits[8].stack]]);
+    prefetch(&samples->rows[samples->first[visits[8].stack]]);
     if (visits[4].ends) {
         const struct row_ref *ref = &samples->rows[samples->first[visits[4].stack]];
-        __builtin_prefetch(&profile->kinds.items[ref->kind]->rows.items[ref->row]);
+        prefetch(&profile->kinds.items[ref->kind]->rows.items[ref->row]);
     }
 }
 
