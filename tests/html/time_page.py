@@ -13,7 +13,7 @@ import page
 DRAWN = "new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)))"
 CLICK = """(() => {
     const graph = document.getElementById("graph"), area = graph.getBoundingClientRect();
-    const icicle = document.getElementById("icicle").ariaPressed === "true", distance = %d * 17 + 8;
+    const icicle = document.getElementById("icicle").ariaPressed === "true", distance = %d * 16 + 8;
     const clientY = icicle ? area.top + distance : area.bottom - distance;
     graph.dispatchEvent(new MouseEvent("click", {clientX: area.left + %f * area.width, clientY}));
 })()"""

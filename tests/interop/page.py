@@ -13,7 +13,7 @@ from typing import Any
 import peers
 
 PLAYWRIGHT = "playwright==1.66.1"
-ROW_HEIGHT = 17
+ROW_HEIGHT = 16
 
 
 @contextmanager

@@ -352,3 +352,14 @@ def test_tiers_share_a_box_coloured_by_their_mix(show, save):
     assert inlined[0] < inlined[1] == inlined[2]
     assert compiled[1] > compiled[0] == compiled[2]
     assert kernel[0] > kernel[1] > kernel[2]
+
+
+def test_frames_too_narrow_to_draw_are_counted_found_and_reached(show, save):
+    graph = show(save("wide 10000\n" + "".join(f"x{n:04};leaf 1\n" for n in range(10000))), "--highlight", "x[0-4]")
+    assert (graph.total(), graph.text("#matched")) == (20000, "25.00% matched")
+    marked, plain = graph.colour(0.6, 1), graph.colour(0.9, 1)
+    assert marked[0] > marked[1] + 50 and plain[0] < plain[1]
+    name = graph.hover(0.9, 1)["name"]
+    assert abs(int(name[1:]) - 8000) < 50
+    graph.tab.mouse.click(*graph.place(0.9, 1))
+    assert graph.path() == ["all", name] and graph.hover(0.5, 2)["name"] == "leaf"

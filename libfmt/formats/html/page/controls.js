@@ -140,7 +140,8 @@ function showFooter({ profile, selected }) {
   ];
   byId("total").textContent =
     (kind.name === unitWord(column) ? "" : `${visible(kind.name)}: `) + parts.filter(Boolean).join(", ");
-  const entries = legendOf(profile, selected).map(({ text, colour }) => {
+  const narrow = { text: "too narrow to draw", colour: NARROW_COLOUR };
+  const entries = [...legendOf(profile, selected), narrow].map(({ text, colour }) => {
     const swatch = element("i", { hidden: !colour });
     swatch.style.background = colour ?? "";
     return element("span", {}, swatch, text);
@@ -157,7 +158,7 @@ function showHeading({ title, isDiff, producer, start, duration, inputs, notes, 
     duration && `${inHumanUnits(duration * 1e6, 1)} recorded`,
     inputs > 1 && `${inputs} inputs`,
   ];
-  byId("about").textContent = byId("about").title = about.filter(Boolean).join(" \u00b7 ");
+  byId("about").textContent = byId("about").title = (isDiff ? [] : about).filter(Boolean).join(" \u00b7 ");
   const cut =
     "Frames narrower than --minwidth are left out. Their weight counts as that of the frame before them.";
   const texts = narrowFramesCut ? [cut, ...notes] : notes;

@@ -40,7 +40,7 @@ function prepareCanvas(canvas, width, height, ratio = devicePixelRatio) {
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   context.scale(ratio, ratio);
   context.textBaseline = "middle";
-  context.font = "12px system-ui, sans-serif";
+  context.font = "12px Arial, sans-serif";
   return context;
 }
 

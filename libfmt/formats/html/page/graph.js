@@ -109,11 +109,11 @@ class Graph {
   /** @param {MouseEvent} event */
   placedAt({ clientX, clientY }) {
     const { left, top } = this.canvas.getBoundingClientRect();
-    const [x, y] = [clientX - left, clientY - top];
+    // A click comes in whole pixels and a move does not, yet both must find the same box.
+    const [x, y] = [Math.floor(clientX) + 0.5 - left, Math.floor(clientY) + 0.5 - top];
     const distance = this.offset + (this.scene.icicle ? y : this.scroller.clientHeight - y);
-    const placed = this.rows[Math.floor(distance / ROW_HEIGHT)]?.placed ?? [];
-    const found = placed[countUpTo(placed, (item) => item.x, x) - 1];
-    return found && x <= found.x + Math.max(found.width, 1) ? found : undefined;
+    const row = this.rows[Math.floor(distance / ROW_HEIGHT)];
+    return row && placedIn(row, x);
   }
 
   /**

@@ -1,6 +1,6 @@
 // Lays boxes out in rows, and paints them on the screen or into an image.
 
-const ROW_HEIGHT = 17;
+const ROW_HEIGHT = 16;
 const NARROWEST_BOX = 0.4;
 const NARROWEST_LABEL = 22;
 const TALLEST_IMAGE = 16000;
@@ -55,6 +55,32 @@ function layOut(boxes, zoomed, width) {
   }
 }
 
+/**
+ * @param {Strip} strip
+ * @param {(box: Box, x: number, width: number) => unknown} visit
+ */
+function walkStrip({ x, width, boxes }, visit) {
+  const scale = width / boxes.reduce((sum, box) => sum + box.width, 0);
+  for (const box of boxes) {
+    visit(box, x, box.width * scale);
+    x += box.width * scale;
+  }
+}
+
+/**
+ * @param {Row} row
+ * @param {number} position
+ */
+function placedIn({ placed, strips }, position) {
+  const before = placed[countUpTo(placed, ({ x }) => x, position) - 1];
+  if (before && position <= before.x + Math.max(before.width, 1)) return before;
+  const strip = strips.find(({ x, width }) => x <= position && position <= x + width);
+  /** @type {Placed | undefined} */
+  let found;
+  if (strip) walkStrip(strip, (box, x, width) => x <= position && (found = { box, x, width }));
+  return found;
+}
+
 const graphemes = Intl.Segmenter && new Intl.Segmenter();
 
 /**
@@ -103,10 +129,16 @@ function paintRow(context, { boxes, zoomed, chosen, matches }, { placed, strips 
     context.fillStyle = LABEL_COLOUR;
     context.fillText(fitLabel(context, boxes.nameOf(box), width - 5), snap(x + 3), y + height / 2 + 0.5);
   }
-  for (const { x, width, boxes: narrow } of strips) {
-    context.fillStyle =
-      matches && narrow.some((box) => matches.byName[box.name]) ? MATCH_COLOUR : NARROW_COLOUR;
-    context.fillRect(x, y, width, height);
+  for (const strip of strips) {
+    context.fillStyle = NARROW_COLOUR;
+    context.fillRect(strip.x, y, strip.width, height);
+    context.fillStyle = MATCH_COLOUR;
+    if (matches)
+      walkStrip(
+        strip,
+        (box, x, width) =>
+          matches.byName[box.name] && context.fillRect(x, y, Math.max(width, NARROWEST_BOX), height),
+      );
   }
 }
 
@@ -120,8 +152,10 @@ function paintRow(context, { boxes, zoomed, chosen, matches }, { placed, strips 
 function saveImage(scene, rows, lowest, [title, caption]) {
   const [ratio, margin, head, foot] = [2, 12, 54, 30];
   const most = Math.floor((TALLEST_IMAGE / ratio - head - foot) / ROW_HEIGHT);
-  const start = Math.max(Math.min(lowest, rows.length - most), 0);
-  const shown = rows.slice(start, start + most);
+  // A few hairlines can make a graph many times as high as all that can be read in it.
+  const end = rows.findLastIndex(({ placed }) => placed.some(({ width }) => width >= 2)) + 1;
+  const start = Math.max(Math.min(lowest, end - most), 0);
+  const shown = rows.slice(start, Math.min(start + most, end));
   const width = Math.max(rows[0]?.placed[0].width ?? 0, 300) + 2 * margin;
   const height = head + shown.length * ROW_HEIGHT + foot;
   const canvas = element("canvas", {});

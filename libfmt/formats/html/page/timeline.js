@@ -160,14 +160,14 @@ class Timeline {
     });
     const highest = Math.max(...bars[0]);
     const [from, to] = span.map((slice) => Math.round((slice - first) * perSlice));
-    const partial = span[0] > first || span[1] < end;
-    context.fillStyle = themeColour("tint");
-    if (partial) context.fillRect(from, 0, Math.max(to - from, 1), floor);
+
     bars.forEach((heights, layer) => {
       context.fillStyle = layer ? MATCH_COLOUR : themeColour("bars");
       heights.forEach((sum, bar) => {
         const height = sum && Math.max((sum / highest) * floor, 1);
-        const [left, right] = [bar, bar + 1].map((edge) => Math.round(edge * slicesInBar * perSlice));
+        const [left, right] = [bar, bar + 1].map(
+          (edge) => Math.round(edge * slicesInBar * perSlice * devicePixelRatio) / devicePixelRatio,
+        );
 
         context.fillRect(left, floor - height, right - left, height);
       });
@@ -177,6 +177,8 @@ class Timeline {
     context.fillRect(0, 0, from, floor);
     context.fillRect(to, 0, Math.max(area.clientWidth - to, 0), floor);
     context.globalAlpha = 1;
+    context.fillStyle = themeColour("accent");
+    if (span[0] > first || span[1] < end) for (const x of [from, to - 1]) context.fillRect(x, 0, 1, floor);
     this.paintAxis(context, floor, perSlice / sliceLength);
   }
 
