@@ -254,8 +254,8 @@ static void write_gate(struct text *text)
     double gain = gainer == NO_ID ? 0 : real_gain(text, &text->report->totals.sums.items[gainer]);
     if (options->gate && gain > options->max_change)
         page_say(&text->page, YELLOW,
-                 "But %.*s gained %s points through callees that it shares. With --depth 3 the gate tells "
-                 "their callers apart.",
+                 "But %.*s gained %s points in total, which self shares do not show. With --depth 3 the gate "
+                 "tells apart the callers of a shared function.",
                  SPAN_ARGS(tally_name(text->tally, gainer)), number_figure(gain, 1).text);
 }
 
