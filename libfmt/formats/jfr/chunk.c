@@ -138,7 +138,7 @@ bool chunk_load(struct chunk *chunk, struct job *job)
     const struct jfr_header *header = &chunk->header;
     chunk->job = job;
     chunk->skip_varints = jfr_choose_skip();
-    chunk->pools_in_use = 0;
+    chunk->pools_in_use = chunk->revisited = 0;
     chunk->rewritten = false;
     if (!chunk_read_metadata(chunk))
         return false;

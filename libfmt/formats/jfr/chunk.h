@@ -71,6 +71,7 @@ struct chunk {
     VEC(struct jfr_pool *) pools;
     size_t pools_in_use;
     byte_vec text;
+    uint64_t revisited; /* bytes of long values, once for each reference that was followed */
 };
 
 /* Reads the metadata and the pools of `bytes`. */
@@ -84,6 +85,13 @@ bool chunk_add_field(struct chunk *chunk, struct jfr_field field);
 
 /* Fails with PROF_ERR_CORRUPT, at a place in `bytes`. */
 bool chunk_fail(const struct chunk *chunk, const uint8_t *at, const char *cause);
+
+/* References expand a chunk as compression does, and many to one long value would take quadratic time. */
+static inline bool chunk_revisit(struct chunk *chunk, uint64_t length)
+{
+    return length < 256 ||
+           job_within(chunk->job, PROF_LIMIT_RATIO, (chunk->revisited += length) / chunk->bytes.count);
+}
 
 static inline struct cursor chunk_cursor(const struct chunk *chunk, const uint8_t *at)
 {

@@ -10,16 +10,17 @@ struct element {
     uint64_t children;
 };
 
-static struct span string_at(const struct chunk *chunk, struct cursor *cursor)
+static struct span string_at(struct chunk *chunk, struct cursor *cursor)
 {
     uint64_t index = jfr_varint(cursor);
-    if (index < chunk->metadata_strings.count)
+    if (index < chunk->metadata_strings.count &&
+        chunk_revisit(chunk, chunk->metadata_strings.items[index].length))
         return chunk->metadata_strings.items[index];
     cursor_fail(cursor);
     return span_of("");
 }
 
-static struct element read_element(const struct chunk *chunk, struct cursor *cursor)
+static struct element read_element(struct chunk *chunk, struct cursor *cursor)
 {
     struct span none = span_of("");
     struct element element = {string_at(chunk, cursor), none, none, none, none, none, none, 0};

@@ -112,7 +112,7 @@ struct span jfr_read_string(struct chunk *chunk, struct cursor *cursor)
         cursor_fail(cursor);
         return span_of("");
     }
-    if (!job_within(chunk->job, PROF_LIMIT_STRING, count))
+    if (!job_within(chunk->job, PROF_LIMIT_STRING, count) || !chunk_revisit(chunk, count))
         return span_of("");
     if (tag == STRING_UTF8)
         return (struct span){(const char *)cursor_take(cursor, count), (size_t)count};
@@ -130,12 +130,13 @@ static const uint8_t *locate(const struct chunk *chunk, const struct record *rec
     return entry ? entry->value : NULL;
 }
 
-bool record_struct(const struct chunk *chunk, const struct record *record, size_t index, struct record *inner)
+bool record_struct(struct chunk *chunk, const struct record *record, size_t index, struct record *inner)
 {
     const uint8_t *at = locate(chunk, record, index);
     const struct jfr_type *type = at ? record->type->fields[index].type : &chunk->unknown_type;
     struct cursor cursor = chunk_cursor(chunk, at ? at : chunk->bytes.items);
     record_read(chunk, &cursor, type, inner);
+    chunk_revisit(chunk, at ? (uint64_t)(cursor.at - at) : 0);
     return type->field_count;
 }
 

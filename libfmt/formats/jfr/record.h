@@ -65,8 +65,7 @@ static inline struct pool_entry *record_entry(const struct chunk *chunk, const s
 }
 
 /* Reads the struct that a field holds or refers to. If there is none, `inner` has no fields. */
-bool record_struct(const struct chunk *chunk, const struct record *record, size_t index,
-                   struct record *inner);
+bool record_struct(struct chunk *chunk, const struct record *record, size_t index, struct record *inner);
 /* The text of a string, or of a struct that wraps one. It holds until the next string is read. */
 struct span record_text(struct chunk *chunk, const struct record *record, size_t index);
 double record_real(const struct chunk *chunk, const struct record *record, size_t index);

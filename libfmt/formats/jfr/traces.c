@@ -258,7 +258,7 @@ static prof_id read_frames(struct layout *layout, struct cursor cursor, size_t d
             break;
         }
     }
-    while (new_runs-- > 0 && job_ok(&names->job)) {
+    while (new_runs-- > 0 && job_ok(&names->job) && job_ok(job)) {
         prof_id run[RUN_LENGTH];
         size_t length = new_runs ? RUN_LENGTH : (depth - 1) % RUN_LENGTH + 1;
         cursor.at = starts[new_runs].at;
