@@ -42,7 +42,8 @@ const prof_format *format_detect(prof_source *source)
     const prof_format *best = NULL, *format;
     unsigned best_bid = 1;
     for (size_t i = 0; head.length && (format = prof_context_format(source->job->context, i)); i++) {
-        if (!format->probe || !format->read)
+        /* No built-in format outbids a magic number, and looking for a structure takes time. */
+        if (!format->probe || !format->read || (best_bid >= BID_MAGIC && i < COUNT_OF(built_in)))
             continue;
         unsigned bid = format->probe((const uint8_t *)head.text, MIN(head.length, PROBE_SIZE),
                                      head.length <= PROBE_SIZE);

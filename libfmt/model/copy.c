@@ -191,50 +191,61 @@ struct kind *copy_kind(struct copy *copy, const struct kind *from)
     return kind;
 }
 
-static uint32_t place_row(struct copy *copy, const struct row *row, struct kind *to,
-                          const struct sample_edits *edits)
+static bool place_row(struct copy *copy, const struct row *row, const struct sample_edits *edits,
+                      prof_sample *placed)
 {
-    prof_id stack, labels;
-    if (!edits->place) {
-        stack = copy_stack(copy, row->stack);
-        labels = copy_labels(copy, row->labels);
-    } else if (!edits->place(edits->user, row, &stack, &labels)) {
-        return NO_ID;
-    }
-    return model_row(copy->to, to, stack, labels);
+    if (edits->place)
+        return edits->place(edits->user, row, &placed->stack, &placed->labels);
+    placed->stack = copy_stack(copy, row->stack);
+    placed->labels = copy_labels(copy, row->labels);
+    return true;
 }
 
-static void add_scaled(struct copy *copy, struct kind *to, struct timed_sample sample, const int64_t *factors)
+/* An overflow gives INT64_MIN, which the model reports. */
+static void scale_values(const int64_t *values, const int64_t *factors, int64_t *scaled)
 {
     for (int role = PROF_COUNT; role <= PROF_TOTAL; role++)
-        if (factors[role] && __builtin_mul_overflow(sample.values[role], factors[role], &sample.values[role]))
-            sample.values[role] = INT64_MIN; /* which model_add_to_row reports as an overflow */
-    model_add_to_row(copy->to, to, sample);
+        if (__builtin_mul_overflow(values[role], factors[role] ? factors[role] : 1, &scaled[role]))
+            scaled[role] = INT64_MIN;
+}
+
+static void copy_rows(struct copy *copy, const struct kind *from, struct kind *to,
+                      const struct sample_edits *edits)
+{
+    struct sample_batch batch = {0};
+    for (size_t i = 0; i < from->rows.count && job_ok(&copy->to->job); i++) {
+        prof_sample sample = {0};
+        scale_values(from->rows.items[i].values, edits->factors, sample.values);
+        if (place_row(copy, &from->rows.items[i], edits, &sample))
+            model_add_later(copy->to, &batch, to, sample);
+    }
+    model_add_waiting(copy->to, &batch);
+}
+
+static void copy_timed(struct copy *copy, const struct kind *from, struct kind *to,
+                       const struct sample_edits *edits)
+{
+    struct job *job = &copy->to->job;
+    uint32_t *rows = mem_new(job, from->rows.count, sizeof *rows); /* 0 until placed; 1 if dropped */
+    for (struct times_reader reader = times_begin(&from->times); job_ok(job) && times_next(&reader);) {
+        struct timed_sample sample = reader.sample;
+        prof_sample placed;
+        if (edits->by_time && (sample.time < edits->first || sample.time > edits->last))
+            continue;
+        if (!rows[sample.row])
+            rows[sample.row] = 2 + (place_row(copy, &from->rows.items[sample.row], edits, &placed)
+                                        ? model_row(copy->to, to, placed.stack, placed.labels)
+                                        : NO_ID);
+        sample.row = rows[sample.row] - 2;
+        scale_values(reader.sample.values, edits->factors, sample.values);
+        model_add_to_row(copy->to, to, sample);
+    }
+    mem_free(rows);
 }
 
 bool copy_samples(struct copy *copy, const struct kind *from, struct kind *to, struct sample_edits edits)
 {
-    struct job *job = &copy->to->job;
     bool keeps_times = !to->untimed && (copy->to->intake.holds & PROF_HOLDS_TIMES);
-    if (!from->times.count || !(keeps_times || edits.by_time)) {
-        for (size_t i = 0; i < from->rows.count && job_ok(job); i++) {
-            const struct row *row = &from->rows.items[i];
-            struct timed_sample sample = {
-                place_row(copy, row, to, &edits), 0, {row->values[0], row->values[1]}};
-            add_scaled(copy, to, sample, edits.factors);
-        }
-        return job_ok(job);
-    }
-    uint32_t *rows = mem_new(job, from->rows.count, sizeof *rows); /* 0 until placed; 1 if dropped */
-    for (struct times_reader reader = times_begin(&from->times); job_ok(job) && times_next(&reader);) {
-        struct timed_sample sample = reader.sample;
-        if (edits.by_time && (sample.time < edits.first || sample.time > edits.last))
-            continue;
-        if (!rows[sample.row])
-            rows[sample.row] = place_row(copy, &from->rows.items[sample.row], to, &edits) + 2;
-        sample.row = rows[sample.row] - 2;
-        add_scaled(copy, to, sample, edits.factors);
-    }
-    mem_free(rows);
-    return job_ok(job);
+    (from->times.count && (keeps_times || edits.by_time) ? copy_timed : copy_rows)(copy, from, to, &edits);
+    return job_ok(&copy->to->job);
 }

@@ -215,6 +215,17 @@ void model_rows(prof_profile *profile, struct row_request *requests, size_t coun
 /* A `time` of 0 means none. */
 bool model_add_to_row(prof_profile *profile, struct kind *kind, struct timed_sample sample);
 bool model_add(prof_profile *profile, struct kind *kind, prof_sample sample);
+/* Samples that wait to be added side by side, for readers of many distinct ones. Starts out zeroed. */
+struct sample_batch {
+    size_t count;
+    struct row_request requests[32];
+    struct timed_sample samples[32];
+};
+
+void model_add_later(prof_profile *profile, struct sample_batch *batch, struct kind *kind,
+                     prof_sample sample);
+void model_add_waiting(prof_profile *profile, struct sample_batch *batch);
+
 /* Multiplies a column's values; by 0, to empty it. */
 bool model_multiply(prof_profile *profile, struct kind *kind, prof_column_role role, int64_t factor);
 void model_drop_column(prof_profile *profile, struct kind *kind, prof_column_role role);

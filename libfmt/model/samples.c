@@ -59,6 +59,25 @@ bool model_add(prof_profile *profile, struct kind *kind, prof_sample sample)
                             (struct timed_sample){row, sample.time, {sample.values[0], sample.values[1]}});
 }
 
+void model_add_later(prof_profile *profile, struct sample_batch *batch, struct kind *kind, prof_sample sample)
+{
+    batch->requests[batch->count] = (struct row_request){kind, sample.stack, sample.labels};
+    batch->samples[batch->count++] =
+        (struct timed_sample){0, sample.time, {sample.values[0], sample.values[1]}};
+    if (batch->count == COUNT_OF(batch->requests))
+        model_add_waiting(profile, batch);
+}
+
+void model_add_waiting(prof_profile *profile, struct sample_batch *batch)
+{
+    model_rows(profile, batch->requests, batch->count);
+    for (size_t i = 0; i < batch->count; i++) {
+        batch->samples[i].row = batch->requests[i].row;
+        model_add_to_row(profile, batch->requests[i].kind, batch->samples[i]);
+    }
+    batch->count = 0;
+}
+
 bool model_multiply(prof_profile *profile, struct kind *kind, prof_column_role role, int64_t factor)
 {
     struct column *column = &kind->columns[role];

@@ -6,7 +6,8 @@
 enum level { IN_ROOT, IN_METADATA, IN_CLASS, IN_FIELD, IN_ANNOTATION, DEEPEST = 32 };
 
 struct element {
-    struct span tag, name, id, type, value, pooled, dimension;
+    bool matters;
+    struct span name, id, type, value, pooled, dimension;
     uint64_t children;
 };
 
@@ -20,11 +21,23 @@ static struct span string_at(struct chunk *chunk, struct cursor *cursor)
     return span_of("");
 }
 
-static struct element read_element(struct chunk *chunk, struct cursor *cursor)
+static bool can_matter(struct span tag, size_t level)
+{
+    return level == IN_ROOT || (level == IN_METADATA && span_is(tag, "metadata")) ||
+           (level == IN_CLASS && span_is(tag, "class")) || (level == IN_FIELD && span_is(tag, "field")) ||
+           level == IN_ANNOTATION;
+}
+
+/* Only an element that can matter gets its attributes read. */
+static struct element read_element(struct chunk *chunk, struct cursor *cursor, size_t level, bool inside)
 {
     struct span none = span_of("");
-    struct element element = {string_at(chunk, cursor), none, none, none, none, none, none, 0};
-    for (uint64_t count = jfr_varint(cursor); count && !cursor->failed; count--) {
+    struct element element = {
+        can_matter(string_at(chunk, cursor), level) && inside, none, none, none, none, none, none, 0};
+    uint64_t count = jfr_varint(cursor);
+    if (!element.matters)
+        chunk->skip_varints(cursor, MIN(count, UINT32_MAX) * 2);
+    for (; element.matters && count && !cursor->failed; count--) {
         struct span key = string_at(chunk, cursor), value = string_at(chunk, cursor);
         if (span_is(key, "class"))
             element.type = value;
@@ -125,10 +138,10 @@ static bool take_element(struct chunk *chunk, const struct element *element, siz
 {
     if (level == IN_ANNOTATION)
         note_unit(&chunk->fields.items[chunk->fields.count - 1], element);
-    return level == IN_ROOT || (level == IN_METADATA && span_is(element->tag, "metadata")) ||
-           (level == IN_CLASS && span_is(element->tag, "class") &&
+    return level <= IN_METADATA ||
+           (level == IN_CLASS &&
             chunk_add_type(chunk, id_of(element->id), modern_name(chunk, element->name))) ||
-           (level == IN_FIELD && span_is(element->tag, "field") && chunk_add_field(chunk, field_of(element)));
+           (level == IN_FIELD && chunk_add_field(chunk, field_of(element)));
 }
 
 static void read_tree(struct chunk *chunk, struct cursor *cursor)
@@ -144,10 +157,10 @@ static void read_tree(struct chunk *chunk, struct cursor *cursor)
         } else if (level == DEEPEST) {
             cursor_fail(cursor);
         } else {
-            struct element element = read_element(chunk, cursor);
+            struct element element = read_element(chunk, cursor, level, levels[level].matters);
             levels[level].left--;
             levels[level + 1].left = element.children;
-            levels[level + 1].matters = levels[level].matters && take_element(chunk, &element, level);
+            levels[level + 1].matters = element.matters && take_element(chunk, &element, level);
             level++;
         }
     }

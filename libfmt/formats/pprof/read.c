@@ -327,6 +327,7 @@ static void read_samples(struct reader *reader)
     /* By the column's position; values[0] stays 0, for the column that a kind lacks. */
     int64_t *values = mem_new(reader->job, column_count + 1, sizeof *values);
     VEC(struct row) weightless = {0};
+    struct sample_batch batch = {0};
     struct cursor samples = scanned_samples(reader);
     for (struct scanned_sample sample = {0}; job_ok(reader->job) && next_sample(&samples, &sample);) {
         size_t count = 0;
@@ -351,9 +352,10 @@ static void read_samples(struct reader *reader)
             for (int role = PROF_COUNT; role <= PROF_TOTAL; role++)
                 row.values[role] = values[kind->columns[role].position];
             if (row.values[PROF_COUNT] || row.values[PROF_TOTAL])
-                model_add(profile, kind, row);
+                model_add_later(profile, &batch, kind, row);
         }
     }
+    model_add_waiting(profile, &batch);
     add_weightless(profile, weightless.items, weightless.count);
     vec_free(&weightless);
     mem_free(values);
