@@ -138,7 +138,7 @@ static void read_rows(struct reader *reader, prof_source *source, struct kind *k
         if (parse_row(reader, line)) {
             for (size_t i = 0; i < reader->samples.count; i++)
                 model_add(reader->profile, kind, reader->samples.items[i]);
-        } else if (source->ended && source->at == source->end) {
+        } else if (line_is_cut(source, line)) {
             report_unfinished(source, reader->profile, options, "the last row is cut short, and left out");
         } else if (options->salvage) {
             bad++;

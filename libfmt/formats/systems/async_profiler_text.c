@@ -55,11 +55,14 @@ static bool add_frame(struct reader *reader, struct span line)
     if (!span_take(&line, ']', &number) || !span_to_count(number, &index) ||
         (uint64_t)index != reader->frames.count || !(line = span_trim(line)).length)
         return false;
-    bool java =
-        span_has(line, ".") && !span_has(line, "::") && !span_has(line, ".so") && !span_has(line, " ");
-    return vec_push(reader->job, &reader->frames,
-                    java ? java_frame(reader->profile, line, 0)
-                         : model_named_frame(reader->profile, line, PROF_FRAME_UNKNOWN));
+    bool kernel = span_ends(line, "_[k]");
+    line.length -= kernel ? strlen("_[k]") : 0;
+    bool java = !kernel && span_has(line, ".") && !span_has(line, "::") && !span_has(line, ".so") &&
+                !span_has(line, " ");
+    return vec_push(
+        reader->job, &reader->frames,
+        java ? java_frame(reader->profile, line, 0)
+             : model_named_frame(reader->profile, line, kernel ? PROF_FRAME_KERNEL : PROF_FRAME_UNKNOWN));
 }
 
 static bool take_line(struct reader *reader, struct span line)
@@ -82,8 +85,8 @@ static prof_status read_text(prof_source *source, prof_profile *profile, const p
     struct reader reader = {.profile = profile, .job = source->job};
     for (struct span line; source_line(source, &line);)
         if (!take_line(&reader, span_trim(line)))
-            job_fail_line(reader.job, source->ended ? PROF_ERR_TRUNCATED : PROF_ERR_CORRUPT, source->line,
-                          "'%.*s' does not fit async-profiler's summary", SPAN_ARGS(line));
+            job_fail_line(reader.job, line_is_cut(source, line) ? PROF_ERR_TRUNCATED : PROF_ERR_CORRUPT,
+                          source->line, "'%.*s' does not fit async-profiler's summary", SPAN_ARGS(line));
     end_block(&reader);
     profile->header.producer = model_cstring(profile, "async-profiler");
     int64_t listed = reader.kind ? reader.kind->columns[PROF_COUNT].sum : 0;
@@ -108,7 +111,7 @@ static unsigned probe_text(const uint8_t *head, size_t length, bool whole)
 }
 
 const prof_format format_async_profiler_text = {
-    .name = "async-profiler-text",
+    .name = "asprof-text",
     .description = "async-profiler's text summary",
     .probe = probe_text,
     .read = read_text,

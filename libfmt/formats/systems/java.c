@@ -33,6 +33,11 @@ struct span first_line(const uint8_t *head, size_t length)
     return span_trim(line);
 }
 
+bool line_is_cut(const prof_source *source, struct span line)
+{
+    return source->ended && (const uint8_t *)line.text + line.length == source->end;
+}
+
 void report_unfinished(prof_source *source, prof_profile *profile, const prof_options *options,
                        const char *what)
 {

@@ -19,6 +19,8 @@ bool span_take(struct span *text, char separator, struct span *field);
 bool span_to_count(struct span text, int64_t *count);
 /* For a probe: the first line that is not blank, trimmed. */
 struct span first_line(const uint8_t *head, size_t length);
+/* Whether the input ends within the line that was read last. */
+bool line_is_cut(const prof_source *source, struct span line);
 /* An input that ends early is an error under --strict, and otherwise a loss to report. */
 void report_unfinished(prof_source *source, prof_profile *profile, const prof_options *options,
                        const char *what);

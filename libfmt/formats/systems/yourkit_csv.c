@@ -1,6 +1,7 @@
 /* YourKit's CSV export, also as a spreadsheet saves it again: with other separators, and fewer quotes. */
 #include <strings.h>
 
+#include "formats/common/decimal.h"
 #include "formats/systems/yourkit.h"
 
 enum column_of { NAME, TIME, SAMPLES, LEVEL, COLUMNS };
@@ -54,28 +55,38 @@ static bool parse_header(struct span header, struct layout *layout)
             if (column != COLUMNS)
                 layout->places[column] = place;
         }
-        if (layout->places[TIME] && (layout->places[LEVEL] || layout->flat))
+        const size_t *places = layout->places;
+        if (places[TIME] && (places[LEVEL] || layout->flat) && places[NAME] != places[TIME] &&
+            places[NAME] != places[LEVEL])
             return true;
     }
     return false;
 }
 
-/* A blank row, or the line by which Excel is told the separator. */
-static bool says_nothing(struct span line)
+static bool is_blank(struct span row)
 {
-    for (size_t i = 0; i < line.length; i++)
-        if (!strchr(",;\"\t\r ", line.text[i]))
-            return span_starts(line, "sep=") && line.length < 8;
+    for (size_t i = 0; i < row.length; i++)
+        if (!strchr(",;\"\t ", row.text[i]))
+            return false;
     return true;
 }
 
+/* A title may come before the header, and Excel for the Mac ends rows with CR. */
 enum yourkit_view yourkit_csv_view(const uint8_t *head, size_t length)
 {
-    struct span text = {(const char *)head, MIN(length, 2048)}, line = span_of("");
+    struct span text = {(const char *)head, MIN(length, 1024)}, line, row;
     struct layout layout;
-    while (text.length && says_nothing(line))
+    if (!span_has(text, "(ms)") && !span_has(text, "(MS)"))
+        return YOURKIT_NONE;
+    while (text.length) {
         span_take(&text, '\n', &line);
-    return !parse_header(span_trim(line), &layout) ? YOURKIT_NONE : layout.flat ? YOURKIT_LIST : YOURKIT_TREE;
+        while (line.length) {
+            span_take(&line, '\r', &row);
+            if (parse_header(row, &layout))
+                return layout.flat ? YOURKIT_LIST : YOURKIT_TREE;
+        }
+    }
+    return YOURKIT_NONE;
 }
 
 struct reader {
@@ -95,8 +106,8 @@ static const char *take_row(struct reader *reader, struct span line)
             cells[column] = reader->layout.places[column] == place ? cell : cells[column];
     }
     int64_t level;
-    if (!span_to_count(cells[LEVEL], &level))
-        return "a row has no level";
+    if (!decimal_parse(span_trim(cells[LEVEL]), 0, &level) || level < 0)
+        return "a row has no number as its level";
     reader->first_level = reader->tree.nodes.count ? reader->first_level : level;
     if (level < reader->first_level)
         return "a row is above the first; were the rows sorted?";
@@ -113,19 +124,23 @@ static prof_status read_csv(prof_source *source, prof_profile *profile, const pr
 {
     struct job *job = source->job;
     struct reader reader = {.tree.profile = profile};
-    for (struct span line; source_line(source, &line);) {
-        if (says_nothing(line))
-            continue;
-        const char *fault = NULL;
-        if (reader.layout.separator)
-            fault = take_row(&reader, line);
-        else if (!parse_header(line, &reader.layout) || reader.layout.flat)
-            fault = "a YourKit call tree has the columns 'Time (ms)' and 'Level'";
-        /* Without its last rows, a tree would give their time to their callers. */
-        if (fault)
-            job_fail_line(job, source->ended ? PROF_ERR_TRUNCATED : PROF_ERR_CORRUPT, source->line, "%s%s",
-                          fault, source->ended ? "; the export seems cut short" : "");
+    bool has_header = false;
+    uint64_t extra_rows = 0;
+    for (struct span line, row; source_line(source, &line);) {
+        while (line.length && job_ok(job)) {
+            bool more = span_take(&line, '\r', &row), cut = line_is_cut(source, row);
+            const char *fault = has_header && !is_blank(row) ? take_row(&reader, row) : NULL;
+            has_header = has_header || (parse_header(row, &reader.layout) && !reader.layout.flat);
+            /* Without its last rows, a tree would give their time to their callers. */
+            if (fault)
+                job_fail_line(job, cut ? PROF_ERR_TRUNCATED : PROF_ERR_CORRUPT, source->line + extra_rows,
+                              "%s%s", fault, cut ? "; the export seems cut short" : "");
+            extra_rows += more;
+        }
     }
+    if (!has_header)
+        job_fail(job, PROF_ERR_CORRUPT,
+                 "a YourKit call tree has the columns 'Call Tree', 'Time (ms)' and 'Level'");
     yourkit_finish(&reader.tree);
     vec_free(&reader.name);
     return job_status(job);

@@ -93,10 +93,12 @@ static struct form yourkit_form(struct job *job, struct listed_input *file)
 
 static struct form form_of(struct job *job, struct input_list *list, struct listed_input *file)
 {
-    if (!file->directory || file->omission || !file->format)
+    if (!file->directory || (file->omission && file->omission != OMIT_REFUSED) || !file->format)
         return (struct form){0};
-    return span_starts(span_of(file->format->name), "yourkit") ? yourkit_form(job, file)
-                                                               : jmh_form(job, list, file);
+    bool yourkit = format_is(file->format, "yourkit-csv") || format_is(file->format, "yourkit-xml");
+    struct form form = yourkit ? yourkit_form(job, file) : jmh_form(job, list, file);
+    form.rank = file->omission ? SIZE_MAX : form.rank;
+    return form;
 }
 
 void conventions_apply(struct job *job, struct input_list *list)
@@ -109,7 +111,7 @@ void conventions_apply(struct job *job, struct input_list *list)
         struct claim *held = form.recording ? claim(job, &best, form.recording + form.fork, &files[i]) : NULL;
         if (held)
             contest(held, &files[i], form.rank < forms[held->file - files].rank, OMIT_OTHER_FORM);
-        if (form.fork)
+        if (form.fork && form.rank != SIZE_MAX)
             claim(job, &forked, form.recording, &files[i]);
     }
     /* The file without a process id is the last fork's again. */
