@@ -1,0 +1,222 @@
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.Serializable;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.fs.GlobFilter;
+import org.apache.hadoop.fs.LocatedFileStatus;
+import org.apache.hadoop.fs.RemoteIterator;
+import org.apache.spark.SparkConf;
+import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.util.SerializableConfiguration;
+import scala.Tuple2;
+
+/**
+ * Merges more recordings than one machine can read: prof-convert runs over each partition's files, and then over the
+ * partial results, a few at a time. A task only returns its result, so a retried one cannot count twice.
+ */
+public final class FleetMerge implements Serializable {
+    private static final long serialVersionUID = 1;
+    private static final int BAD_INPUT = 1;
+
+    /** `pfz` is null if no file had samples. */
+    record Partial(byte[] pfz, List<String> notes) implements Serializable {}
+
+    record Run(int status, List<String> messages) {}
+
+    private final String tool;
+    private final List<String> options = new ArrayList<>();
+    private final SerializableConfiguration hadoop;
+
+    private FleetMerge(String tool, List<String> userOptions, Configuration hadoop) {
+        this.tool = tool;
+        this.hadoop = new SerializableConfiguration(hadoop);
+        // Without what differs from process to process, a partial result grows only with distinct stacks.
+        options.addAll(List.of("--norm", "--no-times", "--labels", "pool,state,class"));
+        options.addAll(userOptions);
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        if (arguments.length < 2 || !arguments[1].endsWith(".pfz")) {
+            System.err.println("usage: FleetMerge DIRECTORY OUTPUT.pfz [prof-convert's options]");
+            System.exit(2);
+        }
+        SparkConf settings = new SparkConf().setIfMissing("spark.app.name", "prof-convert fleet merge");
+        try (JavaSparkContext spark = new JavaSparkContext(settings)) {
+            Configuration hadoop = spark.hadoopConfiguration();
+            var output = new org.apache.hadoop.fs.Path(arguments[1]);
+            FileSystem target = output.getFileSystem(hadoop);
+            if (target.exists(output)) throw new IOException(output + " exists already");
+            var job = new FleetMerge(settings.get("spark.fleet.tool", "prof-convert"),
+                    List.of(arguments).subList(2, arguments.length), hadoop);
+
+            long start = System.nanoTime();
+            Map<Long, List<String>> files = listBySize(arguments[0], settings.get("spark.fleet.glob", "*.jfr"), hadoop);
+            if (files.isEmpty()) throw new IOException("no file in " + arguments[0] + " matches spark.fleet.glob");
+            Partial result = job.merge(spark, partition(files, settings.getSizeAsBytes("spark.fleet.partitionSize", "1g")),
+                    Math.max(2, settings.getInt("spark.fleet.fanIn", 16)));
+            result.notes().forEach(System.out::println);
+            if (result.pfz() == null) throw new IOException("no file in " + arguments[0] + " has samples");
+
+            var unfinished = new org.apache.hadoop.fs.Path(output.getParent(), "." + output.getName() + ".tmp");
+            try (OutputStream stream = target.create(unfinished)) {
+                stream.write(result.pfz());
+            }
+            if (!target.rename(unfinished, output)) throw new IOException("cannot rename " + unfinished);
+            long bytes = files.entrySet().stream().mapToLong(size -> size.getKey() * size.getValue().size()).sum();
+            System.out.printf("wrote %s from %d files (%.1f MB) in %.1f s%n", output,
+                    files.values().stream().mapToInt(List::size).sum(), bytes / 1e6, (System.nanoTime() - start) / 1e9);
+        }
+    }
+
+    private static Map<Long, List<String>> listBySize(String directory, String glob, Configuration hadoop)
+            throws IOException {
+        var root = new org.apache.hadoop.fs.Path(directory);
+        GlobFilter filter = new GlobFilter(glob);
+        Map<Long, List<String>> files = new TreeMap<>(Comparator.reverseOrder());
+        for (RemoteIterator<LocatedFileStatus> found = root.getFileSystem(hadoop).listFiles(root, true); found.hasNext(); ) {
+            LocatedFileStatus file = found.next();
+            if (filter.accept(file.getPath()))
+                files.computeIfAbsent(file.getLen(), size -> new ArrayList<>()).add(file.getPath().toString());
+        }
+        files.values().forEach(names -> names.sort(null));
+        return files;
+    }
+
+    /** Files of one size stay together, so that prof-convert sees which are copies. */
+    private static List<List<String>> partition(Map<Long, List<String>> files, long partitionSize) {
+        List<List<String>> partitions = new ArrayList<>();
+        long room = 0;
+        for (var sameSize : files.entrySet()) {
+            if (room <= 0) {
+                partitions.add(new ArrayList<>());
+                room = partitionSize;
+            }
+            partitions.get(partitions.size() - 1).addAll(sameSize.getValue());
+            room -= sameSize.getKey() * sameSize.getValue().size();
+        }
+        return partitions;
+    }
+
+    private Partial merge(JavaSparkContext spark, List<List<String>> partitions, int fanIn) {
+        List<Tuple2<Integer, List<String>>> numbered = new ArrayList<>();
+        for (List<String> files : partitions) numbered.add(new Tuple2<>(numbered.size(), files));
+        JavaPairRDD<Integer, Partial> partials = spark.parallelizePairs(numbered, numbered.size()).mapValues(this::read);
+        for (int count = numbered.size(); count > 1; ) {
+            count = (count + fanIn - 1) / fanIn;
+            partials = partials.groupBy(partial -> partial._1() / fanIn, count).mapValues(this::combine);
+        }
+        return partials.values().collect().get(0);
+    }
+
+    private Partial read(List<String> files) throws IOException, InterruptedException {
+        Path scratch = Files.createTempDirectory("prof-convert");
+        try {
+            Path inputs = Files.createDirectory(scratch.resolve("in")), output = scratch.resolve("out.pfz");
+            List<String> notes = new ArrayList<>();
+            Map<Path, String> copies = fetch(files, inputs, notes);
+            Run run = convert(options, List.of(inputs), output);
+            if (run.status() != 0) {
+                dropUnreadable(copies, scratch.resolve("trial.pfz"), notes);
+                if (copies.isEmpty()) return new Partial(null, notes);
+                run = convert(options, List.of(inputs), output);
+            }
+            Partial partial = finish(run, output, notes);
+            for (var copy : copies.entrySet())
+                notes.replaceAll(note -> note.replace(copy.getKey().toString(), copy.getValue()));
+            return partial;
+        } finally {
+            FileUtil.fullyDelete(scratch.toFile());
+        }
+    }
+
+    /** Returns the local copies with their original names. */
+    private Map<Path, String> fetch(List<String> files, Path inputs, List<String> notes) throws IOException {
+        Map<Path, String> copies = new TreeMap<>();
+        for (String name : files) {
+            var file = new org.apache.hadoop.fs.Path(name);
+            Path copy = Files.createDirectories(inputs.resolve("file" + copies.size())).resolve(file.getName());
+            try (InputStream stream = file.getFileSystem(hadoop.value()).open(file)) {
+                Files.copy(stream, copy);
+                copies.put(copy, name);
+            } catch (java.io.FileNotFoundException | java.nio.file.AccessDeniedException
+                    | org.apache.hadoop.security.AccessControlException | org.apache.hadoop.fs.ChecksumException error) {
+                // Any other failure may pass, so it fails the task, which Spark tries again.
+                Files.deleteIfExists(copy);
+                notes.add(leftOut(name, error.getMessage()));
+            }
+        }
+        return copies;
+    }
+
+    /** In the words that prof-convert has for an empty or cut file. */
+    private static String leftOut(String name, String cause) {
+        return "warning: " + name + ": " + cause + "; this input is left out";
+    }
+
+    /** Tries each file alone. */
+    private void dropUnreadable(Map<Path, String> copies, Path trial, List<String> notes)
+            throws IOException, InterruptedException {
+        for (Path copy : List.copyOf(copies.keySet())) {
+            Run run = convert(options, List.of(copy), trial);
+            if (run.status() == 0) continue;
+            String cause = run.messages().get(run.messages().size() - 1).replace(copy + ": ", "");
+            notes.add(leftOut(copies.remove(copy), cause));
+            Files.delete(copy);
+        }
+    }
+
+    private Partial combine(Iterable<Tuple2<Integer, Partial>> group) throws IOException, InterruptedException {
+        Path scratch = Files.createTempDirectory("prof-convert");
+        try {
+            Map<Integer, Partial> inOrder = new TreeMap<>();
+            group.forEach(partial -> inOrder.put(partial._1(), partial._2()));
+            List<Path> inputs = new ArrayList<>();
+            List<String> notes = new ArrayList<>();
+            for (Partial partial : inOrder.values()) {
+                notes.addAll(partial.notes());
+                if (partial.pfz() != null) inputs.add(Files.write(scratch.resolve(inputs.size() + ".pfz"), partial.pfz()));
+            }
+            Path output = scratch.resolve("out.pfz");
+            return inputs.isEmpty() ? new Partial(null, notes) : finish(convert(List.of(), inputs, output), output, notes);
+        } finally {
+            FileUtil.fullyDelete(scratch.toFile());
+        }
+    }
+
+    private static Partial finish(Run run, Path output, List<String> notes) throws IOException {
+        if (run.status() != 0) throw new IOException(String.join("\n", run.messages()));
+        notes.addAll(run.messages());
+        return new Partial(Files.readAllBytes(output), notes);
+    }
+
+    /** Throws unless it succeeds or finds fault with an input. */
+    private Run convert(List<String> flags, List<Path> inputs, Path output) throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>(List.of(tool, "-q", "-f", "-j", "1"));
+        command.addAll(flags);
+        inputs.forEach(input -> command.add(input.toString()));
+        command.add(output.toString());
+        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+        try {
+            String text = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+            int status = process.waitFor();
+            // A failure to write is this machine's fault, not an input's.
+            if (status != 0 && (status != BAD_INPUT || text.isBlank() || text.contains(output.toString())))
+                throw new IOException(tool + " exited with " + status + ": " + text);
+            return new Run(status, text.lines().map(line -> line.replaceFirst("^prof-convert: ", "")).toList());
+        } finally {
+            process.destroyForcibly();
+        }
+    }
+}
