@@ -80,11 +80,17 @@ ALWAYS_INLINE uint32_t index_guess(const struct index *index, uint32_t hash)
     return guess - (guess != 0);
 }
 
-/* Streams memory into the cache, which is far quicker than missing on most of its lines one by one. */
-static inline void prefetch_all(const void *memory, size_t size)
+ALWAYS_INLINE void prefetch_all(const void *memory, size_t size)
 {
     for (size_t at = 0; at < size; at += 64)
         prefetch((const char *)memory + at);
+}
+
+/* Streams memory into the cache, which is far quicker than missing on most of its lines one by one. */
+static inline void warm(const void *memory, size_t size)
+{
+    for (size_t at = 0; at < size; at += 64)
+        (void)((const volatile char *)memory)[at];
 }
 
 /* An array of structs, each found by its first bytes. Those bytes must hold no padding. */
@@ -140,9 +146,9 @@ ALWAYS_INLINE uint32_t table_intern_item(struct job *job, struct index *index, s
     (vec_reserve(job, table, 1)                                                                              \
          ? table_intern_item(job, &(table)->index, &(table)->count, TABLE_PROBE(table, item, key_size))      \
          : NO_ID)
-#define table_prefetch_all(table)                                                                            \
-    (prefetch_all((table)->items, (table)->count * sizeof *(table)->items),                                  \
-     prefetch_all((table)->index.slots, (size_t)(table)->index.mask * sizeof(struct index_slot)))
+#define table_warm(table)                                                                                    \
+    (warm((table)->items, (table)->count * sizeof *(table)->items),                                          \
+     warm((table)->index.slots, (size_t)(table)->index.mask * sizeof(struct index_slot)))
 #define table_clear(table) ((table)->count = 0, index_clear(&(table)->index))
 #define table_free(table) (vec_free(table), index_free(&(table)->index))
 

@@ -116,9 +116,9 @@ void copy_all_stacks(struct copy *copy)
     const prof_profile *from = copy->from;
     prof_profile *to = copy->to;
     if (from->functions.count * 16 > to->functions.count) {
-        table_prefetch_all(&to->strings);
-        table_prefetch_all(&to->functions);
-        table_prefetch_all(&to->frames);
+        table_warm(&to->strings);
+        table_warm(&to->functions);
+        table_warm(&to->frames);
     }
     for (prof_id frame = 1; frame < from->frames.count; frame++)
         copy_frame(copy, frame);

@@ -212,7 +212,7 @@ static void the_bytes_do_not_depend_on_the_threads(void **state)
 
 static void each_way_of_skipping_varints_agrees_with_reading_them(void **state)
 {
-    jfr_skip_fn *ways[] = {jfr_skip_portable, jfr_choose_skip()};
+    struct varint_scanner ways[] = {jfr_portable_scanner, jfr_choose_scanner()};
     for (uint64_t seed = 0; seed < 3000; seed++) {
         uint64_t random = seed, high_share = seed % 11;
         size_t length = random_below(&random, 600) + 1;
@@ -226,9 +226,15 @@ static void each_way_of_skipping_varints_agrees_with_reading_them(void **state)
             jfr_varint(&read);
         for (size_t way = 0; way < 2; way++) {
             struct cursor skipped = cursor_over(bytes, length);
-            ways[way](&skipped, count);
+            ways[way].step_over(&skipped, count);
             assert_int_equal(skipped.failed, read.failed);
             assert_ptr_equal(skipped.at, read.at);
+            uint16_t offsets[32];
+            size_t found = ways[way].find_fourths(cursor_over(bytes, length), 16, offsets), ends = 0;
+            assert_true(found >= 16 || high_share > 3 || length < 400);
+            for (size_t at = 0; ends < found * 4; at++)
+                if (bytes[at] < 128 && ++ends % 4 == 0)
+                    assert_int_equal(offsets[ends / 4 - 1], at + 1);
         }
     }
 }

@@ -121,7 +121,7 @@ static bool read_checkpoints(struct chunk *chunk)
         total += cursor_left(&cursor);
         if (total > chunk->bytes.count)
             return chunk_fail(chunk, cursor.at, "the chain of checkpoints runs in a circle");
-        chunk->skip_varints(&cursor, 2);
+        chunk->scanner.step_over(&cursor, 2);
         delta = jfr_varint(&cursor);
         cursor_byte(&cursor);
         for (uint64_t pools = jfr_varint(&cursor); pools && !cursor.failed; pools--)
@@ -137,7 +137,7 @@ bool chunk_load(struct chunk *chunk, struct job *job)
 {
     const struct jfr_header *header = &chunk->header;
     chunk->job = job;
-    chunk->skip_varints = jfr_choose_skip();
+    chunk->scanner = jfr_choose_scanner();
     chunk->pools_in_use = chunk->revisited = 0;
     chunk->rewritten = false;
     if (!chunk_read_metadata(chunk))

@@ -60,7 +60,7 @@ struct chunk {
     uint64_t offset; /* in the input */
     struct jfr_header header;
     bool rewritten; /* from format 0.9, so that places in `bytes` are none in the input */
-    jfr_skip_fn *skip_varints;
+    struct varint_scanner scanner;
 
     TABLE(struct jfr_type) types;
     VEC(struct jfr_field) fields;

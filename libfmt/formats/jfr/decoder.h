@@ -30,11 +30,11 @@ struct extras_key {
     uint64_t own_set, values[EXTRA_LABELS];
 };
 
-/* A stack trace's bytes from one of its runs to its root, and the stack that they stand for. */
+/* A stack trace's bytes from one of its runs to its root. */
 struct known_run {
     const uint8_t *bytes;
     uint32_t length;
-    prof_id stack;
+    bool truncated;
 };
 
 struct frame_key {

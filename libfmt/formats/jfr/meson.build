@@ -6,6 +6,7 @@ sources += files(
   'events.c',
   'fold.c',
   'format.c',
+  'frames.c',
   'labels.c',
   'metadata.c',
   'ranks.c',

@@ -36,7 +36,7 @@ static struct element read_element(struct chunk *chunk, struct cursor *cursor, s
         can_matter(string_at(chunk, cursor), level) && inside, none, none, none, none, none, none, 0};
     uint64_t count = jfr_varint(cursor);
     if (!element.matters)
-        chunk->skip_varints(cursor, MIN(count, UINT32_MAX) * 2);
+        chunk->scanner.step_over(cursor, MIN(count, UINT32_MAX) * 2);
     for (; element.matters && count && !cursor->failed; count--) {
         struct span key = string_at(chunk, cursor), value = string_at(chunk, cursor);
         if (span_is(key, "class"))
@@ -207,7 +207,7 @@ static void link_types(struct chunk *chunk)
 static bool read_metadata_event(struct chunk *chunk)
 {
     struct cursor cursor = chunk_event_at(chunk, chunk->header.metadata_offset, JFR_METADATA_EVENT);
-    chunk->skip_varints(&cursor, 3);
+    chunk->scanner.step_over(&cursor, 3);
     for (uint64_t count = jfr_varint(&cursor); count && !cursor.failed && job_ok(chunk->job); count--) {
         struct span text = jfr_read_string(chunk, &cursor);
         if (text.text == (const char *)chunk->text.items)

@@ -10,7 +10,7 @@ static void skip_string(const struct chunk *chunk, struct cursor *cursor)
     if (tag == STRING_UTF8 || tag == STRING_LATIN1)
         cursor_take(cursor, count);
     else if (tag == STRING_UTF16)
-        chunk->skip_varints(cursor, count);
+        chunk->scanner.step_over(cursor, count);
     else if (tag > STRING_LATIN1)
         cursor_fail(cursor);
 }
@@ -25,7 +25,7 @@ static void skip_field(const struct chunk *chunk, struct cursor *cursor, const s
     if (field->is_varint)
         jfr_varint(cursor);
     else if (field->pooled)
-        chunk->skip_varints(cursor, count);
+        chunk->scanner.step_over(cursor, count);
     else if (count)
         skip_values(chunk, cursor, field->type, count, depth + 1);
 }
@@ -37,7 +37,7 @@ static void skip_values(const struct chunk *chunk, struct cursor *cursor, const 
     if (count > cursor_left(cursor) || depth > DEEPEST || type->encoding == JFR_UNKNOWN) {
         cursor_fail(cursor);
     } else if (type->varints) {
-        chunk->skip_varints(cursor, count * type->varints);
+        chunk->scanner.step_over(cursor, count * type->varints);
     } else if (type->encoding == JFR_STRING) {
         for (; count && !cursor->failed; count--)
             skip_string(chunk, cursor);

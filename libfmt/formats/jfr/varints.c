@@ -48,6 +48,28 @@ ALWAYS_INLINE void skip_by_blocks(struct cursor *cursor, uint64_t count,
         jfr_varint(cursor);
 }
 
+/* `deposit` spreads a pattern's low bits over the set bits of a mask. */
+ALWAYS_INLINE size_t fourths_by_blocks(struct cursor cursor, size_t count, uint16_t *offsets,
+                                       uint64_t (*high_bits)(const uint8_t *),
+                                       uint64_t (*deposit)(uint64_t pattern, uint64_t mask))
+{
+    size_t found = 0;
+    unsigned varints = 0;
+    for (size_t block = 0;
+         found < count && block < count * 4 * JFR_VARINT_SIZE && cursor_left(&cursor) >= block + 2 * BLOCK;
+         block += BLOCK) {
+        uint64_t ends = ~high_bits(cursor.at + block),
+                 fourths = deposit(0x8888888888888888 >> varints % 4, ends);
+        varints += (unsigned)__builtin_popcountll(ends);
+/* Writing a fixed number, some of no use, is quicker than a loop whose end is hard to predict. */
+#pragma GCC unroll 16
+        for (size_t i = 0; i < BLOCK / 4; i++, fourths &= fourths - 1)
+            offsets[found + i] = (uint16_t)(block + 1 + (size_t)__builtin_ctzll(fourths | UINT64_C(1) << 63));
+        found = varints / 4;
+    }
+    return found;
+}
+
 ALWAYS_INLINE uint64_t high_bits_portable(const uint8_t *at)
 {
     uint64_t bits = 0;
@@ -63,10 +85,25 @@ ALWAYS_INLINE uint64_t keep_from_portable(uint64_t bits, uint64_t n)
     return bits;
 }
 
-void jfr_skip_portable(struct cursor *cursor, uint64_t count)
+ALWAYS_INLINE uint64_t deposit_portable(uint64_t pattern, uint64_t mask)
+{
+    uint64_t bits = 0;
+    for (; mask; mask &= mask - 1, pattern >>= 1)
+        bits |= mask & -mask & -(pattern & 1);
+    return bits;
+}
+
+static size_t fourths_portable(struct cursor cursor, size_t count, uint16_t *offsets)
+{
+    return fourths_by_blocks(cursor, count, offsets, high_bits_portable, deposit_portable);
+}
+
+static void skip_portable(struct cursor *cursor, uint64_t count)
 {
     skip_by_blocks(cursor, count, high_bits_portable, keep_from_portable);
 }
+
+const struct varint_scanner jfr_portable_scanner = {skip_portable, fourths_portable};
 
 #ifdef __x86_64__
 #define AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
@@ -83,17 +120,27 @@ AVX2 ALWAYS_INLINE uint64_t keep_from_bmi2(uint64_t bits, uint64_t n)
     return _pdep_u64(UINT64_MAX << n, bits);
 }
 
+AVX2 ALWAYS_INLINE uint64_t deposit_bmi2(uint64_t pattern, uint64_t mask)
+{
+    return _pdep_u64(pattern, mask);
+}
+
+AVX2 static size_t fourths_avx2(struct cursor cursor, size_t count, uint16_t *offsets)
+{
+    return fourths_by_blocks(cursor, count, offsets, high_bits_avx2, deposit_bmi2);
+}
+
 AVX2 static void skip_avx2(struct cursor *cursor, uint64_t count)
 {
     skip_by_blocks(cursor, count, high_bits_avx2, keep_from_bmi2);
 }
 #endif
 
-jfr_skip_fn *jfr_choose_skip(void)
+struct varint_scanner jfr_choose_scanner(void)
 {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
-        return skip_avx2;
+        return (struct varint_scanner){skip_avx2, fourths_avx2};
 #endif
-    return jfr_skip_portable;
+    return jfr_portable_scanner;
 }

@@ -61,8 +61,19 @@ ALWAYS_INLINE uint8_t *put_jfr_varint(uint8_t *out, uint64_t value)
 /* Most of a recording is stack traces, which are stepped over far more than they are read. */
 typedef void jfr_skip_fn(struct cursor *cursor, uint64_t count);
 
-void jfr_skip_portable(struct cursor *cursor, uint64_t count);
-/* The quickest way that this CPU has. */
-jfr_skip_fn *jfr_choose_skip(void);
+/*
+ * Lists the offset after every fourth varint, as a frame has four, until it has `count` or comes near the
+ * end. Returns how many, up to 16 too many. A nine-byte varint can put them wrong.
+ */
+typedef size_t jfr_fourths_fn(struct cursor cursor, size_t count, uint16_t *offsets);
+
+struct varint_scanner {
+    jfr_skip_fn *step_over;
+    jfr_fourths_fn *find_fourths;
+};
+
+extern const struct varint_scanner jfr_portable_scanner;
+/* The quickest that this CPU can run. */
+struct varint_scanner jfr_choose_scanner(void);
 
 #endif
