@@ -81,6 +81,10 @@ static void reports_damage_and_cuts(void **state)
     assert_contains(warnings, "cut short");
     assert_int_equal(read_error(cut, OPTIONS(.strict = true)).code, PROF_ERR_TRUNCATED);
 
+    assert_contains(
+        read_error(text_input("a 1 1.0: cycles:\r\t1 f (/a)\r"), OPTIONS(.input_format = "perf")).message,
+        "CR alone");
+
     prof_error raw = read_error(text_input("PERFILE2h"), NULL);
     assert_int_equal(raw.code, PROF_ERR_UNSUPPORTED);
     assert_contains(raw.message, "perf script -i");

@@ -134,7 +134,8 @@ static bool take_line(struct reader *reader, struct span line)
         reader->in_pool = !span_starts(line, "]");
         return !reader->in_pool || take_name(reader, line);
     }
-    if (line.length > 2 && memchr("fun", line.text[0], 3) && line.text[1] == '(' && is_digit(line.text[2]))
+    if (line.length > 2 && line.text[0] && strchr("fun", line.text[0]) && line.text[1] == '(' &&
+        is_digit(line.text[2]))
         return take_call(reader, line.text[0], span_from(line, 2));
     if (!reader->tree.nodes.count) {
         take_setting(reader, line);
@@ -232,6 +233,7 @@ static prof_status read_page(prof_source *source, prof_profile *profile, const p
 {
     struct job *job = source->job;
     struct reader reader = {.profile = profile, .job = job, .tree.profile = profile};
+    check_line_ends(source);
     for (struct span line; job_ok(job) && source_line(source, &line);)
         if (!take_line(&reader, span_trim(line)))
             job_fail_line(job, source->ended ? PROF_ERR_TRUNCATED : PROF_ERR_CORRUPT, source->line,
@@ -257,11 +259,11 @@ static prof_status read_page(prof_source *source, prof_profile *profile, const p
 
 static unsigned probe_page(const uint8_t *head, size_t length, bool whole)
 {
-    struct span text = span_trim((struct span){(const char *)head, length});
-    return span_starts(text, "<") &&
-                   (span_has(text, "function f(key, level,") || span_has(text, "function f(level,"))
-               ? BID_STRUCTURE
-               : 0;
+    struct span text = {(const char *)head, length};
+    if (!span_starts(span_trim(text), "<"))
+        return 0;
+    return span_has(text, "function f(key, level,") || span_has(text, "function f(level,") ? BID_STRUCTURE
+                                                                                           : 0;
 }
 
 const prof_format format_async_profiler_html = {

@@ -51,6 +51,14 @@ static inline bool span_take_word(struct span *text, struct span *word)
     return word->length > 0;
 }
 
+/* Lines that end with CR alone would be read as one. */
+static inline void check_line_ends(prof_source *source)
+{
+    struct span head = span_trim(source_peek(source, 4096));
+    if (span_has(head, "\r") && !span_has(head, "\n"))
+        job_fail_line(source->job, PROF_ERR_CORRUPT, 1, "lines must end with LF or CRLF, not with CR alone");
+}
+
 static inline void reverse_ids(prof_id *ids, size_t count)
 {
     for (size_t i = 0; i < count / 2; i++) {

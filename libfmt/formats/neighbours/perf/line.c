@@ -129,6 +129,8 @@ bool perf_parse_header(struct span line, struct perf_header *header)
     struct span rest = line, event = {line.text, 0};
     const char *task_end = line.text, *previous_end = line.text;
     *header = empty;
+    if (span_starts(line, "# "))
+        return false;
     for (struct span word; span_take_word(&rest, &word); previous_end = rest.text) {
         int64_t time;
         if (parse_time(word, &time)) {

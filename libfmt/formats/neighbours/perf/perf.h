@@ -31,8 +31,8 @@ bool perf_parse_frame(struct span line, struct perf_frame *frame);
 bool perf_parse_source(struct span line, struct perf_source *source);
 
 /* Appends the frames that one line stands for, leaf first. */
-void perf_add_frames(prof_profile *profile, const struct perf_frame *frame, id_vec *frames);
-prof_id perf_frame_at_source(prof_profile *profile, prof_id frame, const struct perf_source *source);
+void perf_add_frames(prof_profile *profile, const struct perf_frame *from, id_vec *frames);
+prof_id perf_frame_at_source(prof_profile *profile, prof_id id, const struct perf_source *source);
 
 /* A distinct line that is no header. Most are frames, and most of those recur. */
 struct perf_token {

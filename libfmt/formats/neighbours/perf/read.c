@@ -193,6 +193,7 @@ prof_status perf_read(prof_source *source, prof_profile *profile, const prof_opt
                             .options = options,
                             .wants_labels =
                                 profile->intake.label_origins || list_next(&wanted, &first_wanted)};
+    check_line_ends(source);
     struct pipeline *pipeline = pipeline_new(job, MIN(job->threads, MOST_THREADS), &steps, &reader);
     for (struct perf_block *block;
          pipeline && (block = pipeline_take(pipeline, 0)) && perf_block_fill(source, block);)

@@ -145,7 +145,8 @@ static void take_frame(struct reader *reader, struct span text)
 static bool take_thread_line(struct reader *reader, struct span text, bool indented)
 {
     struct span word;
-    if (span_skip(&text, "at ")) {
+    if (span_skip(&text, "at ") ||
+        (reader->bare_frames && indented && !span_starts(text, "-") && !span_is(text, "..."))) {
         take_frame(reader, text);
     } else if (span_skip(&text, "java.lang.Thread.State:")) {
         span_take_word(&text, &word);
@@ -157,8 +158,6 @@ static bool take_thread_line(struct reader *reader, struct span text, bool inden
         reader->carrier_frames = reader->threads.frames.count;
     } else if (span_is(text, "...")) {
         reader->threads.thread.truncated = true;
-    } else if (reader->bare_frames && indented && !span_starts(text, "-")) {
-        take_frame(reader, text);
     } else {
         return span_starts(text, "- ");
     }
@@ -221,6 +220,7 @@ static prof_status read_text(prof_source *source, prof_profile *profile, const p
                             .job = source->job,
                             .options = options,
                             .threads.profile = profile};
+    check_line_ends(source);
     for (struct span line; job_ok(reader.job) && source_line(source, &line);)
         take_line(&reader, line);
     end_unfinished_dump(&reader);
