@@ -161,6 +161,13 @@ static void a_merge_is_known_in_a_copied_directory(void **state)
     assert_string_equal(merged(NULL), "m;a 5\nm;b 2\n");
 }
 
+static void the_output_is_no_input(void **state)
+{
+    save_text("d/a.folded", "m;a 1\n");
+    const char *output = save_text("d/out.folded", "x;y 7\n");
+    assert_string_equal(merged(OPTIONS(.output = output)), "m;a 1\n");
+}
+
 static void sums_that_match_by_chance_count(void **state)
 {
     save_text("d/1", "m;a 1\n");
@@ -250,8 +257,8 @@ RUN_TESTS(TEST(files_are_found_by_content), TEST(links_and_devices_do_no_harm),
           TEST(files_that_only_start_alike_both_count), TEST(a_cut_copy_of_a_recording_adds_nothing),
           TEST(outputs_beside_recordings_are_passed_over),
           TEST(an_earlier_merge_of_the_same_format_is_passed_over),
-          TEST(a_merge_is_known_in_a_copied_directory), TEST(sums_that_match_by_chance_count),
-          TEST(profiles_of_other_times_count_though_they_are_alike),
+          TEST(a_merge_is_known_in_a_copied_directory), TEST(the_output_is_no_input),
+          TEST(sums_that_match_by_chance_count), TEST(profiles_of_other_times_count_though_they_are_alike),
           TEST(what_is_unclear_is_an_error_with_a_way_out),
           TEST(empty_cut_and_damaged_recordings_are_reported), TEST(sources_are_short_and_distinct),
           TEST(one_input_has_no_source_unless_asked), TEST(threads_change_nothing))

@@ -1,4 +1,4 @@
-foreach name : ['art', 'directories', 'jmh', 'trees', 'yourkit']
+foreach name : ['art', 'directories', 'jmh', 'spark', 'trees', 'yourkit']
   unit_tests += {name: files(name + '.c')}
 endforeach
 if yajl.found()

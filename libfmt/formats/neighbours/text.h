@@ -2,7 +2,7 @@
 #ifndef FORMATS_NEIGHBOURS_TEXT_H
 #define FORMATS_NEIGHBOURS_TEXT_H
 
-#include "formats/systems/java.h"
+#include "formats/common/java.h"
 
 enum { MICROSECOND = 1000, SECOND = 1000000000 };
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "formats/systems/java.h"
+#include "formats/common/java.h"
 
 struct reader {
     prof_profile *profile;

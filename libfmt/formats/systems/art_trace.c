@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "formats/common/calls.h"
-#include "formats/systems/java.h"
+#include "formats/common/java.h"
 #include "io/cursor.h"
 
 enum { FIXED_HEADER = 16, STREAMING = 0xF0, DUAL_RECORD = 14, THREAD_IDS = 1 << 16, MICROSECOND = 1000 };

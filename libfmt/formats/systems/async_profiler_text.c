@@ -1,7 +1,7 @@
 /* async-profiler's text summary, which JMH saves by default. It lists only the heaviest stacks. */
 #include <inttypes.h>
 
-#include "formats/systems/java.h"
+#include "formats/common/java.h"
 
 struct reader {
     prof_profile *profile;

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "formats/common/java.h"
 #include "formats/common/json.h"
 #include "formats/common/polls.h"
 #include "formats/common/tree.h"
-#include "formats/systems/java.h"
 
 enum { MILLISECOND = 1000000, TERMINATED = -1, DISABLED = -2, STILL_SAMPLING = -3 };
 

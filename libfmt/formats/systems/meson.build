@@ -1,5 +1,5 @@
 formats += ['art_trace', 'art_profile', 'async_profiler_text', 'yourkit_csv']
-sources += files('art_profile.c', 'art_trace.c', 'async_profiler_text.c', 'java.c', 'yourkit.c', 'yourkit_csv.c')
+sources += files('art_profile.c', 'art_trace.c', 'async_profiler_text.c', 'yourkit.c', 'yourkit_csv.c')
 
 formats += ['art_binary_profile', 'async_profiler_page', 'heap_dump', 'yourkit_list', 'yourkit_snapshot']
 sources += files('refusals.c')

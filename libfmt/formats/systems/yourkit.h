@@ -2,8 +2,8 @@
 #ifndef FORMATS_SYSTEMS_YOURKIT_H
 #define FORMATS_SYSTEMS_YOURKIT_H
 
+#include "formats/common/java.h"
 #include "formats/common/tree.h"
-#include "formats/systems/java.h"
 
 #define YOURKIT_EXPORT                                                                                       \
     "java -Dexport.call.tree.cpu -Dexport.csv -jar YOURKIT/lib/yourkit.jar -export SNAPSHOT DIRECTORY"

@@ -6,7 +6,7 @@ enum { NAMES_SHOWN = 3 };
 
 static const char *const reasons[OMISSIONS] = {
     [OMIT_HIDDEN] = "hidden",
-    [OMIT_SPECIAL] = "not a regular file, or a link to one",
+    [OMIT_SPECIAL] = "not a regular file",
     [OMIT_UNREADABLE] = "cannot be opened",
     [OMIT_EMPTY] = "empty",
     [OMIT_NO_PROFILE] = "not a profile",
@@ -16,6 +16,7 @@ static const char *const reasons[OMISSIONS] = {
     [OMIT_OTHER_FORM] = "another input in another form",
     [OMIT_PART] = "all of its samples are in another input",
     [OMIT_OUTPUT] = "made from other inputs by an earlier run",
+    [OMIT_TARGET] = "the output",
 };
 
 static void tell_of_omissions(struct job *job, const struct input_list *list, enum omission omission)

@@ -21,6 +21,7 @@ enum omission {
     OMIT_OTHER_FORM,
     OMIT_PART,
     OMIT_OUTPUT,
+    OMIT_TARGET,
     OMISSIONS
 };
 

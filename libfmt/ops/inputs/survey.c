@@ -121,7 +121,7 @@ void survey_formats(struct job *job, const prof_options *options, struct input_l
                                          : NULL};
     struct pipeline *pipeline = pipeline_new(job, job->threads, &steps, &survey);
     for (size_t i = 0; i < list->files.count && job_ok(job) && job_progress(job, PROF_READING, 0, 0); i++)
-        if (list->files.items[i].regular)
+        if (list->files.items[i].regular && !list->files.items[i].omission)
             submit(pipeline, &list->files.items[i]);
     pipeline_free(pipeline);
 }

@@ -11,6 +11,7 @@ struct walk {
     const prof_options *options;
     struct input_list *list;
     const char *directory;
+    struct stat output;        /* zeroed if there is none */
     VEC(const char *) pending; /* the next is last */
 };
 
@@ -70,6 +71,12 @@ static void open_folder(struct walk *walk, const char *path)
         qsort(walk->pending.items + first, walk->pending.count - first, sizeof(char *), last_first);
 }
 
+static bool is_output(const struct walk *walk, const struct stat *status)
+{
+    return walk->output.st_nlink && status->st_dev == walk->output.st_dev &&
+           status->st_ino == walk->output.st_ino;
+}
+
 static void visit(struct walk *walk, const char *path)
 {
     struct stat status;
@@ -81,7 +88,7 @@ static void visit(struct walk *walk, const char *path)
     else if (exists && S_ISDIR(status.st_mode))
         open_folder(walk, path);
     else if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
-        add_file(walk, prof_input_path(path), &status, OMIT_NOT);
+        add_file(walk, prof_input_path(path), &status, is_output(walk, &status) ? OMIT_TARGET : OMIT_NOT);
     else
         add_file(walk, prof_input_path(path), NULL, OMIT_SPECIAL);
 }
@@ -97,6 +104,8 @@ void walk_input(struct job *job, prof_input input, const prof_options *options, 
         return;
     }
     walk.directory = input.name;
+    if (options->output && stat(options->output, &status) == 0)
+        walk.output = status;
     open_folder(&walk, input.name);
     while (walk.pending.count && job_ok(job))
         visit(&walk, walk.pending.items[--walk.pending.count]);

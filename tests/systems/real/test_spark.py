@@ -6,7 +6,8 @@ import peers
 import pytest
 
 PLUGIN_OPTIONS = "event=wall,interval=10ms,alloc=2m,lock=10ms,chunktime=300s"
-TASKS = ["--where", "pool=Executor task launch worker.*"]
+# In so short an application, starting the JVMs can take longer than the tasks.
+TASKS = ["--where", "pool=Executor task launch worker"]
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +27,19 @@ def applications(spark_submit, tmp_path_factory):
 
 
 def test_the_planted_method_is_on_top(tool, applications):
-    assert tool.hottest("--no-idle", applications[0]) == "SparkApp.planted"
+    assert tool.hottest("--no-idle", *TASKS, applications[0]) == "SparkApp.planted"
+
+
+def test_only_the_odd_executor_is_pointed_out(tool, applications):
+    assert "unlike the rest" not in tool.run(*TASKS, applications[0]).stdout
+    assert "profile-exec-2.jfr, is unlike the rest: SparkApp.odd" in tool.run(*TASKS, applications[1]).stdout
+
+
+def test_fewer_executors_are_no_change(tool, applications, tmp_path):
+    for name in "profile-exec-0.jfr", "profile-exec-1.jfr":
+        (tmp_path / name).symlink_to(applications[0] / name)
+    tool.run("--diff", "--max-change", "10", *TASKS, applications[0], tmp_path)
+    assert "SparkApp.odd" in tool.run("--diff", *TASKS, *applications).stdout
 
 
 def test_a_folder_with_an_empty_and_a_cut_file_gives_one_profile(tool, applications, tmp_path):

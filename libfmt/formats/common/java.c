@@ -1,4 +1,4 @@
-#include "formats/systems/java.h"
+#include "formats/common/java.h"
 
 prof_id java_function(prof_profile *profile, prof_function function)
 {

@@ -1,6 +1,6 @@
-/* What the readers in this folder share. */
-#ifndef FORMATS_SYSTEMS_JAVA_H
-#define FORMATS_SYSTEMS_JAVA_H
+/* What readers of text that names Java methods share. */
+#ifndef FORMATS_COMMON_JAVA_H
+#define FORMATS_COMMON_JAVA_H
 
 #include "formats/table.h"
 #include "model/model.h"
