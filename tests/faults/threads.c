@@ -18,9 +18,12 @@ static void write_every_format(struct worker *worker, const prof_profile *profil
     const prof_format *format;
     for (size_t i = 0; (format = prof_context_format(context, i)); i++) {
         prof_buffer output = {0};
-        if (writes_any_stacks(format))
-            worker->failures += prof_write(profile, prof_output_memory(&output),
-                                           OPTIONS(.format = format->name), NULL) != PROF_OK;
+        if (!writes_any_stacks(format))
+            continue;
+        prof_status status =
+            prof_write(profile, prof_output_memory(&output), OPTIONS(.format = format->name), NULL);
+        bool refused_negatives = status == PROF_ERR_UNSUPPORTED && !(format->holds & PROF_HOLDS_NEGATIVES);
+        worker->failures += status != PROF_OK && !refused_negatives;
         for (size_t at = 0; at < output.length; at++)
             worker->digest = worker->digest * 31 + ((uint8_t *)output.data)[at];
         free(output.data);
