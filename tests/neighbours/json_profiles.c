@@ -52,6 +52,21 @@ static void speedscope_refuses_what_its_viewer_does(void **state)
         "earlier");
 }
 
+static void speedscope_is_written_and_read_back(void **state)
+{
+    const prof_options *options = OPTIONS(.format = "speedscope");
+    const char *text = "[no_stack] 2\nmain;\"q\"\\\x01 1.5\nmain;größe 90000000000000001\n";
+    assert_string_equal(collapse(buffer_input(convert(text_input(text), options)), NULL), text);
+
+    prof_input cpu = buffer_input(convert(V8, options));
+    assert_string_equal(collapse(cpu, OPTIONS(.kinds = "cpu")), collapse(V8, TOTALS));
+
+    prof_input threads =
+        buffer_input(convert(SPEEDSCOPE, OPTIONS(.format = "speedscope", .labels = "thread")));
+    assert_string_equal(collapse(threads, OPTIONS(.roots = "thread")),
+                        collapse(SPEEDSCOPE, OPTIONS(.roots = "thread")));
+}
+
 static void v8_charges_each_sample_until_the_next(void **state)
 {
     assert_string_equal(collapse(V8, NULL),
@@ -59,6 +74,8 @@ static void v8_charges_each_sample_until_the_next(void **state)
     assert_string_equal(collapse(V8, TOTALS),
                         "(anonymous main.js:1) 1500000\n(anonymous main.js:1);draw 2000000\n"
                         "(garbage collector) 500000\n");
+    assert_contains(convert(V8, OPTIONS(.format = "speedscope")).data,
+                    "{\"name\":\"draw\",\"file\":\"file:///app/main.js\",\"line\":12}");
 }
 
 static void v8_takes_the_other_forms(void **state)
@@ -102,5 +119,6 @@ static void jcmd_json_gives_wall_samples(void **state)
 }
 
 RUN_TESTS(TEST(speedscope_keeps_units_apart), TEST(speedscope_numbers_are_exact),
-          TEST(speedscope_refuses_what_its_viewer_does), TEST(v8_charges_each_sample_until_the_next),
-          TEST(v8_takes_the_other_forms), TEST(v8_refuses_broken_trees), TEST(jcmd_json_gives_wall_samples))
+          TEST(speedscope_refuses_what_its_viewer_does), TEST(speedscope_is_written_and_read_back),
+          TEST(v8_charges_each_sample_until_the_next), TEST(v8_takes_the_other_forms),
+          TEST(v8_refuses_broken_trees), TEST(jcmd_json_gives_wall_samples))

@@ -23,4 +23,5 @@ const prof_format format_speedscope = {
     .flags = PROF_FORMAT_FOR_PEOPLE,
     .probe = probe_speedscope,
     .read = speedscope_read,
+    .write = speedscope_write,
 };
