@@ -219,11 +219,11 @@ typedef struct prof_options {
     double top_k;     /* the percentage that the hot set makes up; 0 is 90, and a report does not list it */
 
     /* Comparisons */
-    bool no_scale;     /* compare weights as they are, not shares of each side's total */
-    bool keep_hidden;  /* prof_read_diff keeps the frames that the JVM marks as hidden */
-    bool gate;         /* `max_change` is a limit */
-    double max_change; /* of the hot set, in percent */
+    bool no_scale;    /* compare weights as they are, not shares of each side's total */
+    bool keep_hidden; /* prof_read_diff keeps the frames that the JVM marks as hidden */
+    bool gate;        /* `max_change` is a limit */
     prof_change_rule change_rule;
+    double max_change; /* of the hot set, in percent */
 } prof_options;
 
 /* clang-format off */

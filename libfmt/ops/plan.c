@@ -3,6 +3,10 @@
 #include "formats/table.h"
 #include "ops/view.h"
 
+/* A field added in padding at the end would be read from whatever an older program left there. */
+_Static_assert(sizeof(prof_options) == offsetof(prof_options, max_change) + sizeof(double),
+               "prof_options must not end in padding");
+
 const prof_format *plan_output_format(struct job *job, const char *name)
 {
     const prof_format *format = prof_context_find_format(job->context, name);

@@ -8,4 +8,7 @@ if yajl.found()
   formats += ['speedscope', 'v8', 'thread_dump_json']
   sources += files('speedscope/format.c', 'speedscope/parse.c', 'speedscope/read.c', 'speedscope/write.c')
   sources += files('thread_dump/json.c', 'v8.c')
+else
+  formats += 'speedscope'
+  sources += files('speedscope/absent.c')
 endif

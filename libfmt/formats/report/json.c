@@ -1,6 +1,7 @@
 /* The report as JSON; docs/report.md has the layout. Each record is one line, for grep and diff. */
 #include <math.h>
 
+#include "formats/common/json_string.h"
 #include "formats/report/report.h"
 
 enum { LAYOUT_VERSION = 1, PERCENT_PLACES = 4, FUNCTIONS_OF_A_SOURCE = 10 };
@@ -74,23 +75,10 @@ static void weight(struct writer *writer, const char *key, int64_t value)
     decimal(writer, key, value, weight_column(writer->tally->weight)->scale);
 }
 
-/* Control characters of both ranges are escaped, since this may go to a terminal. */
 static void string(struct writer *writer, const char *key, struct span text)
 {
-    literal(writer, key, "\"");
-    const char *plain = text.text;
-    while (text.length) {
-        const char *at = text.text;
-        uint32_t character = utf8_next(&text);
-        bool control = character < ' ' || (character >= 0x7F && character < 0xA0);
-        if (!control && character != '"' && character != '\\' && character != 0xFFFD)
-            continue;
-        sink_write(writer->sink, plain, (size_t)(at - plain));
-        sink_printf(writer->sink, character == '"' || character == '\\' ? "\\%c" : "\\u%04x", character);
-        plain = text.text;
-    }
-    sink_write(writer->sink, plain, (size_t)(text.text - plain));
-    put(writer, "\"");
+    literal(writer, key, "");
+    sink_json_string(writer->sink, text);
 }
 
 static void profile_string(struct writer *writer, const char *key, prof_id text)

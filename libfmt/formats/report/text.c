@@ -23,11 +23,13 @@ static const char *plural(size_t count)
 static void add_time_span(char line[LINE_SIZE], const struct header *header, bool with_duration)
 {
     enum { SECOND = 1000000000, DAY = 86400 };
+    /* An earlier start is no date: perf and V8 count from boot. */
+    enum { YEAR_2000 = 946684800 };
     char part[LINE_SIZE] = "", figure[HUMAN_SIZE];
     time_t start = header->start / SECOND, end = header->end / SECOND;
     struct tm fields;
     size_t length =
-        start > 0 && gmtime_r(&start, &fields) ? strftime(part, sizeof part, "%F %T", &fields) : 0;
+        start >= YEAR_2000 && gmtime_r(&start, &fields) ? strftime(part, sizeof part, "%F %T", &fields) : 0;
     if (length && end > start && gmtime_r(&end, &fields))
         length += strftime(part + length, sizeof part - length,
                            start / DAY == end / DAY ? " to %T" : " to %F %T", &fields);

@@ -1,6 +1,7 @@
 /* Sampled profiles of one weight. The viewer merges frames only by index, so each function gets one. */
 #include <stdlib.h>
 
+#include "formats/common/json_string.h"
 #include "formats/neighbours/speedscope/speedscope.h"
 #include "model/units.h"
 #include "model/weight.h"
@@ -37,24 +38,6 @@ static void put_decimal(struct writer *writer, int64_t value, unsigned scale)
 {
     char digits[DECIMAL_SIZE];
     sink_write(writer->sink, digits, text_decimal(digits, value, scale));
-}
-
-static void put_string(struct writer *writer, struct span text)
-{
-    put(writer, "\"");
-    const char *plain = text.text;
-    while (text.length) {
-        const char *at = text.text;
-        uint32_t character = utf8_next(&text);
-        if (character >= ' ' && (character < 0x7F || character >= 0xA0) && character != '"' &&
-            character != '\\')
-            continue;
-        sink_write(writer->sink, plain, (size_t)(at - plain));
-        sink_printf(writer->sink, "\\u%04x", character);
-        plain = text.text;
-    }
-    sink_write(writer->sink, plain, (size_t)(text.text - plain));
-    put(writer, "\"");
 }
 
 static uint32_t frame_index(struct writer *writer, prof_id frame)
@@ -112,11 +95,11 @@ static void write_frames(struct writer *writer)
     for (size_t i = 0; i < writer->frames.count; i++) {
         const struct shared_frame *frame = &writer->frames.items[i];
         put(writer, i ? ",\n{\"name\":" : "\n{\"name\":");
-        put_string(writer,
-                   frame->name == NO_ID ? span_of(NO_STACK_NAME) : model_text(writer->profile, frame->name));
+        sink_json_string(writer->sink, frame->name == NO_ID ? span_of(NO_STACK_NAME)
+                                                            : model_text(writer->profile, frame->name));
         if (frame->file) {
             put(writer, ",\"file\":");
-            put_string(writer, model_text(writer->profile, frame->file));
+            sink_json_string(writer->sink, model_text(writer->profile, frame->file));
         }
         if (frame->line > 0) {
             put(writer, ",\"line\":");
@@ -153,8 +136,9 @@ static size_t write_part(struct writer *writer, size_t first)
     for (; first + count < writer->samples.count && samples[count].thread == samples->thread; count++)
         sum += samples[count].weight;
     put(writer, first ? ",\n{\"type\":\"sampled\",\"name\":" : "\n{\"type\":\"sampled\",\"name\":");
-    put_string(writer, model_text(writer->profile,
-                                  count && samples->thread ? samples->thread : writer->column->name));
+    sink_json_string(
+        writer->sink,
+        model_text(writer->profile, count && samples->thread ? samples->thread : writer->column->name));
     sink_printf(writer->sink,
                 ",\"unit\":\"%s\",\"startValue\":0,\"endValue\":", units[writer->unit.dimension]);
     put_decimal(writer, sum, writer->column->scale);
@@ -177,7 +161,7 @@ static void write_file(struct writer *writer)
     sink_printf(writer->sink,
                 "{\"$schema\":\"" SPEEDSCOPE_SCHEMA "\",\"exporter\":\"" SPEEDSCOPE_EXPORTER "%s\",\"name\":",
                 prof_version());
-    put_string(writer, model_text(writer->profile, writer->column->name));
+    sink_json_string(writer->sink, model_text(writer->profile, writer->column->name));
     put(writer, ",\n\"shared\":{\"frames\":[");
     write_frames(writer);
     put(writer, "]},\n\"profiles\":[");
