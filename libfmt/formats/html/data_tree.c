@@ -2,6 +2,7 @@
  * The stacks of all kinds as one tree. The page merges siblings of one name, so their order and how much they
  * share decide only the size.
  */
+#include "core/pipeline.h"
 #include "formats/html/html.h"
 #include "model/idle.h"
 
@@ -10,12 +11,13 @@ enum { RECENT_CALLEES = 8 };
 
 struct tree {
     struct page *page;
-    uint8_t *idle;
+    struct job *job;
     prof_id (*recent)[RECENT_CALLEES]; /* by frame, the latest first */
     id_vec path;                       /* the root, which is frame 0, and the stack that is being visited */
     size_t shared, written;            /* of the path last written: how much is still there, and its length */
     uint64_t nodes;
     byte_vec shapes, frames;
+    uint8_t *wanted, *idle; /* by the profile's stack */
 };
 
 static int compare_visits(const void *first, const void *second, void *user)
@@ -51,7 +53,7 @@ static void follow(struct tree *tree, struct stack_visit visit)
     bool truncated = stack_is_truncated(&profile->stacks, visit.stack);
     prof_id added = (prof_id)profile->frames.count;
     tree->path.count = 1 + above + (truncated && above > roots);
-    if (!vec_reserve(tree->page->job, &tree->path, RUN_LENGTH + 1))
+    if (!vec_reserve(tree->job, &tree->path, RUN_LENGTH + 1))
         return;
     for (size_t i = 0; i < length; i++) {
         if (truncated && above + i == roots)
@@ -78,11 +80,11 @@ ALWAYS_INLINE uint32_t frame_code(prof_id recent[RECENT_CALLEES], prof_id frame)
 
 static void add_stack(struct tree *tree, prof_id stack)
 {
-    struct job *job = tree->page->job;
+    struct job *job = tree->job;
     const prof_id *path = tree->path.items;
     size_t length = tree->path.count, shared = MIN(tree->shared, length - 1);
     if (!bytes_add_varint(job, &tree->shapes, tree->written - shared) ||
-        !bytes_add_varint(job, &tree->shapes, (length - shared) * 2 + tree->idle[stack]) ||
+        !bytes_add_varint(job, &tree->shapes, length - shared) ||
         !vec_reserve(job, &tree->frames, (length - shared) * VARINT_SIZE))
         return;
     uint8_t *out = tree->frames.items + tree->frames.count;
@@ -94,17 +96,69 @@ static void add_stack(struct tree *tree, prof_id stack)
     tree->page->stack_numbers[stack] = tree->page->stacks++;
 }
 
-static bool list_visits(struct page *page, visit_vec *visits)
+static void encode_tree(struct tree *tree)
 {
-    const prof_profile *profile = page->profile;
-    uint8_t *wanted = mem_new(page->job, profile->stacks.nodes.count, 1);
-    for (size_t k = 0; wanted && k < profile->kinds.count; k++)
-        for (size_t i = 0; i < profile->kinds.items[k]->rows.count; i++)
-            wanted[profile->kinds.items[k]->rows.items[i].stack] = true;
-    if (wanted)
-        stacks_walk(page->job, &profile->stacks, wanted, compare_visits, (void *)&profile->stacks, visits);
-    mem_free(wanted);
-    return job_ok(page->job);
+    struct job *job = tree->job;
+    const prof_profile *profile = tree->page->profile;
+    visit_vec visits = {0};
+    if (vec_extend(job, &tree->path, 1))
+        stacks_walk(job, &profile->stacks, tree->wanted, compare_visits, (void *)&profile->stacks, &visits);
+    for (size_t i = 0; i < visits.count && job_ok(job); i++) {
+        follow(tree, visits.items[i]);
+        if (visits.items[i].ends && job_ok(job))
+            add_stack(tree, visits.items[i].stack);
+    }
+    vec_free(&visits);
+}
+
+/* Encoding the tree and finding the idle stacks take about as long, and fill separate fields. */
+struct task {
+    struct tree *tree;
+    bool finds_idle;
+};
+
+static void work(void *user, void *argument, struct job *job)
+{
+    const struct task *task = argument;
+    if (task->finds_idle) {
+        task->tree->idle = idle_stacks(job, task->tree->page->profile);
+    } else {
+        task->tree->job = job;
+        encode_tree(task->tree);
+    }
+}
+
+static void finish(void *user, void *argument, struct job *job)
+{
+}
+
+static void release(void *argument)
+{
+}
+
+static void run_tasks(struct job *job, struct tree *tree)
+{
+    static const struct pipeline_steps steps = {sizeof(struct task), work, finish, release};
+    struct pipeline *pipeline = pipeline_new(job, job->threads, &steps, NULL);
+    struct task *task;
+    for (int i = 0; i < 2 && pipeline && (task = pipeline_take(pipeline, 0)); i++) {
+        *task = (struct task){tree, i == 1};
+        pipeline_submit(pipeline);
+    }
+    pipeline_free(pipeline);
+}
+
+static void write_idle(const struct tree *tree)
+{
+    struct page *page = tree->page;
+    char *idle = job_ok(page->job) ? mem_new(page->job, page->stacks, 1) : NULL;
+    if (!idle)
+        return;
+    for (size_t stack = 0; stack < page->profile->stacks.nodes.count; stack++)
+        if (tree->wanted[stack] && tree->idle[stack])
+            idle[page->stack_numbers[stack]] = true;
+    page_text(page, (struct span){idle, page->stacks});
+    mem_free(idle);
 }
 
 void html_write_tree(struct page *page)
@@ -113,29 +167,27 @@ void html_write_tree(struct page *page)
     const prof_profile *profile = page->profile;
     struct tree tree = {
         .page = page,
-        .idle = idle_stacks(job, profile),
+        .wanted = mem_new(job, profile->stacks.nodes.count, 1),
         .recent = mem_new(job, profile->frames.count + ADDED_FRAMES, sizeof *tree.recent),
         .shared = 1,
         .written = 1,
         .nodes = 1,
     };
-    visit_vec visits = {0};
     page->stack_numbers = mem_new(job, profile->stacks.nodes.count, sizeof *page->stack_numbers);
-    if (job_ok(job) && vec_extend(job, &tree.path, 1))
-        list_visits(page, &visits);
-    for (size_t i = 0; i < visits.count && job_ok(job); i++) {
-        follow(&tree, visits.items[i]);
-        if (visits.items[i].ends && job_ok(job))
-            add_stack(&tree, visits.items[i].stack);
-    }
+    for (size_t k = 0; tree.wanted && k < profile->kinds.count; k++)
+        for (size_t i = 0; i < profile->kinds.items[k]->rows.count; i++)
+            tree.wanted[profile->kinds.items[k]->rows.items[i].stack] = true;
+    if (job_ok(job))
+        run_tasks(job, &tree);
     page_number(page, page->stacks);
     page_number(page, tree.nodes);
     page_text(page, span_of_bytes(&tree.shapes));
     page_text(page, span_of_bytes(&tree.frames));
-    vec_free(&visits);
+    write_idle(&tree);
     vec_free(&tree.path);
     vec_free(&tree.shapes);
     vec_free(&tree.frames);
     mem_free(tree.recent);
+    mem_free(tree.wanted);
     mem_free(tree.idle);
 }

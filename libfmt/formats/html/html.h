@@ -5,8 +5,8 @@
  *   header   texts: title, highlight, producer; numbers: flags, label roots, start and duration in ms,
  * inputs, slice length in ms, slices, first kind, first role; list of notes names    list of texts; list of
  * frames: name, type groups   list, by label set: pool and source as texts, whether it is a comparison's base
- *   tree     stacks, nodes; block, by stack: nodes to go up from the previous leaf, nodes added * 2 + idle;
- *            block of the nodes' frames, in preorder
+ *   tree     stacks, nodes; block, by stack: nodes to go up from the previous leaf, nodes added;
+ *            block of the nodes' frames, in preorder; block, by stack: whether it is idle
  *   kinds    list: see data_samples.c
  */
 #ifndef FORMATS_HTML_H

@@ -69,7 +69,7 @@ function readTree(reader, frames) {
   const [name, parent, first, end] = [0, 1, 2, 3].map(() => new Int32Array(nodes));
   const type = new Uint8Array(nodes);
   const leaf = new Int32Array(stacks);
-  const idle = new Uint8Array(stacks);
+  const idle = reader.block().bytes;
   const frameNames = Int32Array.from(frames, (frame) => frame.name);
   const frameTypes = Uint8Array.from(frames, (frame) => frame.type);
   const recent = new Int32Array(frames.length * RECENT_CALLEES);
@@ -78,8 +78,7 @@ function readTree(reader, frames) {
   let depth = 0;
   for (let stack = 0, next = 1; stack < stacks; stack++) {
     for (let up = shapes.number(); up > 0; up--, depth--, node = parent[node]) end[node] = stack;
-    const shape = shapes.number();
-    for (let added = shape >>> 1; added > 0; added--) {
+    for (let added = shapes.number(); added > 0; added--) {
       const callees = path[depth] * RECENT_CALLEES;
       const code = codes.number();
       const frame = code < RECENT_CALLEES ? recent[callees + code] : code - RECENT_CALLEES;
@@ -93,7 +92,6 @@ function readTree(reader, frames) {
       first[node] = stack;
     }
     leaf[stack] = node;
-    idle[stack] = shape & 1;
   }
   for (; depth >= 0; depth--, node = parent[node]) end[node] = stacks;
   return { stacks, nodes, name, type, parent, first, end, leaf, idle };
