@@ -235,6 +235,23 @@ static void one_input_has_no_source_unless_asked(void **state)
     assert_int_equal(info.label_sets, 1);
 }
 
+static void running_out_of_memory_is_an_error(void **state)
+{
+    save_text("d/a.folded", "m;a 1\nm;b 2\n");
+    save_text("d/copy.folded", "m;a 1\nm;b 2\n");
+    save_text("d/x/b.folded", "m;a 4\n");
+    save_text("d/all.folded", "m;a 5\nm;b 2\n");
+    prof_input input = directory();
+    prof_profile *profile = NULL;
+    for (uint64_t limit = 0; !profile; limit += 509) {
+        warnings[0] = '\0';
+        prof_context_set_limit(context, PROF_LIMIT_MEMORY, limit);
+        prof_status status = prof_read(context, &input, 1, NULL, &profile, NULL);
+        assert_true(status == PROF_OK || status == PROF_ERR_LIMIT || status == PROF_ERR_MEMORY);
+    }
+    assert_int_equal(kind_named(own_profile(profile), "samples").columns[PROF_COUNT].sum, 7);
+}
+
 static void threads_change_nothing(void **state)
 {
     for (int i = 0; i < 200; i++) {
@@ -261,4 +278,5 @@ RUN_TESTS(TEST(files_are_found_by_content), TEST(links_and_devices_do_no_harm),
           TEST(sums_that_match_by_chance_count), TEST(profiles_of_other_times_count_though_they_are_alike),
           TEST(what_is_unclear_is_an_error_with_a_way_out),
           TEST(empty_cut_and_damaged_recordings_are_reported), TEST(sources_are_short_and_distinct),
-          TEST(one_input_has_no_source_unless_asked), TEST(threads_change_nothing))
+          TEST(one_input_has_no_source_unless_asked), TEST(running_out_of_memory_is_an_error),
+          TEST(threads_change_nothing))

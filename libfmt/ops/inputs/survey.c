@@ -56,7 +56,8 @@ static bool is_convertible(prof_source *source, const prof_format *format)
 /* A fault in a file's bytes is for its reader to report. */
 static void forget_fault(struct job *job)
 {
-    if (job_status(job) != PROF_ERR_MEMORY && job_status(job) != PROF_ERR_IO)
+    if (job_status(job) != PROF_ERR_MEMORY && job_status(job) != PROF_ERR_LIMIT &&
+        job_status(job) != PROF_ERR_IO)
         job_recover(job);
 }
 
