@@ -78,6 +78,8 @@ static bool take_options(struct job *job, const prof_options *theirs, prof_outpu
         return false;
     if (!options->format && output.medium == PROF_PATH)
         options->format = output.name;
+    if (output.medium == PROF_PATH)
+        options->output = output.name;
     return options->format ||
            job_fail(job, PROF_ERR_USAGE, "an output that is no file needs the option `format`");
 }
