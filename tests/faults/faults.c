@@ -67,3 +67,23 @@ size_t count_entries(const char *directory)
     assert_true(listing && closedir(listing) == 0);
     return count - 2;
 }
+
+struct run measure(const char *what, struct run run)
+{
+    run.memory_cap = MEMORY_CAP;
+    run = run_to_end(run);
+    print_message("%s: %.2f s of CPU time, %ld MiB: %s", what, run.cpu_seconds, run.peak_kib >> 10,
+                  run.status ? strrchr(run.messages, ':') + 2 : "converted\n");
+    assert_true(run.cpu_seconds < CPU_SECONDS);
+    assert_int_equal(run.signal, 0);
+    return run;
+}
+
+void assert_refused(const char *what, prof_buffer file, const char *format, const char *cause)
+{
+    const char *path = save_file("input", file.data, file.length);
+    struct run run =
+        measure(what, (struct run){{"-j2", path, "-", format ? "--input-format" : NULL, format}});
+    assert_int_equal(run.status, 1);
+    assert_contains(run.messages, cause);
+}

@@ -4,6 +4,7 @@
 
 #include "support.h"
 
+#include "command.h"
 #include "core/context.h"
 #include "examples.h"
 #include "wrappers.h"
@@ -28,6 +29,11 @@ prof_buffer text_buffer(const char *text);
 prof_buffer joined(prof_buffer first, prof_buffer second);
 prof_buffer repeated(prof_buffer part, size_t times);
 bool same_bytes(prof_buffer a, prof_buffer b);
+
+/* Runs the command under MEMORY_CAP, prints what that took, and fails if it passed CPU_SECONDS or crashed. */
+struct run measure(const char *what, struct run run);
+/* The same, for a file that must be refused. `format` may be NULL. */
+void assert_refused(const char *what, prof_buffer file, const char *format, const char *cause);
 
 /* The number of entries in a directory, hidden ones too. */
 size_t count_entries(const char *directory);

@@ -9,8 +9,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "command.h"
-
 #define OLD_TEXT "old 1\n"
 
 static const char *save(const char *name, prof_buffer bytes)

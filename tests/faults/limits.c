@@ -1,9 +1,6 @@
 /* Each limit refuses what is past it, by name and quickly, and takes what is within it. */
 #include "faults.h"
 
-#include "command.h"
-#include "io/cursor.h"
-
 enum { LEVELS = 100000 };
 
 static void assert_names_limit(const prof_error *error, prof_limit limit)
@@ -94,26 +91,6 @@ static void rules_have_a_largest_size(void **state)
 
 /* ---- The command, with its default limits and little memory ---- */
 
-static struct run measure(const char *what, struct run run)
-{
-    run.memory_cap = MEMORY_CAP;
-    run = run_to_end(run);
-    print_message("%s: %.2f s of CPU time, %ld MiB: %s", what, run.cpu_seconds, run.peak_kib >> 10,
-                  run.status ? strrchr(run.messages, ':') + 2 : "converted\n");
-    assert_true(run.cpu_seconds < CPU_SECONDS);
-    assert_int_equal(run.signal, 0);
-    return run;
-}
-
-static void assert_refused(const char *what, prof_buffer file, const char *format, const char *cause)
-{
-    const char *path = save_file("input", file.data, file.length);
-    struct run run =
-        measure(what, (struct run){{"-j2", path, "-", format ? "--input-format" : NULL, format}});
-    assert_int_equal(run.status, 1);
-    assert_contains(run.messages, cause);
-}
-
 /* Two gigabytes of `filler` after `head`, as joined members. */
 static prof_buffer bomb(prof_buffer (*wrap)(prof_buffer), prof_buffer head, prof_buffer filler)
 {
@@ -169,6 +146,20 @@ static void huge_declared_lengths(void **state)
                    NULL, "byte ");
 }
 
+/* Nests a value, or an element, at the start of each JSON and XML example. */
+static void deep_nesting_in_text(void **state)
+{
+    for (const struct example *example = example_of_each_format(); example->format; example++) {
+        char *text = example->bytes.data, *tag = text[0] == '<' ? strstr(text, "\">") : NULL;
+        if (text[0] != '{' && !tag)
+            continue;
+        size_t at = tag ? (size_t)(tag + 2 - text) : 1;
+        prof_buffer file = joined((prof_buffer){text, at}, text_buffer(tag ? "" : "\"a\":"));
+        file = joined(file, repeated(text_buffer(tag ? "<a>" : "["), LEVELS));
+        assert_refused(example->format->name, file, example->format->name, "--limit nesting=");
+    }
+}
+
 static void nested_rules(void **state)
 {
     prof_buffer rules = joined(text_buffer("names: "), repeated(text_buffer("[{a: "), LEVELS));
@@ -189,4 +180,4 @@ static void the_command_moves_a_limit(void **state)
 RUN_TESTS(TEST(depth_and_string_in_each_format), TEST(line_and_unpacked), TEST(memory_in_each_format),
           TEST(a_zstd_window_counts_as_memory), TEST(rules_have_a_largest_size), TEST(bombs),
           TEST(a_bomb_after_each_format), TEST(long_names_and_deep_stacks), TEST(huge_declared_lengths),
-          TEST(nested_rules), TEST(the_command_moves_a_limit))
+          TEST(deep_nesting_in_text), TEST(nested_rules), TEST(the_command_moves_a_limit))
