@@ -1,7 +1,7 @@
 /* Cuts and changes a small file of each format at every byte. */
 #include "faults.h"
 
-enum { SMALL_MEMORY = 32 << 20 };
+enum { SMALL_MEMORY = 32 << 20, SMALL_FILE = 2100 };
 
 /* Fails the test unless the file gives a valid profile or a clean error. Returns whether it passed for whole.
  */
@@ -31,7 +31,7 @@ static bool shows_a_cut(const prof_format *format)
 
 static void cut_at_every_byte(void **state)
 {
-    for (const struct example *example = example_of_each_format(); example->format; example++) {
+    for (const struct example *example = small_examples(SMALL_FILE); example->format; example++) {
         const char *name = example->format->name;
         for (size_t length = 0; length < example->bytes.length; length++) {
             prof_buffer cut = {example->bytes.data, length};
@@ -45,7 +45,7 @@ static void cut_at_every_byte(void **state)
 
 static void only_a_cut_between_chunks_passes(void **state)
 {
-    for (const struct example *example = example_of_each_format(); example->format; example++) {
+    for (const struct example *example = small_examples(SMALL_FILE); example->format; example++) {
         prof_buffer two = repeated(example->bytes, 2);
         size_t first = example->bytes.length;
         for (size_t length = first; strcmp(example->format->name, "jfr") == 0 && length < two.length;
@@ -63,7 +63,7 @@ static void flip_every_byte(void **state)
 {
     static const uint8_t masks[] = {0xFF, 0x01, 0x80};
     prof_context_set_limit(context, PROF_LIMIT_MEMORY, SMALL_MEMORY);
-    for (const struct example *example = example_of_each_format(); example->format; example++) {
+    for (const struct example *example = small_examples(SMALL_FILE); example->format; example++) {
         uint8_t *bytes = example->bytes.data;
         for (size_t at = 0; at < example->bytes.length; at++) {
             for (size_t i = 0; i < COUNT_OF(masks); i++) {
@@ -80,7 +80,7 @@ static void flip_every_byte(void **state)
 static void a_huge_number_at_every_byte(void **state)
 {
     prof_context_set_limit(context, PROF_LIMIT_MEMORY, SMALL_MEMORY);
-    for (const struct example *example = example_of_each_format(); example->format; example++) {
+    for (const struct example *example = small_examples(SMALL_FILE); example->format; example++) {
         prof_buffer file = repeated(example->bytes, 1);
         const char *huge = example->format->flags & PROF_FORMAT_BINARY ? "\xFF\xFF\xFF\xFF\x07" : "999999999";
         for (size_t at = 0; at < file.length; at++) {

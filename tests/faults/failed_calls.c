@@ -99,7 +99,7 @@ static void allocations_in_each_conversion(void **state)
 
 static void allocations_are_no_damage_to_salvage(void **state)
 {
-    for (const struct example *example = example_of_each_format(); example->format; example++) {
+    for (const struct example *example = small_examples(SIZE_MAX); example->format; example++) {
         prof_input input = buffer_input(example->bytes);
         fail_each_allocation(
             example->name, &input, 1,

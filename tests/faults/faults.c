@@ -2,24 +2,28 @@
 
 #include <dirent.h>
 
-enum { LARGEST_EXAMPLE = 8 << 10, MAX_FORMATS = 100 };
+enum { LARGEST_EXAMPLE = 8 << 10 };
 
-const struct example *example_of_each_format(void)
+const struct example *small_examples(size_t largest)
 {
     struct examples all = examples_collect(context, LARGEST_EXAMPLE);
-    struct example *chosen = own(calloc(MAX_FORMATS + 1, sizeof *chosen)), *next = chosen;
-    const prof_format *format;
-    for (size_t i = 0; i < MAX_FORMATS && (format = prof_context_format(context, i)); i++) {
-        const struct example *example = examples_find(&all, format);
-        if (example)
-            *next++ = (struct example){format, example->input_format, own(strdup(example->name)),
+    struct example *chosen = own(calloc(all.count + 1, sizeof *chosen)), *next = chosen;
+    for (const struct example *example = all.items; example < all.items + all.count; example++)
+        if (example->bytes.length <= largest || example == examples_find(&all, example->format))
+            *next++ = (struct example){example->format, example->input_format, own(strdup(example->name)),
                                        repeated(example->bytes, 1)};
-        else if (format->read && format->description)
+    const prof_format *format;
+    for (size_t i = 0; (format = prof_context_format(context, i)); i++)
+        if (format->read && format->description && !examples_find(&all, format))
             print_message("not tested: tests/data has no small file in the format %s\n", format->name);
-    }
     examples_free(&all);
     warnings[0] = '\0';
     return chosen;
+}
+
+const struct example *example_of_each_format(void)
+{
+    return small_examples(0);
 }
 
 prof_buffer example_file(const char *format, size_t stacks)

@@ -21,6 +21,8 @@ enum { MEMORY_CAP = 512 << 20, CPU_SECONDS = 2 };
 
 /* A small file of each format that is read, ended by an item without a format. */
 const struct example *example_of_each_format(void);
+/* Those, and every other example of up to `largest` bytes. */
+const struct example *small_examples(size_t largest);
 /* The example profile, written in a format. */
 prof_buffer example_file(const char *format, size_t stacks);
 
