@@ -27,7 +27,8 @@ static void run_through_everything(const prof_profile *profile)
         if (!writes_any_stacks(format))
             continue;
         prof_buffer file = {0};
-        prof_status status = prof_write(profile, prof_output_memory(&file), OPTIONS(.format = format->name), NULL);
+        prof_status status =
+            prof_write(profile, prof_output_memory(&file), OPTIONS(.format = format->name), NULL);
         lap("writing", format->name);
         prof_input input = buffer_input(file);
         prof_profile *again = NULL;
