@@ -16,14 +16,6 @@ static void *or_exit(void *block)
     exit(EXIT_BAD_INPUT);
 }
 
-static const char *add_to_list(char **list, const char *item)
-{
-    size_t used = *list ? strlen(*list) : 0, size = used + strlen(item) + 2;
-    *list = or_exit(realloc(*list, size));
-    snprintf(*list + used, size - used, "%s%s", used ? "," : "", item);
-    return *list;
-}
-
 /* Takes K, M, G and T for powers of 1024. */
 static uint64_t parse_number(const struct flag *flag, const char *value, uint64_t most)
 {
@@ -48,16 +40,26 @@ static double parse_percentage(const struct flag *flag, const char *value)
     return percentage;
 }
 
-static void add_kind(struct command *command, const struct flag *flag, const char *value)
+/* A flag that is given again adds to its value. */
+static const char *joined(struct command *command, const char *old, const char *value,
+                          enum argument_type type)
 {
-    command->options.kinds = add_to_list(&command->kinds, value                            ? value
-                                                          : strcmp(flag->name, "cpu-time") ? flag->name
-                                                                                           : "cpu");
+    char *both;
+    if (!old)
+        return value;
+    int length =
+        type == LIST ? asprintf(&both, "%s,%s", old, value) : asprintf(&both, "(?:%s)|(?:%s)", old, value);
+    command->joined = or_exit(realloc(command->joined, (command->joined_count + 1) * sizeof(char *)));
+    return command->joined[command->joined_count++] = or_exit(length < 0 ? NULL : both);
 }
 
-static void add_root(struct command *command, const struct flag *flag, const char *value)
+static void add_kind(struct command *command, const struct flag *flag, const char *value)
 {
-    command->options.roots = add_to_list(&command->roots, value);
+    command->options.kinds = joined(command, command->options.kinds,
+                                    value                            ? value
+                                    : strcmp(flag->name, "cpu-time") ? flag->name
+                                                                     : "cpu",
+                                    LIST);
 }
 
 static void add_where(struct command *command, const struct flag *flag, const char *value)
@@ -168,7 +170,7 @@ const struct flag flags[] = {
     SECTION("Output"),
     {"output", 'o', "FORMAT", "the output's format, where its name does not say", OPTION(TEXT, format)},
     {"force", 'f', NULL, "replace an existing file (never someone's recording)", OPTION(SWITCH, replace)},
-    {"labels", 0, "LIST", "the labels to keep, or all, or none", OPTION(TEXT, labels)},
+    {"labels", 0, "LIST", "the labels to keep, or all, or none", OPTION(LIST, labels)},
     {"no-times", 0, NULL, "sum equal samples where each one's time could be kept", OPTION(SWITCH, no_times)},
     {"annotate", 0, NULL, "suffixes such as _[j] in collapsed output", OPTION(SWITCH, annotate)},
 
@@ -189,10 +191,10 @@ const struct flag flags[] = {
     {"as", 0, "KIND", "what an input that does not say so measures", OPTION(TEXT, as_kind)},
 
     SECTION("Filters (a PATTERN is a regular expression for a whole name)"),
-    {"include", 'I', "PATTERN", "keep stacks with a matching frame", OPTION(TEXT, include)},
-    {"exclude", 'X', "PATTERN", "drop stacks with a matching frame", OPTION(TEXT, exclude)},
+    {"include", 'I', "PATTERN", "keep stacks with a matching frame", OPTION(PATTERNS, include)},
+    {"exclude", 'X', "PATTERN", "drop stacks with a matching frame", OPTION(PATTERNS, exclude)},
     {"where", 0, "LABEL=PATTERN", "keep samples with a matching label; may be repeated", DO(add_where)},
-    {"state", 's', "LIST", "keep these thread states, or on-cpu, or off-cpu", OPTION(TEXT, states)},
+    {"state", 's', "LIST", "keep these thread states, or on-cpu, or off-cpu", OPTION(LIST, states)},
     {"no-idle", 0, NULL, "drop threads that wait for work", OPTION(SWITCH, no_idle)},
     {"from", 0, "TIME", "ms from the start (negative: the end), or HH:MM:SS", OPTION(TEXT, from)},
     {"to", 0, "TIME", "the last moment to keep", OPTION(TEXT, to)},
@@ -210,9 +212,9 @@ const struct flag flags[] = {
     {"no-hidden", 0, NULL, "no frames that the JVM marks as hidden", OPTION(SWITCH, no_hidden)},
     {"mark-truncated", 0, NULL, "hang truncated stacks under [truncated]", OPTION(SWITCH, mark_truncated)},
     {"threads", 't', NULL, "[NAME tid=ID] as a root frame", OPTION(SWITCH, thread_roots)},
-    {"root", 0, "LABEL", "the label's value as a root frame: source, pool, ...", DO(add_root)},
-    {"focus", 0, "PATTERN", "start stacks at the first matching frame", OPTION(TEXT, focus)},
-    {"hide", 0, "PATTERN", "drop matching frames, but keep their samples", OPTION(TEXT, hide)},
+    {"root", 0, "LABEL", "the label's value as a root frame: source, pool, ...", OPTION(LIST, roots)},
+    {"focus", 0, "PATTERN", "start stacks at the first matching frame", OPTION(PATTERNS, focus)},
+    {"hide", 0, "PATTERN", "drop matching frames, but keep their samples", OPTION(PATTERNS, hide)},
     {"skip", 0, "N", "drop N frames at the root", OPTION(NUMBER, skip)},
     {"depth", 0, "N", "keep the N frames nearest the leaf", OPTION(NUMBER, depth)},
     {"minwidth", 0, "PERCENT", "fold narrower frames into their callers", OPTION(PERCENTAGE, min_width)},
@@ -265,6 +267,8 @@ static void apply(struct command *command, const struct flag *flag, const char *
         *(bool *)field = true;
     else if (flag->type == TEXT)
         *(const char **)field = value;
+    else if (flag->type == LIST || flag->type == PATTERNS)
+        *(const char **)field = joined(command, *(const char **)field, value, flag->type);
     else if (flag->type == NUMBER)
         *(uint32_t *)field = (uint32_t)parse_number(flag, value, UINT32_MAX);
     else if (flag->type == PERCENTAGE)

@@ -14,13 +14,16 @@ struct command {
     bool quiet, compares;
     char **files;
     size_t file_count;
-    const char **where;  /* what options.where points to */
-    char *kinds, *roots; /* likewise */
+    const char **where; /* what options.where points to */
+    char **joined;      /* the values of repeated flags, which the options point to */
+    size_t joined_count;
 };
 
 enum argument_type {
     SWITCH,     /* sets a bool in prof_options */
     TEXT,       /* sets a string there */
+    LIST,       /* adds to a list there */
+    PATTERNS,   /* adds an alternative to a pattern there */
     NUMBER,     /* sets a uint32_t there */
     PERCENTAGE, /* sets a double there */
     ACTION,     /* calls `act` */

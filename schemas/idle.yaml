@@ -8,6 +8,9 @@ idle:
       | .*\.QueuedThreadPool(?:\$Runner)?\.idleJobPoll | .*\.SingleThreadEventExecutor\.takeTask
       | .*\.TaskMailboxImpl\.take | .*\.CoroutineScheduler\$Worker\.park | java\.awt\.EventQueue\.getNextEvent
       | (?:java\.net\.ServerSocket|sun\.nio\.ch\.ServerSocketChannelImpl)\.accept | jdk\.jfr\.internal\.PlatformRecorder\.takeNap
+      | org\.apache\.spark\.(?:rpc\.netty\.Dispatcher\.awaitTermination|scheduler\.TaskSchedulerImpl\.waitBackendReady)
+      | java\.lang\.ProcessHandleImpl\.waitForProcessExit0 | .*\.SingleThreadEventExecutor\.confirmShutdown
+      | org\.apache\.spark\.util\.logging\.FileAppender\.appendStreamToFile
       | Threads::destroy_vm | \(idle\) | do_idle | cpu_idle_loop ) (?:[:@(].*)?
 
   # Event loops in their selector. Hadoop and others also read from a socket through one.
@@ -33,6 +36,10 @@ idle:
   - frame: (?:java\.util\.TimerThread\.mainLoop|java\.lang\.ref\.Reference(?:\.tryHandlePending|\$ReferenceHandler\.run))(?:[:@(].*)?
     waiting: java\.lang\.Object\.wait0?(?:[:@(].*)?
     unless: (?!java\.(?:util\.TimerThread|lang\.(?:Thread|ref\.Reference\$ReferenceHandler))\.).*\.run(?:[:@(].*)?
+
+  # Spark's driver while the executors work, and its workers while their executors do.
+  - frame: org\.apache\.spark\.(?:scheduler\.DAGScheduler\.runJob|deploy\.worker\.ExecutorRunner\..*)(?:[:@(].*)?
+    waiting: (?:.*\.awaitReady|java\.lang\.ProcessImpl\.waitFor)(?:[:@(].*)?
 
   # The JVM's own threads and the launcher's, parked.
   - frame: Thread::call_run|thread_native_entry|java_start|JLI_Launch|(?:__)?clone3?|_?(?:start_thread|pthread_start)

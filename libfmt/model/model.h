@@ -89,6 +89,8 @@ struct prof_profile {
     const char *format; /* of the input, or "" */
     struct header header;
     TABLE(prof_id) comments;
+    /* While it is one input: a mark for each part of a recording, the same in any file that has that part. */
+    VEC(uint64_t) pieces;
 
     TABLE(struct span) strings; /* each also ends with a NUL */
     TABLE(prof_mapping) mappings;

@@ -48,6 +48,7 @@ void prof_profile_free(prof_profile *profile)
         model_remove_kind(profile, profile->kinds.items[profile->kinds.count - 1]);
     vec_free(&profile->kinds);
     table_free(&profile->comments);
+    vec_free(&profile->pieces);
     table_free(&profile->strings);
     table_free(&profile->mappings);
     table_free(&profile->functions);

@@ -15,6 +15,7 @@ struct filter {
     struct view *view;
     uint8_t *idle; /* by stack; NULL unless those are dropped or folded */
     bool class_leaf, wall;
+    char emptied[200]; /* a list of the kinds that lost every sample */
 };
 
 /* The only kind whose stacks the output shows; NULL for all. */
@@ -116,6 +117,8 @@ static void filter_kind(struct filter *filter, const struct kind *from, struct t
         return;
     if (options->no_idle && from->rows.count)
         report_idle_share(filter, from);
+    if (from->rows.count && !kind->rows.count)
+        list_append(filter->emptied, sizeof filter->emptied, name);
     /* A pprof keeps its columns even when they are empty. */
     if (!kind->rows.count && !kind->columns[PROF_COUNT].position && !kind->columns[PROF_TOTAL].position)
         model_remove_kind(to, kind);
@@ -143,6 +146,8 @@ static void run_filter(struct filter *filter, const struct plan *plan)
     }
     if (!model_has_samples(to))
         job_fail(job, PROF_ERR_EMPTY, "no samples are left after filtering");
+    if (job_ok(job) && *filter->emptied)
+        model_report_loss(to, "the filters leave no samples of %s", filter->emptied);
     selection_free(filter->selection);
     view_free(filter->view);
     mem_free(filter->idle);

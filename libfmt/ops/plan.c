@@ -86,6 +86,15 @@ static void plan_reading(struct job *job, struct plan *plan)
         add_labels(job, labels, (struct span){*where, strcspn(*where, "=")});
 }
 
+static bool names_several(const char *list)
+{
+    struct span first, next;
+    for (bool any = list_next(&list, &first); any && list_next(&list, &next);)
+        if (!span_equal(first, next))
+            return true;
+    return false;
+}
+
 bool plan_make(struct job *job, const prof_options *options, bool merging, struct plan *plan)
 {
     *plan = (struct plan){0};
@@ -94,6 +103,17 @@ bool plan_make(struct job *job, const prof_options *options, bool merging, struc
     options = &plan->options;
     if (options->format && !(plan->format = plan_output_format(job, options->format)))
         return false;
+    if (options->tail && !options->leak)
+        return job_fail(job, PROF_ERR_USAGE, "--tail goes with --leak");
+    if (options->leak && options->kinds && !list_has(options->kinds, span_of("nativemem")))
+        return job_fail(job, PROF_ERR_USAGE, "--leak is for --nativemem");
+    if (plan_has_one_weight(plan) && !options->value && names_several(options->kinds))
+        return job_fail(job, PROF_ERR_USAGE,
+                        "%s holds one kind, and kinds are never added; choose one, or write pprof",
+                        plan->format->name);
+    /* The page can turn its stacks back, and must not show false roots then. */
+    if (options->reverse && plan->format && plan->format->flags == PROF_FORMAT_FOR_PEOPLE)
+        plan->options.mark_truncated = true;
     if (options->leak && !options->kinds)
         plan->options.kinds = "nativemem";
     plan->class_leaf = plan->format && !options->no_class &&

@@ -33,8 +33,12 @@ static void say_what_it_measures(prof_profile *profile, const prof_options *opti
 {
     struct span name = span_of(options->as_kind);
     struct weight own = weight_of_input(profile);
-    if (!own.kind || model_kind_rule(profile, own.kind) || model_find_kind(profile, name))
+    if (!own.kind || model_find_kind(profile, name))
         return;
+    if (model_kind_rule(profile, own.kind)) {
+        job_warn(&profile->job, "--as is not applied: this input says what it measures");
+        return;
+    }
     struct kind *kind = model_find_kind(profile, model_text(profile, own.kind->name));
     kind->name = model_string(profile, name);
     const struct kind_rule *rule = model_kind_rule(profile, kind);

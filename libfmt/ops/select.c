@@ -1,5 +1,6 @@
 #include "ops/select.h"
 
+#include <stdio.h>
 #include <strings.h>
 
 #define ON_CPU "on-cpu"
@@ -159,16 +160,21 @@ bool selection_keeps(struct selection *selection, prof_id labels)
 
 void selection_report(const struct selection *selection)
 {
+    const prof_profile *profile = selection->profile;
+    char others[300] = "";
+    if (profile->header.skipped)
+        snprintf(others, sizeof others, "; other kinds were not searched: try --kind with one of %.200s",
+                 model_text(profile, profile->header.skipped).text);
     if (selection->states && !selection->state_held)
-        job_fail(selection->job, PROF_ERR_EMPTY, "no sample is in the state '%.100s'; the input has %s",
-                 selection->states, selection->states_seen);
+        job_fail(selection->job, PROF_ERR_EMPTY, "no sample is in the state '%.100s'; the input has %s%s",
+                 selection->states, selection->states_seen, others);
     for (size_t i = 0; i < selection->conditions.count; i++) {
         const struct condition *condition = &selection->conditions.items[i];
         if (!condition->held)
-            job_fail(selection->job, PROF_ERR_EMPTY, "--where '%.200s' matches no sample: %s",
+            job_fail(selection->job, PROF_ERR_EMPTY, "--where '%.200s' matches no sample: %s%s",
                      condition->text,
-                     condition->key == NO_ID ? "the input has no such label"
-                                             : "a pattern must match the whole value");
+                     condition->key == NO_ID ? "none has that label" : "a pattern must match the whole value",
+                     others);
     }
 }
 

@@ -76,6 +76,22 @@ static void sum_rows(struct tally *tally)
     }
 }
 
+/* If only one side of a comparison had them, no function would be in both. */
+static bool sides_have_signatures(const struct tally *tally)
+{
+    const prof_profile *profile = tally->profile;
+    bool has[SIDES] = {false};
+    for (size_t i = 0; i < tally->weight.kind->rows.count; i++) {
+        const struct row *row = &tally->weight.kind->rows.items[i];
+        size_t length;
+        const prof_id *run = stack_run(&profile->stacks, row->stack, &length);
+        enum side side = diff_side(profile, tally->base_key, row);
+        for (size_t n = 0; n < length && !has[side]; n++)
+            has[side] = profile->functions.items[profile->frames.items[run[n]].function].signature;
+    }
+    return !tally_compares(tally) || has[BASE] == has[NEW];
+}
+
 bool tally_begin(struct tally *tally, struct job *job, const prof_profile *profile,
                  const prof_options *options, bool by_signature)
 {
@@ -89,7 +105,7 @@ bool tally_begin(struct tally *tally, struct job *job, const prof_profile *profi
     tally->name_of = mem_new(job, profile->frames.count, sizeof *tally->name_of);
     tally->by_stack = mem_new(job, profile->stacks.nodes.count * side_count(tally), sizeof *tally->by_stack);
     if (job_ok(job))
-        name_frames(tally, by_signature);
+        name_frames(tally, by_signature && sides_have_signatures(tally));
     if (job_ok(job) && vec_extend(job, &tally->self, tally->names->strings.count))
         sum_rows(tally);
     return job_ok(job);

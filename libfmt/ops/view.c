@@ -72,14 +72,11 @@ static const char usually_hidden[] =
 static uint8_t *find_hidden(struct job *job, const prof_profile *profile)
 {
     uint8_t *hidden = mem_new(job, profile->functions.count, 1);
-    for (size_t i = 0; hidden && i < profile->functions.count; i++)
-        hidden[i] = (profile->functions.items[i].flags & PROF_FUNCTION_HIDDEN) != 0;
-    if (!hidden || memchr(hidden, true, profile->functions.count))
-        return hidden;
     struct pattern *pattern = pattern_new(job, usually_hidden, PATTERN_WHOLE | PATTERN_HOT, 0);
     struct matcher matcher = {0};
     for (size_t i = 0; i < profile->functions.count && job_ok(job); i++)
         hidden[i] =
+            (profile->functions.items[i].flags & PROF_FUNCTION_HIDDEN) ||
             pattern_matches(job, &matcher, pattern, model_text(profile, profile->functions.items[i].name));
     matcher_free(&matcher);
     pattern_free(pattern);
@@ -126,9 +123,10 @@ static struct marked_frame named_frame(struct view *view, struct span name, prof
 static size_t class_length(const struct view *view, struct span name, uint32_t flags)
 {
     const char *dot = memrchr(name.text, '.', name.length);
-    bool is_java = view->java_is_marked
-                       ? flags & PROF_FUNCTION_JAVA
-                       : dot && name.text[0] != '/' && !strpbrk(name.text, " :`(*") && !span_has(name, ".so");
+    /* Beside marked methods, a name with dots alone is more likely C, as in "memcpy.part.0". */
+    bool is_java = (flags & PROF_FUNCTION_JAVA) ||
+                   (dot && name.text[0] != '/' && !strpbrk(name.text, " :`(*") && !span_ends(name, ".so") &&
+                    !span_has(name, ".so.") && (!view->java_is_marked || span_has(name, "/")));
     return is_java && dot ? (size_t)(dot - name.text) : 0;
 }
 

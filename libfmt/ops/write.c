@@ -12,7 +12,9 @@ static const prof_format *format_of_file(struct job *parent, const char *path, b
     job_fork(&job, parent);
     prof_source *source = source_open(&job, prof_input_path(path), true);
     const prof_format *format = source ? format_detect(source) : NULL;
-    *replaceable = !format || !format->replaceable || format->replaceable(source);
+    /* An archive of several files may hold a recording. */
+    *replaceable = job_status(&job) != PROF_ERR_UNSUPPORTED &&
+                   (!format || !format->replaceable || format->replaceable(source));
     source_close(source);
     mem_free(job.warnings);
     /* A file that cannot be looked into may be a recording. */
@@ -60,8 +62,9 @@ static bool check_output(struct job *job, const prof_input *inputs, size_t count
     bool replaceable;
     const prof_format *format = format_of_file(job, output.name, &replaceable);
     if (!replaceable)
-        return job_fail(job, PROF_ERR_EXISTS,
-                        "is a recording, and is never replaced; if it is an input, name an output after it");
+        return job_fail(
+            job, PROF_ERR_EXISTS,
+            "is or may hold a recording, and is never replaced; if it is an input, name an output after it");
     if (replace)
         return job_ok(job);
     if (format && looks_like_an_input(job, inputs, count, output.name))
@@ -76,6 +79,8 @@ static bool take_options(struct job *job, const prof_options *theirs, prof_outpu
 {
     if (!job_take_struct(job, options, sizeof *options, theirs))
         return false;
+    if (output.medium == PROF_PATH)
+        options->output = output.name;
     if (!options->format && output.medium == PROF_PATH)
         options->format = output.name;
     if (output.medium == PROF_PATH)

@@ -141,6 +141,26 @@ static void an_absent_kind_is_an_error_with_a_way_out(void **state)
     assert_contains(read_error(text_input(STACKS), OPTIONS(.weight = PROF_WEIGHT_TOTAL)).message, "no total");
 }
 
+static void a_kind_that_filters_empty_is_named(void **state)
+{
+    read_profile(timed_profile(), OPTIONS(.states = "runnable"));
+    assert_contains(warnings, "the filters leave no samples of alloc");
+    assert_int_equal(read_error(timed_profile(), OPTIONS(.kinds = "wall,alloc", .format = "collapsed")).code,
+                     PROF_ERR_USAGE);
+}
+
+static void views_treat_every_input_of_a_merge_alike(void **state)
+{
+    prof_input inputs[] = {prof_input_path("tests/data/jfr/jdk17.jfr.zst"),
+                           buffer_input(convert(RECORDING, OPTIONS(.format = "pprof")))};
+    const prof_options *options = OPTIONS(.format = "collapsed", .no_hidden = true, .simple = true);
+    prof_profile *profile;
+    assert_int_equal(prof_read(context, inputs, 2, options, &profile, NULL), PROF_OK);
+    const char *text = write_profile(own_profile(profile), options).data;
+    assert_null(strstr(text, "$$Lambda"));
+    assert_null(strstr(text, "java/lang/"));
+}
+
 static void as_says_what_collapsed_text_measures(void **state)
 {
     prof_kind kind = kind_named(
@@ -156,4 +176,5 @@ RUN_TESTS(TEST(patterns_keep_and_drop_whole_stacks), TEST(a_pattern_that_matches
           TEST(cutting_stacks_keeps_their_weight), TEST(labels_become_roots_and_leaves),
           TEST(samples_are_chosen_by_state_and_label), TEST(both_ends_of_a_time_span_are_inside),
           TEST(idle_threads_go_and_blocked_tasks_stay), TEST(a_recording_shows_lines_threads_and_truncation),
-          TEST(an_absent_kind_is_an_error_with_a_way_out), TEST(as_says_what_collapsed_text_measures))
+          TEST(an_absent_kind_is_an_error_with_a_way_out), TEST(a_kind_that_filters_empty_is_named),
+          TEST(views_treat_every_input_of_a_merge_alike), TEST(as_says_what_collapsed_text_measures))

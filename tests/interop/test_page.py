@@ -210,7 +210,7 @@ def test_directions_and_order(show, stacks, recording):
     leaves = weigh(stacks(recording, "--total"), lambda stack: stack[-1:])
     assert graph.hover(0.002, 1)["name"] == leaves.most_common(1)[0][0]
 
-    graph = show(recording, "--reverse", "--threads", "--mark-truncated")
+    graph = show(recording, "--reverse", "--threads")
     assert graph.tab.get_attribute("#icicle", "aria-pressed") == "true"
     assert_draws(graph, stacks(recording, "--total", "--reverse", "--threads"), tries=8)
     graph.press("Top-down")

@@ -123,6 +123,25 @@ static void a_cut_copy_of_a_recording_adds_nothing(void **state)
     assert_contains(warnings, "a.jfr (all of its samples are in another input)");
 }
 
+static void save_joined(const char *name, prof_buffer first, prof_buffer second)
+{
+    char *joined = own(malloc(first.length + second.length));
+    memcpy(mempcpy(joined, first.data, first.length), second.data, second.length);
+    save(name, (prof_buffer){joined, first.length + second.length});
+}
+
+static void chunks_that_files_share_count_once(void **state)
+{
+    prof_buffer first = load_file(JDK), second = load_file(ASPROF),
+                third = load_file("tests/data/jfr/jdk25-cputime.jfr.zst");
+    save("d/a.jfr", first);
+    save("d/b.jfr", second);
+    save_joined("d/both.jfr", first, second);
+    assert_string_equal(merged(NULL), collapse(prof_input_path(scratch_path("d/both.jfr")), NULL));
+    save_joined("d/later.jfr", second, third);
+    assert_contains(read_error(directory(), NULL).message, "shares some chunks with");
+}
+
 static void outputs_beside_recordings_are_passed_over(void **state)
 {
     save("d/jdk.jfr", load_file(JDK));
@@ -272,7 +291,7 @@ static void threads_change_nothing(void **state)
 RUN_TESTS(TEST(files_are_found_by_content), TEST(links_and_devices_do_no_harm),
           TEST(a_directory_without_profiles_is_an_error), TEST(a_copy_counts_once_unless_it_is_named),
           TEST(files_that_only_start_alike_both_count), TEST(a_cut_copy_of_a_recording_adds_nothing),
-          TEST(outputs_beside_recordings_are_passed_over),
+          TEST(chunks_that_files_share_count_once), TEST(outputs_beside_recordings_are_passed_over),
           TEST(an_earlier_merge_of_the_same_format_is_passed_over),
           TEST(a_merge_is_known_in_a_copied_directory), TEST(the_output_is_no_input),
           TEST(sums_that_match_by_chance_count), TEST(profiles_of_other_times_count_though_they_are_alike),

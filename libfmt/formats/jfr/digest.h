@@ -58,7 +58,7 @@ static inline enum standing standing_of(const char *kind)
 struct digest {
     const struct intake *intake;
     enum standing standing;
-    int64_t start, duration;
+    int64_t start, duration, start_ticks;
 
     prof_profile *names; /* a scratch profile, with the stacks and label sets */
     VEC(struct part) parts;

@@ -220,6 +220,7 @@ bool decoder_run(struct chunk_decoder *decoder, struct job *job, struct digest *
 
     if (chunk_load(&decoder->chunk, job) && read_events(decoder)) {
         digest->start = decoder->chunk.header.start;
+        digest->start_ticks = decoder->chunk.header.start_ticks;
         digest->duration = MAX(decoder->chunk.header.duration, 0);
         digest_settle_parts(digest);
         traces_resolve(decoder);

@@ -64,6 +64,9 @@ static void carry_settings(struct fold *fold, const struct digest *digest)
         profile->header.producer = model_cstring(profile, digest->producer);
     profile->header.other_events += digest->other_events;
     fold->lost_samples += digest->lost_samples;
+    const int64_t clock[] = {digest->start, digest->duration, digest->start_ticks};
+    if (!digest->written_by_us)
+        vec_push(&profile->job, &profile->pieces, XXH3_64bits(clock, sizeof clock));
     vec_push(&profile->job, &fold->chunks,
              (struct time_span){digest->start, digest->start + digest->duration});
 }

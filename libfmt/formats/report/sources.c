@@ -106,7 +106,10 @@ static void judge_sources(struct report *report, double *excesses)
     for (size_t i = 0; i < report->sources.count; i++) {
         struct amounts weights = {.of[NEW] = report->sources.items[i].busy.of[NEW], .of[BASE] = typical};
         verdicts[i].load = percentage(weights.of[NEW].value, typical.value) / 100;
-        if (report->sources.count < FEWEST_SOURCES)
+        /* Spark's driver is never like its executors. */
+        if (report->sources.count < FEWEST_SOURCES ||
+            span_ends(model_text(report->tally.profile, report->sources.items[i].value),
+                      "profile-driver.jfr"))
             continue;
         verdicts[i].odd_functions =
             verdicts[i].excess >= MAX(ODD_POINTS, ODD_FACTOR * excesses[middle(report)]);

@@ -42,6 +42,7 @@ static size_t remove_omitted(struct job *job, struct input_list *list)
     for (size_t i = 0; i < before; i++) {
         struct listed_input *file = &list->files.items[i];
         vec_free(&file->summary.rows);
+        vec_free(&file->summary.pieces);
         file->summary = (struct summary){0};
         if (!file->omission)
             list->files.items[list->files.count++] = *file;
@@ -116,8 +117,10 @@ bool inputs_drop_overlaps(struct job *job, struct input_list *list)
 
 void inputs_free(struct input_list *list)
 {
-    for (size_t i = 0; i < list->files.count; i++)
+    for (size_t i = 0; i < list->files.count; i++) {
         vec_free(&list->files.items[i].summary.rows);
+        vec_free(&list->files.items[i].summary.pieces);
+    }
     vec_free(&list->files);
     arena_free(&list->names);
 }

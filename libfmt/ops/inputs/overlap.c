@@ -101,6 +101,44 @@ static size_t sort_files_left(struct overlap *overlap, int (*order)(const void *
     return overlap->files.count;
 }
 
+static int most_pieces_first(const void *first, const void *second)
+{
+    const struct listed_input *a = *(struct listed_input *const *)first,
+                              *b = *(struct listed_input *const *)second;
+    int order = COMPARE(!b->directory, !a->directory);
+    order = order ? order : COMPARE(b->summary.pieces.count, a->summary.pieces.count);
+    return order ? order : COMPARE(a, b);
+}
+
+/* Dumps of one recording, and files joined from others, share chunks. */
+static void find_shared_pieces(struct overlap *overlap)
+{
+    struct job *job = overlap->job;
+    for (size_t i = 0, count = sort_files_left(overlap, most_pieces_first); i < count && job_ok(job); i++) {
+        struct listed_input *file = overlap->files.items[i];
+        const struct listed_input *other = NULL;
+        size_t shared = 0;
+        for (size_t n = 0; n < file->summary.pieces.count; n++) {
+            const struct claim *held = claim(job, &overlap->claims, file->summary.pieces.items[n], file);
+            if (held && held->file != file) {
+                other = held->file;
+                shared++;
+            }
+        }
+        if (!other || !file->directory)
+            continue;
+        if (shared == file->summary.pieces.count) {
+            file->omission = OMIT_PART;
+        } else {
+            job->name = file->input.name;
+            job_fail(job, PROF_ERR_FORMAT,
+                     "shares some chunks with %.300s, so samples would count twice; move one away, or name "
+                     "the files to merge",
+                     other->input.name);
+        }
+    }
+}
+
 static void find_conversions(struct overlap *overlap)
 {
     for (size_t i = 0, count = sort_files_left(overlap, richest_first); i < count; i++) {
@@ -294,6 +332,7 @@ void overlap_find(struct job *job, struct input_list *list)
         if (list->files.items[i].summary.weight)
             vec_push(job, &overlap.files, &list->files.items[i]);
     find_cut_copies(&overlap);
+    find_shared_pieces(&overlap);
     find_repeated_polls(&overlap);
     find_outputs_of_recordings(&overlap);
     find_conversions(&overlap);

@@ -51,6 +51,7 @@ void summary_take(struct summary *summary, prof_profile *profile, const prof_opt
     const struct kind *kind = main_kind(profile, options);
     if (!kind)
         return;
+    vec_append(job, &summary->pieces, profile->pieces.items, profile->pieces.count);
     summary->start = profile->header.start;
     summary->duration = profile->header.duration;
     summary->weight = kind->columns[kind->columns[PROF_COUNT].present ? PROF_COUNT : PROF_TOTAL].magnitude;

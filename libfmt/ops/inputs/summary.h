@@ -14,6 +14,7 @@ struct summary {
      */
     uint64_t marks[2];
     bool varied;               /* it has several stacks, so its marks do not match by chance */
+    VEC(uint64_t) pieces;      /* as in the profile */
     VEC(struct poll_row) rows; /* only for an input that is a poll */
 };
 
