@@ -121,6 +121,16 @@ void model_skip_kind(prof_profile *profile, struct kind *kind)
     model_remove_kind(profile, kind);
 }
 
+struct span model_column_name(const prof_profile *profile, const struct column *column)
+{
+    /* In a merge, the weight of collapsed text would be taken for cpu's count. */
+    const struct kind *cpu = model_find_kind(profile, span_of("cpu"));
+    struct span name = model_text(profile, column->name);
+    return !column->position && cpu && column != cpu->columns && span_is(name, "samples")
+               ? span_of("other_samples")
+               : name;
+}
+
 static bool has_column(const struct named_column *columns, size_t count, prof_id name)
 {
     for (size_t i = 0; i < count; i++)

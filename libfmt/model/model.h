@@ -201,6 +201,8 @@ struct named_column {
     prof_column_role role;
 };
 
+/* The name to write for a column, so that model_group_columns finds its kind again. */
+struct span model_column_name(const prof_profile *profile, const struct column *column);
 /* Sorts columns into new kinds by their names. Set the header's period first. */
 bool model_group_columns(prof_profile *profile, struct named_column *columns, size_t count);
 

@@ -56,6 +56,18 @@ static void unlike_kinds_are_never_added(void **state)
         "a;b 103\n");
 }
 
+static void unlike_kinds_stay_apart_in_formats_with_columns(void **state)
+{
+    static const char *const formats[] = {"pprof", "otlp"};
+    for (size_t i = 0; i < 2; i++) {
+        prof_profile *profile =
+            merged(text_input("x 1.5\n"), one_sample("cpu", "nanoseconds", 5, 2, 10), NULL);
+        prof_input written = buffer_input(write_profile(profile, OPTIONS(.format = formats[i])));
+        assert_string_equal(collapse(written, NULL), "a;b 2\n");
+        assert_string_equal(collapse(written, OPTIONS(.kinds = "other")), "x 1.5\n");
+    }
+}
+
 static void a_total_that_one_input_lacks_is_dropped_aloud(void **state)
 {
     prof_kind cpu = kind_named(
@@ -86,6 +98,6 @@ static void a_merge_has_pools_for_threads_and_one_spelling_for_each_lambda(void 
 }
 
 RUN_TESTS(TEST(units_are_reconciled), TEST(counts_at_different_rates_give_way_to_the_total),
-          TEST(unlike_kinds_are_never_added), TEST(a_total_that_one_input_lacks_is_dropped_aloud),
-          TEST(a_sum_past_64_bits_is_an_error),
+          TEST(unlike_kinds_are_never_added), TEST(unlike_kinds_stay_apart_in_formats_with_columns),
+          TEST(a_total_that_one_input_lacks_is_dropped_aloud), TEST(a_sum_past_64_bits_is_an_error),
           TEST(a_merge_has_pools_for_threads_and_one_spelling_for_each_lambda))

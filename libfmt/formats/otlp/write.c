@@ -152,7 +152,7 @@ static void describe_column(struct output *output, struct output_column *column,
     const struct header *header = &profile->header;
     const struct column *own = &column->kind->columns[column->role];
     otlp__profile__init(&column->head);
-    column->type = value_type(output, model_text(profile, own->name), model_text(profile, own->unit));
+    column->type = value_type(output, model_column_name(profile, own), model_text(profile, own->unit));
     column->head.sample_type = &column->type;
     /* Every timestamp must lie within the Profile's time. */
     bool timed = column->kind->times.count;

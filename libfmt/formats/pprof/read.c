@@ -220,20 +220,18 @@ static void read_stacks(struct reader *reader)
 /* Undoes the writer's way of holding fractions, which it explains in a comment. */
 static bool restore_scale(struct reader *reader, struct span comment)
 {
-    static const char start[] = "pprof has no fractions, so each value of '",
-                      middle[] = "' is multiplied by 10^";
-    const char *name_end = memmem(comment.text, comment.length, middle, strlen(middle));
-    if (!span_starts(comment, start) || !name_end || name_end < comment.text + strlen(start))
+    static const char start[] = "pprof has no fractions, so each value in column ";
+    if (!span_starts(comment, start))
         return false;
-    size_t at = (size_t)(name_end - comment.text);
-    prof_column_role role;
-    struct kind *kind = model_find_column(
-        reader->profile, (struct span){comment.text + strlen(start), at - strlen(start)}, &role);
-    int64_t scale;
-    if (!kind || kind->columns[role].scale ||
-        !span_to_integer(span_from(comment, at + strlen(middle)), &scale) || scale < 1 || scale > MAX_SCALE)
+    struct span rest = span_from(comment, strlen(start));
+    const char *power = strrchr(rest.text, '^');
+    int64_t number, scale;
+    if (!power || !span_to_integer((struct span){rest.text, strcspn(rest.text, ",")}, &number) ||
+        !span_to_integer(span_of(power + 1), &scale) || number < 1 ||
+        (uint64_t)number > reader->columns.count || scale < 1 || scale > MAX_SCALE)
         return false;
-    kind->columns[role].scale = (uint32_t)scale;
+    const struct named_column *column = &reader->columns.items[number - 1];
+    column->kind->columns[column->role].scale = (uint32_t)scale;
     return true;
 }
 

@@ -126,8 +126,9 @@ static int64_t new_string(struct pprof_writer *writer, struct extra_strings *ext
 static int64_t type_number(struct pprof_writer *writer, struct extra_strings *extra,
                            const struct column *column)
 {
-    struct span name = model_text(writer->profile, column->name);
-    if (column->position || !strpbrk(name.text, "-:"))
+    struct span name = model_column_name(writer->profile, column);
+    if (span_equal(name, model_text(writer->profile, column->name)) &&
+        (column->position || !strpbrk(name.text, "-:")))
         return string_number(writer, column->name);
     int64_t number = new_string(writer, extra, name);
     for (char *at = number ? (char *)extra->strings.items[extra->strings.count - 1].text : ""; *at; at++)
@@ -137,11 +138,12 @@ static int64_t type_number(struct pprof_writer *writer, struct extra_strings *ex
 }
 
 static int64_t note_scale(struct pprof_writer *writer, struct extra_strings *extra,
-                          const struct column *column)
+                          const struct column *column, size_t number_of_column)
 {
     byte_vec note = {0};
-    bytes_printf(writer->job, &note, "pprof has no fractions, so each value of '%.*s' is multiplied by 10^%u",
-                 SPAN_ARGS(model_text(writer->profile, column->name)), column->scale);
+    bytes_printf(writer->job, &note,
+                 "pprof has no fractions, so each value in column %zu, '%.*s', is multiplied by 10^%u",
+                 number_of_column, SPAN_ARGS(model_text(writer->profile, column->name)), column->scale);
     job_warn(writer->job, "%s", span_of_bytes(&note).text);
     int64_t number = new_string(writer, extra, span_of_bytes(&note));
     vec_free(&note);
@@ -191,7 +193,7 @@ static void write_header(struct pprof_writer *writer, struct extra_strings *extr
         if (column == weight_column(shown) && say_default)
             header.default_sample_type = type.type;
         if (column->scale)
-            vec_push(job, &comments, note_scale(writer, extra, column));
+            vec_push(job, &comments, note_scale(writer, extra, column, i + 1));
     }
     header.n_comment = comments.count;
     header.comment = comments.items;
