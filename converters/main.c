@@ -1,5 +1,7 @@
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "command.h"
@@ -113,10 +115,26 @@ static enum exit_status run(struct command *command)
     return status;
 }
 
+/* A small conversion spends a third of its time on page faults. Taking them all at once costs far less. */
+static void prepare_heap(void)
+{
+#if defined(M_TOP_PAD) && defined(MADV_POPULATE_WRITE)
+    enum { USUAL_NEED = 1 << 20, LARGEST_IN_HEAP = 1 << 20 };
+    mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
+    mallopt(M_TRIM_THRESHOLD, 4 * USUAL_NEED);
+    mallopt(M_TOP_PAD, USUAL_NEED);
+    char *volatile start = malloc(1);
+    if (start)
+        madvise(start - (uintptr_t)start % (uintptr_t)getpagesize(), USUAL_NEED, MADV_POPULATE_WRITE);
+    free(start);
+#endif
+}
+
 int main(int argc, char **argv)
 {
     /* Static, so that what it holds is still reachable when bad usage exits. */
     static struct command command = {.options = PROF_OPTIONS_INIT};
+    prepare_heap();
     command.context = prof_context_new();
     if (!command.context) {
         say("out of memory");
