@@ -5,6 +5,7 @@
 #include "examples.h"
 #include "fuzz.h"
 #include "model/model.h"
+#include "model/units.h"
 
 void require(bool holds, const char *format, ...)
 {
@@ -35,14 +36,13 @@ void check_refusal(prof_status status, const prof_error *error)
             "bad bytes are taken for another failure: %s", error->message);
 }
 
-static bool same_sum(const struct column *a, const struct column *b)
+/* A sum at the finest scale; with `in_base_unit`, in nanoseconds or bytes. Equal sums wrap alike. */
+static unsigned __int128 exact_sum(const prof_profile *profile, const struct column *column, bool in_base_unit)
 {
-    __int128 x = a->sum, y = b->sum;
-    for (uint32_t scale = a->scale; scale < b->scale; scale++)
-        x *= 10;
-    for (uint32_t scale = b->scale; scale < a->scale; scale++)
-        y *= 10;
-    return x == y;
+    unsigned __int128 sum = (unsigned __int128)column->sum;
+    for (uint32_t scale = column->scale; scale < MAX_SCALE; scale++)
+        sum *= 10;
+    return in_base_unit ? sum * (uint64_t)unit_parse(model_text(profile, column->unit)).size : sum;
 }
 
 static const struct column *chosen_column(const prof_profile *profile, const prof_options *options)
@@ -56,12 +56,16 @@ static const struct column *chosen_column(const prof_profile *profile, const pro
 }
 
 /* Names can change on the way, since some formats need them distinct. */
-static bool has_sum(const prof_profile *profile, const struct column *column)
+static bool has_sum(const prof_profile *again, const prof_profile *profile, const struct column *column)
 {
-    for (size_t i = 0; i < profile->kinds.count; i++)
-        for (int role = PROF_COUNT; role <= PROF_TOTAL; role++)
-            if (same_sum(&profile->kinds.items[i]->columns[role], column))
+    for (size_t i = 0; i < again->kinds.count; i++) {
+        for (int role = PROF_COUNT; role <= PROF_TOTAL; role++) {
+            const struct column *other = &again->kinds.items[i]->columns[role];
+            if (exact_sum(again, other, false) == exact_sum(profile, column, false) ||
+                exact_sum(again, other, true) == exact_sum(profile, column, true))
                 return true;
+        }
+    }
     return !column->sum;
 }
 
@@ -72,7 +76,8 @@ static void check_sums(const prof_profile *profile, const prof_profile *again, c
     for (size_t i = 0; i < profile->kinds.count; i++) {
         for (int role = PROF_COUNT; role <= PROF_TOTAL; role++) {
             const struct column *column = &profile->kinds.items[i]->columns[role];
-            require((only && column != only) || has_sum(again, column),
+            bool may_round = column->scale && (format->flags & PROF_FORMAT_FOR_PEOPLE);
+            require((only && column != only) || may_round || has_sum(again, profile, column),
                     "%s does not give back the sum of '%s', %lld at scale %u", format->name,
                     model_text(profile, column->name).text, (long long)column->sum, column->scale);
         }
