@@ -37,7 +37,8 @@ void check_refusal(prof_status status, const prof_error *error)
 }
 
 /* A sum at the finest scale; with `in_base_unit`, in nanoseconds or bytes. Equal sums wrap alike. */
-static unsigned __int128 exact_sum(const prof_profile *profile, const struct column *column, bool in_base_unit)
+static unsigned __int128 exact_sum(const prof_profile *profile, const struct column *column,
+                                   bool in_base_unit)
 {
     unsigned __int128 sum = (unsigned __int128)column->sum;
     for (uint32_t scale = column->scale; scale < MAX_SCALE; scale++)

@@ -26,14 +26,18 @@ build_for_afl() {
     export ASAN_OPTIONS=abort_on_error=1:symbolize=0:detect_leaks=0:malloc_context_size=0:quarantine_size_mb=8
 }
 
-# gather BUILD TARGET fills BUILD/inputs/TARGET with the target's seeds, kept corpus and past findings.
+# gather BUILD TARGET fills BUILD/inputs/TARGET with the target's seeds and past findings.
 gather() {
     local inputs=$1/inputs/$2
     rm -rf "$inputs"
     mkdir -p "$inputs"
     "$1/fuzz/fuzz-tool" seed "$2" "$inputs"
-    if [ -f "fuzz/corpus/$2.tar.xz" ]; then tar -xf "fuzz/corpus/$2.tar.xz" -C "$inputs"; fi
     if [ -d "fuzz/findings/$2" ]; then cp "fuzz/findings/$2"/* "$inputs"; fi
+}
+
+# add_corpus BUILD TARGET adds the kept corpus to those.
+add_corpus() {
+    if [ -f "fuzz/corpus/$2.tar.xz" ]; then tar -xf "fuzz/corpus/$2.tar.xz" -C "$1/inputs/$2"; fi
 }
 
 # dictionary BUILD TARGET prints the path of the target's dictionary, with the words that all share.
@@ -44,7 +48,7 @@ dictionary() {
     echo "$words"
 }
 
-# replay BUILD TARGET runs what `gather` left, with every writer.
+# replay BUILD TARGET runs those inputs, with every writer.
 replay() {
     local log=$1/inputs/$2.log
     "$1/fuzz/fuzz-tool" replay "$2" "$1/inputs/$2"/* 2>"$log" || { tail -n 60 "$log" && return 1; }
