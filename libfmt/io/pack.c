@@ -25,26 +25,39 @@ struct task {
     ZSTD_CCtx *zstd;
 };
 
-/* A full flush ends each block on a byte and forgets its history, so the blocks join into one stream. */
+/*
+ * A full flush ends each block on a byte and forgets its history, so the blocks join into one stream.
+ * With no history at all, ISA-L 2.30 hashes its own address, and its output then varies from run to run.
+ * So a block's first bytes are stored as they are, and serve as its history.
+ */
 static void deflate_block(struct task *task, struct job *job)
 {
     if (!task->deflater && !(task->deflater = mem_new(job, 1, sizeof *task->deflater)))
         return;
+    uint8_t stored = (uint8_t)MIN(task->plain.count, 8);
+    const uint8_t stored_header[] = {0, stored, 0, (uint8_t)~stored, 0xFF};
+    vec_append(job, &task->packed, stored_header, sizeof stored_header);
+    vec_append(job, &task->packed, task->plain.items, stored);
+
     struct isal_zstream *stream = &task->deflater->stream;
-    isal_deflate_stateless_init(stream);
-    stream->hist_bits = 0; /* the default, which that call does not set */
+    isal_deflate_init(stream);
     stream->level = 1;
     stream->level_buf = task->deflater->work;
     stream->level_buf_size = sizeof task->deflater->work;
     stream->flush = task->last ? NO_FLUSH : FULL_FLUSH;
     stream->end_of_stream = task->last;
-    stream->next_in = task->plain.items;
-    stream->avail_in = (uint32_t)task->plain.count;
-    stream->next_out = task->packed.items;
-    stream->avail_out = (uint32_t)task->packed.capacity;
-    if (isal_deflate_stateless(stream) != COMP_OK)
-        job_fail(job, PROF_ERR_IO, "gzip compression failed");
-    task->packed.count = stream->total_out;
+    stream->next_in = task->plain.items + stored;
+    stream->avail_in = (uint32_t)(task->plain.count - stored);
+    int code = stored ? isal_deflate_set_dict(stream, task->plain.items, stored) : COMP_OK;
+    while (code == COMP_OK && vec_reserve(job, &task->packed, 1024)) {
+        stream->next_out = task->packed.items + task->packed.count;
+        stream->avail_out = (uint32_t)(task->packed.capacity - task->packed.count);
+        code = isal_deflate(stream);
+        task->packed.count = (size_t)(stream->next_out - task->packed.items);
+        if (code == COMP_OK && stream->avail_out && !stream->avail_in)
+            return;
+    }
+    job_fail(job, PROF_ERR_IO, "gzip compression failed");
 }
 
 static void zstd_block(struct task *task, struct job *job)

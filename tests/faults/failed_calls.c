@@ -130,7 +130,8 @@ static void allocations_in_merges_and_filters(void **state)
         for (unsigned i = 0; example->format->write && i < COUNT_OF(choices); i++) {
             prof_options options = choices[i];
             options.size = sizeof options;
-            prof_context_set_threads(context, i ? 1 : 2);
+            /* A sanitizer dies if an allocation fails while it starts a thread. */
+            prof_context_set_threads(context, i || __interceptor_malloc ? 1 : 2);
             fail_each_allocation(example->name, inputs, 2, &options);
         }
     }
