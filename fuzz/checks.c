@@ -59,7 +59,7 @@ static const struct column *chosen_column(const prof_profile *profile, const pro
 /* Names can change on the way, since some formats need them distinct. */
 static bool has_sum(const prof_profile *again, const prof_profile *profile, const struct column *column)
 {
-    for (size_t i = 0; i < again->kinds.count; i++) {
+    for (size_t i = 0; again && i < again->kinds.count; i++) {
         for (int role = PROF_COUNT; role <= PROF_TOTAL; role++) {
             const struct column *other = &again->kinds.items[i]->columns[role];
             if (exact_sum(again, other, false) == exact_sum(profile, column, false) ||

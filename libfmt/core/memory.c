@@ -45,28 +45,33 @@ static void release(struct block_header *header)
         free(header);
 }
 
+static struct block_header *map(struct block_header *old, size_t old_length, size_t length)
+{
+    /* Only whole huge pages get aligned, so that much is mapped and the rest given back. */
+    size_t whole = round_up(length, HUGE_PAGE);
+    char *block = old_length ? mremap(old, old_length, whole, MREMAP_MAYMOVE)
+                             : mmap(NULL, whole, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED)
+        return NULL;
+    if (whole > length)
+        munmap(block + length, whole - length);
+    if (!old_length)
+        madvise(block, length, MADV_HUGEPAGE);
+    return (struct block_header *)block;
+}
+
 static struct block_header *obtain(struct block_header *old, size_t size, bool zeroed)
 {
     size_t old_length = old ? mapped_length(old->size) : 0, length = mapped_length(size);
     if (!old_length && !length)
         return zeroed ? calloc(1, sizeof *old + size) : realloc(old, sizeof *old + size);
-    /* Only whole huge pages get aligned, so that much is mapped and the rest given back. */
-    size_t whole = round_up(length, HUGE_PAGE);
-    char *block = !length ? malloc(sizeof *old + size)
-                  : old_length
-                      ? mremap(old, old_length, whole, MREMAP_MAYMOVE)
-                      : mmap(NULL, whole, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (!block || block == MAP_FAILED)
-        return NULL;
-    if (whole > length)
-        munmap(block + length, whole - length);
-    if (length && !old_length)
-        madvise(block, length, MADV_HUGEPAGE);
-    if (old && !(old_length && length)) {
+    struct block_header *block =
+        length ? map(old, old_length, length) : malloc(sizeof *old + MIN(size, HUGE_PAGE));
+    if (block && old && !(old_length && length)) {
         memcpy(block, old, sizeof *old + MIN(size, old->size));
         release(old);
     }
-    return (struct block_header *)block;
+    return block;
 }
 
 static void *allocate(struct job *job, void *block, size_t count, size_t item_size, bool zeroed)

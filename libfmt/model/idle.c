@@ -71,7 +71,7 @@ uint8_t *idle_stacks(struct job *job, const prof_profile *profile)
         for (size_t n = 0; n < COUNT_OF(sources); n++)
             test.patterns[n] =
                 sources[n] ? pattern_new(job, sources[n], PATTERN_WHOLE | PATTERN_HOT, 0) : NULL;
-        if (job_ok(job))
+        if (idle && job_ok(job))
             test_stacks(&test, progress, idle);
         for (size_t n = 0; n < COUNT_OF(sources); n++)
             pattern_free(test.patterns[n]);

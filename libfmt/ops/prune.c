@@ -94,7 +94,7 @@ bool prune_narrow_frames(prof_profile *profile, const struct plan *plan)
         struct cutting cutting = {.graph = &graph};
         if (graph.box_of_stack && vec_extend(job, &graph.boxes, 1))
             build_graph(profile, kind, role, &graph);
-        if (job_ok(job)) {
+        if (graph.boxes.items && job_ok(job)) {
             find_cuts(&graph, plan->options.min_width);
             model_edit_samples(profile, kind, cut_stack, &cutting);
         }

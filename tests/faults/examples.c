@@ -72,7 +72,7 @@ static void add_as(prof_context *context, struct examples *examples, const char 
     prof_profile *profile;
     if (prof_read(context, &input, 1, &strict, &profile, NULL) != PROF_OK)
         return;
-    prof_buffer copy = {malloc(bytes.length), bytes.length};
+    prof_buffer copy = {malloc(bytes.length + 1), bytes.length};
     struct example *items = reallocarray(examples->items, examples->count + 1, sizeof *items);
     if (!items || !copy.data)
         abort();

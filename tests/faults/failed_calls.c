@@ -26,6 +26,7 @@ UNINSTRUMENTED static bool allocation_fails(void)
     return true;
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
 UNINSTRUMENTED void *malloc(size_t size)
 {
     return allocation_fails() ? NULL : REAL(malloc)(size);
@@ -40,6 +41,8 @@ UNINSTRUMENTED void *realloc(void *block, size_t size)
 {
     return allocation_fails() ? NULL : REAL(realloc)(block, size);
 }
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 static void fail_allocation(size_t number)
 {

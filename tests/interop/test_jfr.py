@@ -42,8 +42,16 @@ def files(prof_convert, root, tmp_path_factory):
     (folder / "text").write_text("main;a.b;c::d(int) 3\nmain;größe 2\nread_[k];x 1\n", encoding="utf-8")
     (folder / "many").write_text("a;b 1500000\na;c 1\n")
     peers.run(prof_convert, found["async"], folder / "async.pb.gz")
-    peers.run(prof_convert, "--cpu", found["jdk17"], found["async"], folder / "rates.pfz")
-    sources = {**found, "two rates": folder / "rates.pfz", "text": folder / "text", "many": folder / "many", "pprof": folder / "async.pb.gz"}
+    peers.run(
+        prof_convert, "--cpu", found["jdk17"], root / "tests/data/jfr/asprof-multichunk.jfr.zst", folder / "rates.pfz"
+    )
+    sources = {
+        **found,
+        "two rates": folder / "rates.pfz",
+        "text": folder / "text",
+        "many": folder / "many",
+        "pprof": folder / "async.pb.gz",
+    }
     for name, source in sources.items():
         found[f"from {name}"] = folder / f"from-{name}.jfr"
         peers.run(prof_convert, source, found[f"from {name}"])
@@ -85,7 +93,9 @@ def test_parsers_see_the_same_stacks(prof_convert, files, parsed, parser, name, 
 
 def test_jfr_print_shows_what_we_write(files):
     printed = peers.run("jfr", "print", files["from async"])
-    assert printed.count("jdk.ExecutionSample {") == peers.run("jfr", "print", files["async"]).count("jdk.ExecutionSample {")
+    assert printed.count("jdk.ExecutionSample {") == peers.run("jfr", "print", files["async"]).count(
+        "jdk.ExecutionSample {"
+    )
     assert "Workload.scramble(long, int) line: 20" in printed
 
 

@@ -10,7 +10,7 @@ static void add_replacing(struct job *job, byte_vec *out, struct span name, char
     size_t start = out->count;
     bytes_add(job, out, name);
     for (size_t i = start; i < out->count; i++)
-        if (out->items[i] == from)
+        if (out->items[i] == (uint8_t)from)
             out->items[i] = (uint8_t)to;
 }
 

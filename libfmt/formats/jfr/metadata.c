@@ -72,7 +72,10 @@ static struct span modern_name(struct chunk *chunk, struct span name)
         return name;
     name = span_from(name, strlen("com.oracle."));
     char *copy = arena_copy(chunk->job, &chunk->metadata_text, name.text, name.length);
-    return copy ? (struct span){memcpy(copy, "jdk", 3), name.length} : name;
+    if (!copy)
+        return name;
+    copy[1] = 'd', copy[2] = 'k'; /* from "jfr" */
+    return (struct span){copy, name.length};
 }
 
 static enum encoding encoding_of(struct span name)

@@ -133,11 +133,14 @@ static const uint8_t *locate(const struct chunk *chunk, const struct record *rec
 bool record_struct(struct chunk *chunk, const struct record *record, size_t index, struct record *inner)
 {
     const uint8_t *at = locate(chunk, record, index);
-    const struct jfr_type *type = at ? record->type->fields[index].type : &chunk->unknown_type;
-    struct cursor cursor = chunk_cursor(chunk, at ? at : chunk->bytes.items);
-    record_read(chunk, &cursor, type, inner);
-    chunk_revisit(chunk, at ? (uint64_t)(cursor.at - at) : 0);
-    return type->field_count;
+    inner->type = &chunk->unknown_type;
+    inner->values[NO_FIELD] = 0;
+    if (!at)
+        return false;
+    struct cursor cursor = chunk_cursor(chunk, at);
+    record_read(chunk, &cursor, record->type->fields[index].type, inner);
+    chunk_revisit(chunk, (uint64_t)(cursor.at - at));
+    return inner->type->field_count;
 }
 
 struct span record_text(struct chunk *chunk, const struct record *record, size_t index)

@@ -9,6 +9,6 @@ if yajl.found()
   sources += files('speedscope/format.c', 'speedscope/parse.c', 'speedscope/read.c', 'speedscope/write.c')
   sources += files('thread_dump/json.c', 'v8.c')
 else
-  formats += 'speedscope'
-  sources += files('speedscope/absent.c')
+  formats += 'absent_speedscope'
 endif
+sources += files('speedscope/absent.c')
