@@ -111,17 +111,41 @@ prof_id copy_stack(struct copy *copy, prof_id stack)
     return copy->stacks[stack] - 1;
 }
 
+/* The guesses are right where the intake leaves an item as it is, and cost little where it does not. */
+static void copy_some_frames(struct copy *copy, prof_id first, prof_id count)
+{
+    const prof_profile *from = copy->from, *to = copy->to;
+    uint32_t guesses[BATCH];
+    for (prof_id i = 0; i < count; i++) {
+        struct span name =
+            model_text(from, from->functions.items[from->frames.items[first + i].function].name);
+        bool is_new = !copy->functions[from->frames.items[first + i].function];
+        index_prefetch(&to->strings.index,
+                       guesses[i] = is_new ? hash_bytes(name.text, name.length, to->job.seed) : 0);
+    }
+    for (prof_id i = 0; i < count; i++)
+        prefetch(&to->strings.items[guesses[i] = index_guess(&to->strings.index, guesses[i])]);
+    for (prof_id i = 0; i < count; i++)
+        prefetch_all(to->strings.items[guesses[i]].text, MIN(to->strings.items[guesses[i]].length, 128));
+    for (prof_id i = 0; i < count; i++) {
+        prof_frame frame = from->frames.items[first + i];
+        frame.function = copy_function(copy, frame.function);
+        index_prefetch(&to->frames.index, guesses[i] = hash_bytes(&frame, sizeof frame, to->job.seed));
+    }
+    for (prof_id i = 0; i < count; i++)
+        prefetch(&to->frames.items[index_guess(&to->frames.index, guesses[i])]);
+    for (prof_id i = 0; i < count; i++)
+        copy_frame(copy, first + i);
+}
+
 void copy_all_stacks(struct copy *copy)
 {
     const prof_profile *from = copy->from;
     prof_profile *to = copy->to;
-    if (from->functions.count * 16 > to->functions.count) {
-        table_warm(&to->strings);
+    if (from->functions.count * 16 > to->functions.count)
         table_warm(&to->functions);
-        table_warm(&to->frames);
-    }
-    for (prof_id frame = 1; frame < from->frames.count; frame++)
-        copy_frame(copy, frame);
+    for (prof_id first = 1; first < from->frames.count; first += BATCH)
+        copy_some_frames(copy, first, (prof_id)MIN(from->frames.count - first, BATCH));
     for (prof_id first = STACK_ROOTS; first < from->stacks.nodes.count && job_ok(&to->job); first += BATCH) {
         struct expected_run runs[BATCH];
         prof_id count = (prof_id)MIN(from->stacks.nodes.count - first, BATCH);

@@ -24,6 +24,7 @@ ALWAYS_INLINE void skip_by_blocks(struct cursor *cursor, uint64_t count,
 {
     const uint8_t *at = cursor->at;
     while (count && cursor->end - at >= BLOCK + JFR_VARINT_SIZE) {
+        __builtin_prefetch(at + MIN(cursor->end - at, 1024));
         uint64_t more = high_bits(at), ends = ~more;
         /* Eight set bits in a row start a varint whose last byte can look like any other. */
         uint64_t eight = more & more >> 1;
