@@ -197,6 +197,7 @@ def merge(subject: Subject) -> str:
     return race(
         subject,
         ours(subject, *recordings, "out.pb.gz", name=f"{OURS}, {len(recordings)} recordings ({len(chunks)} distinct)"),
+        ours(subject, "--cpu", *recordings, "out.pb.gz", name=f"{OURS}, CPU samples alone"),
         grafana_merge(subject, recordings),
         Contender(f"{convert.name}; then pprof -proto", script(subject, "jfrconv", *lines)),
     )

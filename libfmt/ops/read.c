@@ -9,12 +9,16 @@
 
 enum { LARGE_INPUT = 32 << 20 };
 
+/* From here on, renaming once saves more than it costs to copy the first input too. */
+enum { MANY_INPUTS = 8 };
+
 struct reading {
     struct job *job;
     struct job *caller; /* for progress, which a job that holds its warnings back cannot report */
     const struct plan *plan;
     struct input_list *list;
     bool source_label;
+    bool renames; /* names are made stable as inputs are folded in, once for all of them */
     prof_profile *merged;
     uint64_t done, total;
     /* For each input that was folded in, the kinds that it gave. */
@@ -51,7 +55,12 @@ static void read_file(void *user, void *argument, struct job *job)
     const struct reading *reading = user;
     struct task *task = argument;
     job->threads = task->threads;
-    task->profile = read_listed_file(job, task->file, reading->plan, false);
+    struct plan plan = *reading->plan;
+    if (reading->renames) {
+        plan.options.names = PROF_NAMES_RAW;
+        plan.reading.holds |= PROF_HOLDS_FUNCTION_FLAGS;
+    }
+    task->profile = read_listed_file(job, task->file, &plan, false);
     if (task->profile) {
         inputs_summarise(reading->list, task->file, task->profile, &reading->plan->options);
         job_join(job, &task->profile->job);
@@ -80,7 +89,7 @@ static void fold(struct reading *reading, const struct listed_input *file, prof_
 {
     const struct plan *plan = reading->plan;
     note_contribution(reading, file->input.name, profile);
-    if (!reading->merged && !reading->source_label) {
+    if (!reading->merged && !reading->source_label && !reading->renames) {
         reading->merged = profile;
         profile->job.background = reading->job->background;
         profile->intake.stable_names = false;
@@ -90,6 +99,7 @@ static void fold(struct reading *reading, const struct listed_input *file, prof_
         reading->merged = model_new(reading->job, plan->reading);
     if (reading->merged) {
         reading->merged->job.name = file->input.name;
+        reading->merged->intake.stable_names = reading->renames;
         merge_profile(reading->merged, profile, reading->source_label ? file->source : NULL);
         job_join(reading->job, &reading->merged->job);
     }
@@ -126,6 +136,7 @@ static void read_many(struct reading *reading)
     struct input_list *list = reading->list;
     static const struct pipeline_steps steps = {sizeof(struct task), read_file, fold_file, release_task};
     unsigned threads = reading->job->threads;
+    reading->renames = list->files.count >= MANY_INPUTS && plan_wants_stable_names(reading->plan, NULL);
     for (size_t i = 0; i < list->files.count; i++) {
         reading->total += list->files.items[i].size;
         /* A program's callbacks run on its own thread. */

@@ -97,7 +97,22 @@ static void a_merge_has_pools_for_threads_and_one_spelling_for_each_lambda(void 
         assert_memory_equal(at, "$$Lambda.run;", 13);
 }
 
-RUN_TESTS(TEST(units_are_reconciled), TEST(counts_at_different_rates_give_way_to_the_total),
-          TEST(unlike_kinds_are_never_added), TEST(unlike_kinds_stay_apart_in_formats_with_columns),
+static void names_are_the_same_however_many_inputs_there_are(void **state)
+{
+    prof_input inputs[9];
+    for (size_t i = 0; i < 9; i++)
+        inputs[i] = prof_input_path("tests/data/jfr/jdk17.jfr.zst");
+    const prof_options *options = OPTIONS(.format = "collapsed", .kinds = "alloc", .roots = "pool,thread");
+    prof_profile *all, *one = read_profile(inputs[0], options),
+                       *each = own_profile(prof_profile_new(context));
+    assert_int_equal(prof_read(context, inputs, 9, options, &all, NULL), PROF_OK);
+    for (size_t i = 0; i < 9; i++)
+        assert_int_equal(prof_merge(each, one, NULL), PROF_OK);
+    assert_string_equal(write_profile(own_profile(all), options).data, write_profile(each, options).data);
+}
+
+RUN_TESTS(TEST(names_are_the_same_however_many_inputs_there_are), TEST(units_are_reconciled),
+          TEST(counts_at_different_rates_give_way_to_the_total), TEST(unlike_kinds_are_never_added),
+          TEST(unlike_kinds_stay_apart_in_formats_with_columns),
           TEST(a_total_that_one_input_lacks_is_dropped_aloud), TEST(a_sum_past_64_bits_is_an_error),
           TEST(a_merge_has_pools_for_threads_and_one_spelling_for_each_lambda))
