@@ -96,6 +96,9 @@ void frames_describe(const struct frame_reader *reader, const struct jfr_type *t
         bool is_c = key->type & C_FRAME;
         frame.values[reader->method] = key->method;
         struct pool_entry *entry = record_entry(chunk, &frame, reader->method);
+        /* The entries of stack traces hold stacks there, and a file can declare that type for methods. */
+        if (entry && reader->frame->fields[reader->method].type == trace)
+            entry = NULL;
         prof_id function = entry ? entry->resolved[is_c] : 0;
         if (!function)
             function = describe_method(decoder, &frame, reader->method, is_c);
