@@ -112,7 +112,8 @@ def jfr_collapsed(subject: Subject) -> str:
 def jfr_html(subject: Subject) -> str:
     """JFR to a flame graph page"""
     arguments = (subject.path, "out.html")
-    return race(subject, ours(subject, *arguments), jfrconv(subject, *arguments))
+    one_kind = ours(subject, "--cpu", *arguments, name=f"{OURS}, CPU samples alone")
+    return race(subject, one_kind, ours(subject, *arguments, name=f"{OURS}, all kinds"), jfrconv(subject, *arguments))
 
 
 @job(needs_jfr=False)

@@ -115,18 +115,25 @@ static enum exit_status run(struct command *command)
     return status;
 }
 
-/* A small conversion spends a third of its time on page faults. Taking them all at once costs far less. */
+/* A small conversion spends a quarter of its time on page faults, unless its heap is one huge page. */
 static void prepare_heap(void)
 {
-#if defined(M_TOP_PAD) && defined(MADV_POPULATE_WRITE)
-    enum { USUAL_NEED = 1 << 20, LARGEST_IN_HEAP = 1 << 20 };
-    mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
-    mallopt(M_TRIM_THRESHOLD, 4 * USUAL_NEED);
-    mallopt(M_TOP_PAD, USUAL_NEED);
-    char *volatile start = malloc(1);
-    if (start)
-        madvise(start - (uintptr_t)start % (uintptr_t)getpagesize(), USUAL_NEED, MADV_POPULATE_WRITE);
-    free(start);
+#ifdef M_TOP_PAD
+    enum { PAGE = 4096, HUGE_PAGE = 2 << 20 };
+    /* These stay allocated, so that the next blocks come from where the huge page starts. */
+    static char *volatile first, *volatile gap;
+    mallopt(M_MMAP_THRESHOLD, 4 * HUGE_PAGE);
+    mallopt(M_TRIM_THRESHOLD, 4 * HUGE_PAGE);
+    mallopt(M_TOP_PAD, 0);
+    first = malloc(1);
+    size_t gap_size = HUGE_PAGE - ((uintptr_t)first + 2 * PAGE) % HUGE_PAGE + PAGE;
+    gap = malloc(gap_size);
+    char *volatile rest = malloc(HUGE_PAGE + 4 * PAGE);
+    if (first && gap && rest)
+        madvise(first + gap_size + PAGE, HUGE_PAGE, MADV_HUGEPAGE);
+    free(rest);
+    mallopt(M_TOP_PAD, HUGE_PAGE / 8);
+    mallopt(M_MMAP_THRESHOLD, HUGE_PAGE / 2);
 #endif
 }
 

@@ -4,8 +4,13 @@ protoc = [find_program('protoc-c'), '--proto_path', meson.current_source_dir(), 
 schema_sources = [
   custom_target(
     output: 'built_in_rules.h',
-    input: ['kinds.yaml', 'jfr-events.yaml', 'names.yaml', 'idle.yaml'],
+    input: ['kinds.yaml', 'jfr-events.yaml', 'names.yaml'],
     command: [embed, 'built_in_rules', '@OUTPUT@', '@INPUT@'],
+  ),
+  custom_target(
+    output: 'built_in_idle.h',
+    input: 'idle.yaml',
+    command: [embed, 'built_in_idle', '@OUTPUT@', '@INPUT@'],
   ),
 ]
 foreach name : ['profile', 'otlp']

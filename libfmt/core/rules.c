@@ -2,6 +2,7 @@
 
 #include <yaml.h>
 
+#include "schemas/built_in_idle.h"
 #include "schemas/built_in_rules.h"
 
 enum value_type { TEXT, NUMBER, FLAG };
@@ -283,6 +284,11 @@ static bool load(struct job *job, struct rules *rules, struct span yaml, bool tr
 bool rules_add_built_in(struct job *job, struct rules *rules)
 {
     return load(job, rules, (struct span){(const char *)built_in_rules, sizeof built_in_rules}, true);
+}
+
+bool rules_add_built_in_idle(struct job *job, struct rules *rules)
+{
+    return load(job, rules, (struct span){(const char *)built_in_idle, sizeof built_in_idle}, true);
 }
 
 static void drop_names_from(struct rules *rules, size_t count)

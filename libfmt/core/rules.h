@@ -59,6 +59,8 @@ struct rules {
 };
 
 bool rules_add_built_in(struct job *job, struct rules *rules);
+/* Most runs need no idle rule, so a context holds only those of its user. */
+bool rules_add_built_in_idle(struct job *job, struct rules *rules);
 /* Adds nothing on failure. */
 bool rules_add(struct job *job, struct rules *rules, struct span yaml);
 void rules_free(struct rules *rules);

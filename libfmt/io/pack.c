@@ -32,7 +32,7 @@ struct task {
  */
 static void deflate_block(struct task *task, struct job *job)
 {
-    if (!task->deflater && !(task->deflater = mem_new(job, 1, sizeof *task->deflater)))
+    if (!task->deflater && !(task->deflater = mem_resize(job, NULL, 1, sizeof *task->deflater)))
         return;
     uint8_t stored = (uint8_t)MIN(task->plain.count, 8);
     const uint8_t stored_header[] = {0, stored, 0, (uint8_t)~stored, 0xFF};

@@ -51,7 +51,9 @@ static void test_stacks(struct rule_test *test, uint8_t *progress, uint8_t *idle
 
 uint8_t *idle_stacks(struct job *job, const prof_profile *profile)
 {
-    const struct rules *rules = job_rules(job);
+    struct rules all = {0}, *rules = &all;
+    if (rules_add_built_in_idle(job, rules))
+        vec_append(job, &rules->idle, job_rules(job)->idle.items, job_rules(job)->idle.count);
     uint8_t *idle = mem_new(job, profile->stacks.nodes.count, 1),
             *progress = mem_new(job, profile->stacks.nodes.count, 1);
     prof_id folded = model_find_string(profile, span_of(IDLE_NAME));
@@ -76,6 +78,7 @@ uint8_t *idle_stacks(struct job *job, const prof_profile *profile)
         for (size_t n = 0; n < COUNT_OF(sources); n++)
             pattern_free(test.patterns[n]);
     }
+    rules_free(rules);
     matcher_free(&test.matcher);
     vec_free(&test.name);
     mem_free(test.by_name);

@@ -11,7 +11,7 @@ struct element {
     uint64_t children;
 };
 
-static struct span string_at(struct chunk *chunk, struct cursor *cursor)
+ALWAYS_INLINE struct span string_at(struct chunk *chunk, struct cursor *cursor)
 {
     uint64_t index = jfr_varint(cursor);
     if (index < chunk->metadata_strings.count &&

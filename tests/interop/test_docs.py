@@ -1,0 +1,31 @@
+"""The commands that the README and the command's page show do run, and links between pages lead somewhere."""
+
+import re
+import subprocess
+
+import pytest
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/command.md"])
+def test_commands_run(prof_convert, root, tmp_path, page):
+    (tmp_path / "examples").symlink_to(root / "examples")
+    script = "".join(re.findall(r"```sh\n(.*?)```", (root / page).read_text(), re.DOTALL))
+    assert script.count("prof-convert ") >= 4
+    environment = {"PATH": str(prof_convert.parent)}
+    subprocess.run(["/bin/sh", "-ec", script], cwd=tmp_path, env=environment, check=True, capture_output=True)
+    assert (tmp_path / "app.pb.gz").read_bytes().startswith(b"\x1f\x8b")
+
+
+def test_the_example_rules_load(prof_convert, root, tmp_path):
+    (tmp_path / "rules.yaml").write_text(
+        re.findall(r"```yaml\n(.*?)```", (root / "docs/rules.md").read_text(), re.DOTALL)[0]
+    )
+    command = [prof_convert, "--rules", tmp_path / "rules.yaml", root / "examples/recording.jfr", "-"]
+    assert b"Workload.scramble" in subprocess.run(command, check=True, capture_output=True).stdout
+
+
+def test_links_lead_to_files(root):
+    pages = [root / "README.md", *(root / "docs").rglob("*.md")]
+    links = [(page, link) for page in pages for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())]
+    assert links
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
