@@ -13,6 +13,13 @@
 WEAK void *__interceptor_malloc(size_t), *__libc_malloc(size_t);
 WEAK void *__interceptor_calloc(size_t, size_t), *__libc_calloc(size_t, size_t);
 WEAK void *__interceptor_realloc(void *, size_t), *__libc_realloc(void *, size_t);
+
+/* libzip 1.7 loses a block of its own if an allocation fails inside zip_fopen_index. unpacking.c checks ours.
+ */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libzip.so";
+}
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 #define REAL(name) (__interceptor_##name ? __interceptor_##name : __libc_##name)
 
