@@ -78,6 +78,16 @@ prof_id stacks_add(struct job *job, struct stacks *stacks, const prof_id *frames
 /* `parent`, which is any stack, with one more frame at the leaf. */
 prof_id stacks_add_leaf(struct job *job, struct stacks *stacks, prof_id parent, prof_id frame);
 
+/* Turns frames that are leaf first into root first, or back. */
+static inline void reverse_ids(prof_id *ids, size_t count)
+{
+    for (size_t i = 0; i < count / 2; i++) {
+        prof_id id = ids[i];
+        ids[i] = ids[count - 1 - i];
+        ids[count - 1 - i] = id;
+    }
+}
+
 /* Copies the frames, root first. */
 void stack_copy_frames(const struct stacks *stacks, prof_id stack, prof_id *frames);
 /* Replaces the contents of `frames` with them. */

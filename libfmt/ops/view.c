@@ -293,11 +293,8 @@ static prof_id reshape(struct view *view, const struct marked_frame *roots, bool
     count -= cut;
     for (size_t i = 0; i < root_count; i++)
         frames[i] = roots[skipped_roots + i].frame;
-    for (size_t i = 0; options->reverse && i < count / 2; i++) {
-        prof_id frame = kept[i];
-        kept[i] = kept[count - 1 - i];
-        kept[count - 1 - i] = frame;
-    }
+    if (options->reverse)
+        reverse_ids(kept, count);
     /* Below a root of ours, or once its root end is gone, a stack no longer starts with a false root. */
     truncated &= !options->mark_truncated && !options->reverse && !options->focus && !cut;
     return model_stack(view->copy->to, frames, root_count + count, truncated);

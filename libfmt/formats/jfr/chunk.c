@@ -54,14 +54,6 @@ struct cursor chunk_event_at(const struct chunk *chunk, uint64_t offset, uint64_
     return cursor;
 }
 
-struct jfr_type *chunk_type_named(const struct chunk *chunk, const char *name)
-{
-    for (size_t i = 0; i < chunk->types.count; i++)
-        if (span_is(chunk->types.items[i].name, name))
-            return &chunk->types.items[i];
-    return NULL;
-}
-
 int64_t chunk_ticks_to_nanos(const struct chunk *chunk, int64_t ticks)
 {
     int64_t rate = chunk->header.ticks_per_second, product;

@@ -107,8 +107,6 @@ static inline struct jfr_type *chunk_type(const struct chunk *chunk, uint64_t id
     return index == NO_ID ? NULL : &chunk->types.items[index];
 }
 
-struct jfr_type *chunk_type_named(const struct chunk *chunk, const char *name);
-
 static inline struct pool_entry *pool_find(const struct chunk *chunk, const struct jfr_type *type,
                                            uint64_t key)
 {

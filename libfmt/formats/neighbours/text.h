@@ -59,15 +59,6 @@ static inline void check_line_ends(prof_source *source)
         job_fail_line(source->job, PROF_ERR_CORRUPT, 1, "lines must end with LF or CRLF, not with CR alone");
 }
 
-static inline void reverse_ids(prof_id *ids, size_t count)
-{
-    for (size_t i = 0; i < count / 2; i++) {
-        prof_id id = ids[i];
-        ids[i] = ids[count - 1 - i];
-        ids[count - 1 - i] = id;
-    }
-}
-
 /* Widens the profile's period of time to hold a moment, which is not negative. 0 means none. */
 static inline void cover_time(struct header *header, int64_t time)
 {
