@@ -20,6 +20,8 @@ JMC = "org.openjdk.jmc:flightrecorder:9.1.1"
 # Its "latest" resolves to an older release.
 GRAFANA_JFR_PARSER = "github.com/grafana/jfr-parser@v0.14.0"
 PPROF = "github.com/google/pprof@v0.0.0-20261207092506-5fc685c84086"
+PPROFILE = "go.opentelemetry.io/collector/pdata/pprofile@v0.165.0"
+INFERNO = "inferno@0.12.8"
 
 POM = """<project><modelVersion>4.0.0</modelVersion>
 <groupId>peers</groupId><artifactId>peers</artifactId><version>1</version>
@@ -109,6 +111,24 @@ def jfrconv() -> list[str]:
 
 def pprof() -> Path:
     return go_tool(PPROF)
+
+
+def inferno(tool: str) -> Path:
+    """The command "collapse-perf", "diff-folded" or "flamegraph"."""
+    wanted = [f"--bin=inferno-{name}" for name in ("collapse-perf", "diff-folded", "flamegraph")]
+
+    def install(directory: Path) -> None:
+        run("cargo", "install", "--quiet", "--locked", "--root", directory, *wanted, INFERNO)
+
+    return installed("inferno", " ".join([INFERNO, *wanted]), install) / f"bin/inferno-{tool}"
+
+
+def jfr_with_views() -> Path:
+    """The jfr command of an installed JDK 21 or later."""
+    for tool in [shutil.which("jfr"), *sorted(Path("/usr/lib/jvm").glob("*/bin/jfr"))]:
+        if tool and "jfr view" in run(tool, "help"):
+            return Path(tool)
+    raise RuntimeError("no JDK 21 or later is installed")
 
 
 def async_profiler() -> Path:

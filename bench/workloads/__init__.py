@@ -1,0 +1,1 @@
+"""Programs that are recorded, and seeded writers of the formats that only other tools write."""
