@@ -1,8 +1,11 @@
-/* Converts again and again in one process, and prints each call's seconds. Usage: calls INPUT OUTPUT COUNT */
-#include <profformat.h>
-#include <stdio.h>
+/*
+ * Does one of prof-convert's jobs again and again in one process, and prints each call's seconds.
+ * Usage: calls COUNT [FLAGS] INPUT... OUTPUT
+ */
 #include <stdlib.h>
 #include <time.h>
+
+#include "command.h"
 
 static double now(void)
 {
@@ -11,24 +14,48 @@ static double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
+static prof_status call(const struct command *command, const prof_input *inputs, size_t count,
+                        prof_error *error)
+{
+    const prof_options *options = &command->options;
+    prof_output output = prof_output_path(command->files[count]);
+    if (!command->compares)
+        return prof_convert(command->context, inputs, count, output, options, NULL, error);
+    prof_profile *diff;
+    prof_status status = prof_read_diff(command->context, inputs, 1, count, options, &diff, error);
+    if (status == PROF_OK)
+        status = prof_write(diff, output, options, error);
+    prof_profile_free(diff);
+    return status;
+}
+
 int main(int argc, char **argv)
 {
-    prof_context *context = argc == 4 ? prof_context_new() : NULL;
-    if (!context)
-        return 2;
-    prof_context_set_threads(context, 0);
-    prof_input input = prof_input_path(argv[1]);
-    prof_options options = PROF_OPTIONS_INIT;
-    options.replace = true;
+    static struct command command = {.options = PROF_OPTIONS_INIT};
+    command.context = argc > 3 ? prof_context_new() : NULL;
+    if (!command.context)
+        return EXIT_BAD_USAGE;
+    prof_context_set_threads(command.context, 0);
+    long left = strtol(argv[1], NULL, 10);
+    parse_arguments(&command, argc - 1, argv + 1);
+    prof_input *inputs = command.file_count > 1 ? calloc(command.file_count, sizeof *inputs) : NULL;
+    if (!inputs)
+        return EXIT_BAD_USAGE;
+    size_t count = command.file_count - 1;
+    for (size_t i = 0; i < count; i++)
+        inputs[i] = prof_input_path(command.files[i]);
+    command.options.replace = true;
+    if (!command.options.format)
+        command.options.format = command.files[count];
+
     prof_error error;
     prof_status status = PROF_OK;
-    for (long left = strtol(argv[3], NULL, 10); left > 0 && status == PROF_OK; left--) {
+    for (; left > 0 && status == PROF_OK; left--) {
         double start = now();
-        status = prof_convert(context, &input, 1, prof_output_path(argv[2]), &options, NULL, &error);
+        status = call(&command, inputs, count, &error);
         printf("%.9f\n", now() - start);
     }
-    if (status != PROF_OK)
-        fprintf(stderr, "%s\n", error.message);
-    prof_context_free(context);
-    return status != PROF_OK;
+    free(inputs);
+    prof_context_free(command.context);
+    return status == PROF_OK ? EXIT_DONE : (int)report_error(&error);
 }

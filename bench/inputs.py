@@ -1,6 +1,5 @@
 """Makes the benchmark's own inputs, each once. To add one, add a row to RECIPES."""
 
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -91,18 +90,18 @@ def javac(store: Store, output: Path) -> None:
     elif store.size == "tenth":
         first_tenth(store.at("large").get(output.name), output)
     else:
-        shutil.copy(ROOT / "examples/recording.jfr", output)
+        compile_often(1, agent(output, "event=cpu,interval=2ms,alloc=256k"), output.parent)
 
 
 def one_chunk(store: Store, output: Path) -> None:
-    options = [*recorder(output, "maxchunksize=1g"), "-XX:TLABSize=8k", "-XX:-ResizeTLAB"]
+    options = [*recorder(output, "maxchunksize=1g"), "-XX:TLABSize=2k", "-XX:-ResizeTLAB"]
     compile_often(store.share(200), options, output.parent)
 
 
 def shape(name: str, count: int, by_agent: bool) -> Recipe:
     def make(store: Store, output: Path) -> None:
         if by_agent:
-            options = agent(output, "event=cpu,interval=1ms,alloc=1,chunksize=8m")
+            options = agent(output, "event=cpu,interval=1ms,alloc=1")
         else:
             options = [*recorder(output, "stackdepth=2048"), "-XX:-UseTLAB"]
         java("Shapes", options, name, store.share(count), peers.async_profiler(), cwd=output.parent)
@@ -152,17 +151,17 @@ RECIPES: dict[str, Recipe] = {
     "go-heap.pb.gz": go_heap,
     "javac.collapsed": converted("javac.jfr", "--alloc", "--no-class", "--lines"),
     "javac.otlp": converted("javac.jfr"),
-    "javac.speedscope.json": converted("one-chunk.jfr", "--alloc", "--lines"),
+    "speedscope.json": converted("million-stacks.jfr", "--alloc", "-o", "speedscope"),
     "otlp.json": otlp_json,
     "asprof.html": asprof_html,
     "format-0.9.jfr": written(binaries.legacy_jfr, 32_000),
     "art.trace": written(binaries.art_trace, 30_000),
-    "art-profile.txt": written(texts.art_profile, 20_000),
+    "art-profile.txt": written(texts.art_profile, 40_000),
     "perf.txt": written(texts.perf, 60_000),
     "thread-dump.txt": written(texts.thread_dump, 10_000),
     "thread-dump.json": written(texts.thread_dump_json, 8000),
     "asprof.txt": written(texts.asprof_text, 20_000),
-    "v8.cpuprofile": written(texts.v8, 30_000),
+    "v8.cpuprofile": written(texts.v8, 20_000),
     "flink.json": written(texts.flink, 100_000),
     "yourkit.csv": written(texts.yourkit_csv, 100_000),
     "yourkit.xml": written(texts.yourkit_xml, 60_000),

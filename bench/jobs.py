@@ -1,230 +1,172 @@
-"""The jobs. Each takes a subject and returns Markdown; to add one, write a function under @job."""
+"""The jobs: what we run, what the peers run, on which inputs, and the target. To add one, add a row to JOBS."""
 
-import os
-import re
-import shlex
-from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import peers
-from measure import Contender, measure, show_size, table
+import rivals
+from measure import Command, Contender
+from rivals import inferno, jfrconv, jfrconv_one_kind, pprof
 from subject import Subject
 
-HERE = Path(__file__).resolve().parent
-OURS = "prof-convert"
-GRAFANA = "grafana/jfr-parser, all its kinds, no gzip"
-Job = Callable[[Subject], str]
-JOBS: dict[str, Job] = {}
-NEED_JFR: set[str] = set()
+Rival = Callable[[Subject], Contender]
 
 
-def job(needs_jfr: bool) -> Callable[[Job], Job]:
-    def register(function: Job) -> Job:
-        name = function.__name__.replace("_", "-")
-        JOBS[name] = function
-        if needs_jfr:
-            NEED_JFR.add(name)
-        return function
+class Target(NamedTuple):
+    """The least ratios of a peer's time and peak memory to ours."""
 
-    return register
+    time: float
+    memory: float = 0
 
 
-def race(subject: Subject, *contenders: Contender) -> str:
-    """The first contender is ours, and must succeed."""
-    measure(contenders, subject.work, subject.runs)
-    if contenders[0].failure:
-        raise RuntimeError(contenders[0].failure)
-    return table(contenders)
+HEADLINE, PEER, NO_PEER, SMALL, LIBRARY = Target(10, 5), Target(2), Target(1), Target(5), Target(10)
+
+# The user's files count as these two inputs.
+USERS_JFR, USERS_PPROF = "*.jfr", "*.pb.gz"
+JAVAC = ("javac.jfr",)
+MAIN = (USERS_JFR, *JAVAC)
+SHAPES = ("javac.jfr.gz", "deep.jfr", "threads.jfr", "tiny-chunks.jfr", "one-chunk.jfr", "million-stacks.jfr")
+PPROF = (*MAIN, USERS_PPROF, "go-heap.pb.gz")
+OTHER_FORMATS = (
+    *("format-0.9.jfr", "javac.collapsed", "javac.otlp", "otlp.json", "speedscope.json", "v8.cpuprofile"),
+    *("perf.txt", "thread-dump.txt", "thread-dump.json", "asprof.txt", "art.trace", "art-profile.txt"),
+    *("flink.json", "yourkit.csv", "yourkit.xml"),
+)
 
 
-def ours(subject: Subject, *arguments: str | Path, name: str = OURS) -> Contender:
-    return Contender(name, [*subject.ours, *arguments])
+@dataclass(frozen=True)
+class Job:
+    name: str
+    inputs: Sequence[str]
+    arguments: Callable[[Subject], Command]
+    rivals: Sequence[Rival] = ()  # without one, gzip -1 stands in
+    target: Target | None = PEER
+    library: Rival | None = None
+    # A peer's output is read back, to see that it holds about as many stacks as ours.
+    checked: bool = False
 
 
-def grafana() -> Path:
-    return peers.go_tool(peers.GRAFANA_JFR_PARSER.replace("@", "/internal/cmd/jfrparser@"))
+def to(output: str, *flags: str) -> Callable[[Subject], Command]:
+    return lambda s: [*flags, s.path, output]
 
 
-def jfrconv_name(subject: Subject) -> str:
-    note = "" if subject.jfrconv_cpu_flag == "--cpu" else " (`--wall`, since its `--cpu` is empty here)"
-    return "jfrconv, CPU samples alone" + note
+def via(suffix: str, output: str, *flags: str) -> Callable[[Subject], Command]:
+    """Starts from the input as we write it in another format."""
+    return lambda s: [*flags, s.converted(suffix), output]
 
 
-def jfrconv(subject: Subject, *arguments: str | Path) -> Contender:
-    return Contender(jfrconv_name(subject), [*peers.jfrconv(), subject.jfrconv_cpu_flag, *arguments])
+def like_jfrconv(
+    name: str, inputs: Sequence[str], output: str, *flags: str, target: Target = PEER, library: Rival | None = None
+) -> Job:
+    """One kind, with flags that both take."""
+    rival = [lambda s: jfrconv_one_kind(s, output, *flags)]
+    return Job(name, inputs, lambda s: [s.kind_flag, *flags, s.path, output], rival, target, library, checked=True)
 
 
-def pprof(*arguments: str | Path) -> list[str | Path]:
-    return [peers.pprof(), "-symbolize=none", *arguments]
+def perf_collapsed(threads: str) -> Job:
+    arguments = to("out.collapsed", "-j", threads, "--root", "thread", "--total")
+    rival = [lambda s: inferno("collapse-perf", "--nthreads", threads, s.path)]
+    return Job(f"perf-collapsed-j{threads}", ["perf.txt"], arguments, rival, checked=True)
 
 
-def quoted(command: Sequence[str | Path]) -> str:
-    return shlex.join(map(str, command))
+def pprof_parts(s: Subject) -> list[Path]:
+    return s.each(s.parts, ".pb.gz")
 
 
-def script(subject: Subject, name: str, *lines: str) -> list[str | Path]:
-    path = subject.work / f"{name}.sh"
-    path.write_text("\n".join(lines) + "\n")
-    return ["sh", "-e", path]
+def pprof_halves(s: Subject) -> list[Path]:
+    return s.each(s.halves, ".pb.gz")
 
 
-def piped(subject: Subject, copies: int) -> Contender:
-    feed = f"yes {quoted([subject.path])} | head -n {copies} | xargs -d '\\n' cat"
-    command = script(subject, "pipe", f"{feed} | {quoted(subject.ours)} - out.pb.gz")
-    return Contender(f"{copies:,} copies from a pipe", command)
+def two_counts(s: Subject) -> Path:
+    output = s.work / "diff.collapsed"
+    if not output.exists():
+        peers.run(*s.ours, "--diff", *s.halves, output)
+    return output
 
 
-@job(needs_jfr=True)
-def jfr_pprof(subject: Subject) -> str:
-    """JFR to pprof"""
-    return race(
-        subject,
-        ours(subject, subject.path, "out.pb.gz", name=f"{OURS}, all kinds, gzip"),
-        Contender(GRAFANA, [grafana(), subject.path, "out.pb"]),
-        jfrconv(subject, subject.path, "out.pb.gz"),
-    )
+TOP = ("-o", "top")
+FOCUS, IGNORE = r".*Attr\..*", r".*\.visitLambda"
 
-
-@job(needs_jfr=True)
-def api(subject: Subject) -> str:
-    """JFR to pprof through each library, call for call in one process"""
-    count = str(max(subject.runs, min(200, 50_000_000 // subject.path.stat().st_size)))
-    arguments: list[str | Path] = [subject.path, "out.pb.gz", count]
-    go = peers.go_program(HERE / "grafana_calls.go", peers.GRAFANA_JFR_PARSER)
-    java = peers.java_program(HERE / "JfrconvCalls.java", peers.JFRCONV)
-    return race(
-        subject,
-        Contender("prof_convert(), all kinds, gzip", [subject.build / "bench/calls", *arguments], times_itself=True),
-        Contender(GRAFANA, [go, *arguments], times_itself=True),
-        Contender(jfrconv_name(subject), [*java, subject.jfrconv_cpu_flag, *arguments], times_itself=True),
-    )
-
-
-@job(needs_jfr=True)
-def jfr_collapsed(subject: Subject) -> str:
-    """JFR to collapsed stacks"""
-    arguments = (subject.path, "out.collapsed")
-    return race(subject, ours(subject, *arguments), jfrconv(subject, *arguments))
-
-
-@job(needs_jfr=True)
-def jfr_html(subject: Subject) -> str:
-    """JFR to a flame graph page"""
-    arguments = (subject.path, "out.html")
-    one_kind = ours(subject, "--cpu", *arguments, name=f"{OURS}, CPU samples alone")
-    return race(subject, one_kind, ours(subject, *arguments, name=f"{OURS}, all kinds"), jfrconv(subject, *arguments))
-
-
-@job(needs_jfr=False)
-def pprof_pprof(subject: Subject) -> str:
-    """pprof to pprof"""
-    profile = subject.converted(".pb.gz")
-    peer = Contender("pprof -proto", pprof("-proto", "-output=out.pb.gz", profile))
-    return race(subject, ours(subject, profile, "out.pb.gz"), peer)
-
-
-@job(needs_jfr=False)
-def collapsed_collapsed(subject: Subject) -> str:
-    """Collapsed stacks to collapsed stacks"""
-    arguments = (subject.converted(".collapsed"), "out.collapsed")
-    return race(subject, ours(subject, *arguments), Contender("jfrconv", [*peers.jfrconv(), *arguments]))
-
-
-@job(needs_jfr=False)
-def top(subject: Subject) -> str:
-    """The top functions of a pprof file"""
-    profile = subject.converted(".pb.gz")
-    return race(subject, ours(subject, profile), Contender("pprof -top", pprof("-top", profile)))
-
-
-@job(needs_jfr=True)
-def diff(subject: Subject) -> str:
-    """The recording's first half against its last, as text from pprof files and as a page from JFR"""
-    base, new = (subject.converted(".pb.gz", half) for half in subject.halves)
-    peer = Contender("pprof -top -diff_base", pprof("-top", f"-diff_base={base}", new))
-    page = ("--diff", *subject.halves, "out.html")
-    text_table = race(subject, ours(subject, "--diff", base, new), peer)
-    return text_table + "\n\n" + race(subject, ours(subject, *page), jfrconv(subject, *page))
-
-
-@job(needs_jfr=False)
-def pfz_pprof(subject: Subject) -> str:
-    """pfz to pprof, against the original to pprof"""
-    return race(
-        subject,
-        ours(subject, subject.converted(".pfz"), "out.pb.gz", name="from pfz"),
-        ours(subject, subject.path, "out.pb.gz", name="from the original"),
-    )
-
-
-@job(needs_jfr=False)
-def pfz_sizes(subject: Subject) -> str:
-    """Ways to keep a profile"""
-    archive = ours(subject, subject.path, "out.pfz", name="pfz")
-    summed = ours(subject, "--no-times", subject.path, "out.pfz", name="pfz, --no-times")
-    zstd = Contender("zstd -19", ["zstd", "-q", "-19", "-T0", subject.path, "-o", "out.zst"], once=True)
-    result = race(subject, archive, summed, ours(subject, subject.path, "out.pb.gz", name="pb.gz"), zstd)
-    result += f"\n\npfz is {archive.output_bytes / subject.path.stat().st_size:.1%} of the original"
-    return result + ("." if zstd.failure else f" and {archive.output_bytes / zstd.output_bytes:.1%} of its zstd -19.")
-
-
-def grafana_merge(subject: Subject, recordings: Sequence[Path]) -> Contender:
-    """Converts on every core. It writes a file for each kind, so a trial run finds which files to merge."""
-    listing = subject.work / "recordings"
-    listing.write_text("".join(f"{path}\n{path.stem}.pb\n" for path in recordings))
-    convert = f"xargs -d '\\n' -a {quoted([listing])} -n 2 -P {len(os.sched_getaffinity(0))} {quoted([grafana()])}"
-    lines = ["mkdir parts", "cd parts", convert]
-    contender = Contender(f"{GRAFANA}; then pprof -proto", script(subject, "grafana", *lines))
-    Contender("trial", contender.command).run(subject.work, with_memory=False)
-    kinds = defaultdict(list)
-    for part in sorted(subject.work.glob("output/parts/*")):
-        allocation = re.search(rb"alloc_[a-z_]+?_objects", part.read_bytes())
-        kinds[part.name.split(".")[0], allocation and allocation[0]].append(part.name)
-    lines += [quoted(pprof("-proto", f"-output=../{i}.pb.gz", *parts)) for i, parts in enumerate(kinds.values())]
-    script(subject, "grafana", *lines)
-    return contender
-
-
-@job(needs_jfr=True)
-def merge(subject: Subject) -> str:
-    """Merging many recordings, each one chunk of the file. A peer's peak is that of its largest process"""
-    chunks = subject.chunks
-    recordings = [subject.work / f"recording-{i}.jfr" for i in range(subject.recordings or len(chunks))]
-    for i, recording in enumerate(recordings):
-        os.link(chunks[i % len(chunks)], recording)
-    convert = jfrconv(subject, "-o", "pb.gz", *recordings, "parts")
-    lines = ["mkdir parts", quoted(convert.command), quoted(pprof("-proto", "-output=out.pb.gz")) + " parts/*"]
-    return race(
-        subject,
-        ours(subject, *recordings, "out.pb.gz", name=f"{OURS}, {len(recordings)} recordings ({len(chunks)} distinct)"),
-        ours(subject, "--cpu", *recordings, "out.pb.gz", name=f"{OURS}, CPU samples alone"),
-        grafana_merge(subject, recordings),
-        Contender(f"{convert.name}; then pprof -proto", script(subject, "jfrconv", *lines)),
-    )
-
-
-@job(needs_jfr=True)
-def repeated(subject: Subject) -> str:
-    """Memory on one recording repeated ten times"""
-    tenfold = subject.joined("tenfold.jfr", [subject.path] * 10)
-    one = ours(subject, subject.path, "out.pb.gz", name="1 copy")
-    result = race(subject, one, ours(subject, tenfold, "out.pb.gz", name="10 copies in a file"), piped(subject, 10))
-    tenfold.unlink()
-    stacks, _ = subject.describe(subject.converted(".pb.gz"))
-    return f"{result}\n\nOne copy has {stacks:,} distinct stacks: {one.peak / stacks:,.0f} bytes of peak memory each."
-
-
-@job(needs_jfr=True)
-def past_4gib(subject: Subject) -> str:
-    """A recording repeated until it is past 4 GiB, with its sums checked"""
-    size = subject.path.stat().st_size
-    copies = (4 << 30) // size + 1
-    contender = piped(subject, copies)
-    contender.once = True
-    result = race(subject, contender)
-    _, sums = subject.describe(subject.work / "output/out.pb.gz")
-    _, single = subject.describe(subject.converted(".pb.gz"))
-    if sums != {name: total * copies for name, total in single.items()}:
-        raise RuntimeError(f"{copies} copies of {single} gave {sums}")
-    return f"{result}\n\n{show_size(size * copies)}: all {len(sums)} sums are {copies:,} times those of one copy."
+JOBS = [
+    Job("jfr-pprof", MAIN + SHAPES, to("out.pb.gz"), [rivals.grafana], HEADLINE, rivals.grafana_library, checked=True),
+    like_jfrconv("jfr-pprof-one-kind", MAIN + SHAPES, "out.pb.gz", target=HEADLINE, library=rivals.jfrconv_library),
+    like_jfrconv("jfr-collapsed", MAIN + SHAPES, "out.collapsed", target=HEADLINE),
+    like_jfrconv("jfr-html", MAIN, "out.html"),
+    like_jfrconv("jfr-otlp", JAVAC, "out.otlp"),
+    Job("jfr-pfz", MAIN, to("out.pfz")),
+    Job("jfr-jfr", MAIN, to("out.jfr")),
+    Job("jfr-speedscope", JAVAC, to("out.speedscope.json")),
+    Job("jfr-json", JAVAC, to("out.json", "-o", "json")),
+    Job("jfr-baseline", JAVAC, to("out.txt", "-o", "baseline")),
+    Job("jfr-top", JAVAC, to("out.txt", *TOP), [rivals.jfr_view]),
+    Job("jfr-merge", (*JAVAC, "tiny-chunks.jfr"), lambda s: [*s.parts, "out.pb.gz"], [rivals.grafana_merge]),
+    Job(
+        "jfr-diff-html",
+        JAVAC,
+        lambda s: ["--cpu", "--diff", *s.halves, "out.html"],
+        [lambda s: jfrconv(s.jfrconv_flag, "--diff", *s.halves, "out.html")],
+    ),
+    like_jfrconv("jfr-filter", JAVAC, "out.collapsed", "--include", FOCUS, "--exclude", IGNORE, "--from", "100"),
+    like_jfrconv("jfr-views", JAVAC, "out.html", "--threads", "--lines", "--simple", "--reverse"),
+    Job("jfr-labels", JAVAC, to("out.pb.gz", "--no-idle", "--where", "thread=main", "--minwidth", "0.01")),
+    Job(
+        "pprof-pprof",
+        (*PPROF, "deep.jfr", "million-stacks.jfr"),
+        via(".pb.gz", "out.pb.gz"),
+        [lambda s: pprof("-proto", "-output=out.pb.gz", s.converted(".pb.gz"))],
+        HEADLINE,
+        rivals.pprof_library,
+    ),
+    Job("pprof-top", PPROF, via(".pb.gz", "out.txt", *TOP), [lambda s: pprof("-top", s.converted(".pb.gz"))], HEADLINE),
+    Job(
+        "pprof-merge",
+        PPROF,
+        lambda s: [*pprof_parts(s), "out.pb.gz"],
+        [lambda s: pprof("-proto", "-output=out.pb.gz", *pprof_parts(s))],
+        HEADLINE,
+    ),
+    Job(
+        "pprof-diff",
+        PPROF,
+        lambda s: [*TOP, "--diff", *pprof_halves(s), "out.txt"],
+        [lambda s: pprof("-top", "-diff_base", *pprof_halves(s))],
+        HEADLINE,
+    ),
+    Job(
+        "pprof-filter",
+        JAVAC,
+        via(".pb.gz", "out.pb.gz", "--focus", FOCUS, "--hide", IGNORE),
+        [lambda s: pprof("-proto", "-output=out.pb.gz", "-show_from", FOCUS, "-hide", IGNORE, s.converted(".pb.gz"))],
+    ),
+    Job("pfz-pprof", MAIN, via(".pfz", "out.pb.gz"), target=None),
+    Job(
+        "collapsed-collapsed",
+        ["javac.collapsed"],
+        to("out.collapsed"),
+        [lambda s: jfrconv(s.path, "out.collapsed")],
+    ),
+    Job(
+        "collapsed-html",
+        ["javac.collapsed"],
+        to("out.html"),
+        [lambda s: jfrconv(s.path, "out.html"), lambda s: inferno("flamegraph", s.path)],
+    ),
+    Job(
+        "collapsed-diff",
+        JAVAC,
+        lambda s: ["--diff", *s.each(s.halves, ".collapsed"), "out.collapsed"],
+        [lambda s: inferno("diff-folded", "--normalize", *s.each(s.halves, ".collapsed"))],
+    ),
+    Job(
+        "two-counts-html",
+        JAVAC,
+        lambda s: ["--input-format", "collapsed-diff", two_counts(s), "out.html"],
+        [lambda s: inferno("flamegraph", two_counts(s))],
+    ),
+    perf_collapsed("1"),
+    perf_collapsed("2"),
+    Job("html-collapsed", ["asprof.html"], to("out.collapsed"), [lambda s: jfrconv(s.path, "out.collapsed")]),
+    Job("to-pprof", OTHER_FORMATS, to("out.pb.gz")),
+]

@@ -1,60 +1,147 @@
-"""Runs prof-convert and its peers in turn, and prints median wall time, peak memory and ratios as Markdown."""
+"""Times every job against its fastest peer, and prints Markdown tables. A bold figure misses its target."""
 
 import argparse
+import os
 import sys
 import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-from jobs import JOBS, NEED_JFR
-from measure import show_size
+import extras
+import peers
+import tables
+from inputs import RECIPES, Store, first_tenth
+from jobs import JOBS, MAIN, SHAPES, USERS_JFR, USERS_PPROF, Job
+from race import Racer
 from subject import Subject
+from tables import Table
+
+EXTRAS = ("pfz-sizes", "repeated", "past-4gib")
+JOB_NAMES = [*(job.name for job in JOBS), *EXTRAS]
+SIZES = ("large", "small", "scaling")
+SMALL_BYTES = 2_000_000
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        prog="bench/run",
-        description=__doc__,
-        epilog="jobs:\n" + "\n".join(f"  {name:21}{job.__doc__}" for name, job in JOBS.items()),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help="an unpacked recording, or any profile")
-    parser.add_argument("--jobs", type=lambda text: text.split(","), default=list(JOBS), help="a list; default: all")
-    parser.add_argument("--runs", type=int, default=3, help="timed runs of each command (3); quick ones get more")
-    parser.add_argument("--recordings", type=int, default=0, help="how many to merge; default: one for each chunk")
-    arguments = parser.parse_args()
-    for name in arguments.jobs:
-        if name not in JOBS:
-            parser.error(f"no job {name}; there are {', '.join(JOBS)}")
+    parser.add_argument("files", type=Path, nargs="*", metavar="FILE", help="your own .jfr and .pb.gz files")
+    lists = {"jobs": JOB_NAMES, "inputs": list(RECIPES), "sizes": list(SIZES)}
+    for name, choices in lists.items():
+        text = f"a list; default: all of {', '.join(choices)}"
+        parser.add_argument(f"--{name}", type=lambda text: [*filter(None, text.split(","))], default=choices, help=text)
+    parser.add_argument("--no-peers", dest="against", action="store_const", const="nothing", help="time only ours")
+    parser.add_argument("--only-gzip", dest="against", action="store_const", const="gzip", help="no peer but gzip -1")
+    parser.add_argument("--runs", type=int, default=3, help="timed runs (3); quick commands get more, slow ones one")
+    parser.add_argument("--zstd", action="store_true", help="compare pfz with zstd -19, which takes minutes")
+    default = os.environ.get("PROF_INPUTS") or peers.cache_directory().with_name("inputs")
+    parser.add_argument("--cache", type=Path, default=default, help="for generated inputs ($PROF_INPUTS, %(default)s)")
+    arguments = parser.parse_intermixed_args()
+    for name, choices in lists.items():
+        if unknown := set(getattr(arguments, name)) - set(choices):
+            parser.error(f"--{name} takes {', '.join(choices)}; not {', '.join(sorted(unknown))}")
     for path in arguments.files:
-        if not path.is_file():
-            parser.error(f"{path} is not a file")
+        if not (path.is_file() and (path.match(USERS_JFR) or path.match(USERS_PPROF))):
+            parser.error(f"{path} is not a .jfr or .pb.gz file")
     return arguments
 
 
-def run_job(name: str, subject: Subject) -> bool:
-    print(f"### {name}: {JOBS[name].__doc__}\n", flush=True)
-    if name in NEED_JFR and not subject.is_jfr:
-        print("Not run: this job needs an unpacked JFR recording.\n")
-        return True
-    try:
-        print(JOBS[name](subject), end="\n\n")
-    except RuntimeError as error:
-        print(f"Failed: {error}\n")
-        return False
-    return True
+class Bench:
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self.arguments = arguments
+        self.racer = Racer(arguments.runs, arguments.against or "peers")
+        self.store = Store(arguments.cache.resolve(), arguments.build / "converters/prof-convert")
+        self.inputs = Table("Inputs", ("input", "size", "unpacked"))
+        self.large = Table("Large inputs", tables.COMMANDS)
+        self.small = Table("Small inputs, start-up included", tables.COMMANDS)
+        self.libraries = Table("Small inputs, call for call in one process", tables.LIBRARIES)
+        self.scaling = Table("Large inputs against a tenth of each", tables.SCALING)
+        self.sizes = Table("pfz", extras.SIZES)
+        self.repeated = Table("One recording repeated, with its sums checked", extras.REPEATED)
+        self.extras = set(EXTRAS) & set(arguments.jobs)
+        self.failures: list[str] = []
 
+    def add(self, table: Table, row: list[str], notes: list[str] | None = None) -> None:
+        print(tables.line(row), *notes or [], file=sys.stderr)
+        table.rows.append(row)
+        table.notes += [f"{row[0]}, {row[1]}: {note[:160]}" for note in notes or []]
 
-def main() -> int:
-    arguments = parse_arguments()
-    results = []
-    for path in arguments.files:
-        print(f"## {path.name}, {show_size(path.stat().st_size)}\n")
+    @contextmanager
+    def attempt(self, job: str, subject: Subject) -> Iterator[None]:
+        try:
+            yield
+        except RuntimeError as error:
+            self.failures.append(f"{job}, {subject.path}: {error}")
+            print(self.failures[-1], file=sys.stderr)
+
+    def tenth_of(self, subject: Subject) -> Subject | None:
+        if subject.is_small or "scaling" not in self.arguments.sizes:
+            return None
+        work = subject.work / "tenth"
+        work.mkdir()
+        if not subject.is_users:
+            return replace(subject, path=self.store.at("tenth").get(subject.name), work=work)
+        first_tenth(subject.path, path := work / subject.name)
+        return replace(subject, path=path, work=work) if 0 < path.stat().st_size < subject.size / 2 else None
+
+    def run_jobs(self, subject: Subject, jobs: list[Job]) -> None:
+        tenth = self.tenth_of(subject)
+        for job in jobs:
+            with self.attempt(job.name, subject):
+                result = self.racer.commands(job, subject)
+                self.add(self.small if subject.is_small else self.large, tables.command_row(result), result.notes)
+                if tenth:
+                    smaller = self.racer.alone(job, tenth)
+                    self.add(self.scaling, tables.scaling_row(result, smaller, subject.size / tenth.size))
+                if subject.is_small and job.library:
+                    result = self.racer.libraries(job, subject)
+                    self.add(self.libraries, tables.library_row(result), result.notes)
+
+    def run_extras(self, subject: Subject) -> None:
+        with self.attempt("extras", subject):
+            if "pfz-sizes" in self.extras:
+                self.add(self.sizes, extras.sizes(subject, self.arguments.zstd))
+            if "past-4gib" in self.extras:
+                self.extras.remove("past-4gib")  # once is enough
+                self.add(self.repeated, extras.repeated(subject, (4 << 30) // subject.size + 1))
+            elif "repeated" in self.extras:
+                self.add(self.repeated, extras.repeated(subject, 10))
+
+    def run_input(self, name: str, is_small: bool, users_file: Path | None = None) -> None:
+        size = "small" if is_small else "large"
+        jobs = [job for job in JOBS if name in job.inputs and job.name in self.arguments.jobs]
+        has_extras = self.extras and name in MAIN and not is_small
+        if size not in self.arguments.sizes or not (jobs or has_extras):
+            return
+        path = users_file or self.store.at(size).get(name)
+        path.read_bytes()  # into the page cache
         with tempfile.TemporaryDirectory(prefix="prof-bench-") as work:
-            subject = Subject(path.resolve(), arguments.build, Path(work), arguments.runs, arguments.recordings)
-            results += [run_job(name, subject) for name in dict.fromkeys(arguments.jobs)]
-    return 0 if all(results) else 1
+            subject = Subject(path, self.arguments.build, Path(work), is_small, users_file is not None)
+            self.add(self.inputs, [subject.name, size, tables.show_size(subject.size)])
+            self.run_jobs(subject, jobs)
+            if has_extras:
+                self.run_extras(subject)
+
+    def run(self) -> None:
+        for path in self.arguments.files:
+            name = USERS_JFR if path.match(USERS_JFR) else USERS_PPROF
+            self.run_input(name, path.stat().st_size < SMALL_BYTES, path.resolve())
+        for name in self.arguments.inputs:
+            self.run_input(name, is_small=False)
+            if name not in SHAPES:  # a small recording has no such shape
+                self.run_input(name, is_small=True)
+        for table in (self.large, self.small, self.libraries, self.scaling):
+            table.rows.sort(key=lambda row: JOB_NAMES.index(row[0]))
+        everything = (self.inputs, self.large, self.small, self.libraries, self.scaling, self.sizes, self.repeated)
+        print(*(table for table in everything if table.rows), *(f"Failed: {text}" for text in self.failures), sep="\n")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    start = time.monotonic()
+    bench = Bench(parse_arguments())
+    bench.run()
+    print(f"{time.monotonic() - start:.0f} s in all", file=sys.stderr)
+    sys.exit(bool(bench.failures))

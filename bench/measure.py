@@ -1,4 +1,4 @@
-"""Times commands in turn, and lays the results out as a Markdown table."""
+"""Times commands in turn."""
 
 import shutil
 import subprocess
@@ -8,12 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
-# A command gets more runs than were asked for until they add up to this.
-MIN_SECONDS = 1.0
-MAX_RUNS = 200
-# A command that takes longer than this runs once.
-SLOW_SECONDS = 30.0
-# Below this, the start-up of time(1) would show, so only the warm-up runs under it.
+Command = Sequence[str | Path]
+
+# A command gets more runs than were asked for until they add up to this,
+MIN_SECONDS = 0.2
+MAX_RUNS = 50
+# and no more once they add up to this.
+MAX_SECONDS = 1.5
+# Below this, the start-up of time(1) would show, so the run under it gives only the memory.
 PRECISE_SECONDS = 0.2
 
 
@@ -22,80 +24,51 @@ class Contender:
     """A command, and what was measured of it. It runs in an empty directory, and writes its output there."""
 
     name: str
-    command: Sequence[str | Path]
+    command: Command
     # The command prints the seconds of each call that it makes, and those count instead of its own.
     times_itself: bool = False
-    once: bool = False
     seconds: list[float] = field(default_factory=list)
-    peaks: list[int] = field(default_factory=list)
-    output_bytes: int = 0
+    peak: int = 0
+    outputs: list[Path] = field(default_factory=list)
     failure: str = ""
 
     @property
-    def peak(self) -> float:
-        return median(self.peaks)
+    def time(self) -> float:
+        return median(self.seconds)
 
-    def run(self, work: Path, with_memory: bool) -> None:
-        directory = work / "output"
+    def run(self, directory: Path) -> None:
         shutil.rmtree(directory, ignore_errors=True)
-        directory.mkdir()
+        directory.mkdir(parents=True)
+        stdout, stderr, peak = directory / "stdout", directory.with_suffix(".stderr"), directory.with_suffix(".peak")
         # A child of this process would inherit its peak memory; a child of time(1) starts from almost none.
-        prefix: list[str | Path] = ["time", "-f", "%M", "-o", work / "peak"] if with_memory else []
-        with (work / "stdout").open("w") as stdout, (work / "stderr").open("w") as stderr:
+        prefix: Command = [] if self.peak else ["time", "-f", "%M", "-o", peak]
+        with stdout.open("w") as out, stderr.open("w") as err:
             start = time.perf_counter()
-            status = subprocess.call([*prefix, *self.command], cwd=directory, stdout=stdout, stderr=stderr)
+            status = subprocess.call([*prefix, *self.command], cwd=directory, stdout=out, stderr=err)
             elapsed = time.perf_counter() - start
+        self.outputs = [path for path in directory.iterdir() if path.is_file() and path.stat().st_size]
         if status != 0:
-            self.failure = f"exit {status}: " + (work / "stderr").read_text(errors="replace").partition("\n")[0]
+            self.failure = "failed: " + stderr.read_text(errors="replace").partition("\n")[0]
             return
-        self.seconds += map(float, (work / "stdout").read_text().split()) if self.times_itself else [elapsed]
-        if with_memory:
-            self.peaks.append(int((work / "peak").read_text()) * 1024)
-        self.output_bytes = sum(path.stat().st_size for path in directory.iterdir() if path.is_file())
+        if self.times_itself:
+            self.seconds += map(float, stdout.read_text().split())
+            self.outputs.remove(stdout)
+        elif not prefix or elapsed > PRECISE_SECONDS:
+            self.seconds.append(elapsed)
+        self.peak = self.peak or int(peak.read_text()) * 1024
+        if not self.outputs:
+            self.failure = "wrote nothing"
 
     def wants_more(self, runs: int) -> bool:
-        too_few = len(self.seconds) < runs or (sum(self.seconds) < MIN_SECONDS and len(self.seconds) < MAX_RUNS)
-        return too_few and not self.failure
+        count, spent = len(self.seconds), sum(self.seconds)
+        if self.failure or spent > MAX_SECONDS or (self.times_itself and count):
+            return False
+        return count < runs or (spent < MIN_SECONDS and count < MAX_RUNS)
 
 
 def measure(contenders: Sequence[Contender], work: Path, runs: int) -> None:
-    """After a warm-up the contenders take turns, so that a noisy moment falls on all of them."""
-    waiting = []
-    for contender in contenders:
-        contender.run(work, with_memory=True)
-        if not (contender.failure or contender.times_itself or contender.once or contender.seconds[0] > SLOW_SECONDS):
-            waiting.append((contender, contender.seconds.pop() > PRECISE_SECONDS))
-    while waiting:
-        for contender, with_memory in waiting:
-            contender.run(work, with_memory)
-        waiting = [entry for entry in waiting if entry[0].wants_more(runs)]
-
-
-def show_time(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1e3:.3g} ms"
-
-
-def show_size(size: float) -> str:
-    return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:.1f} KB"
-
-
-def table(contenders: Sequence[Contender]) -> str:
-    """Ratios are to the first row."""
-    first = contenders[0]
-    rows = [["", "time", "ratio", "peak memory", "ratio", "output", "runs"], ["---", *["---:"] * 6]]
-    for row in contenders:
-        if row.failure:
-            rows.append([row.name, f"failed, {row.failure.replace('|', '/')}", *[""] * 5])
-            continue
-        rows.append(
-            [
-                row.name,
-                show_time(median(row.seconds)),
-                "" if first.failure else f"{median(row.seconds) / median(first.seconds):.2f}",
-                show_size(row.peak),
-                "" if first.failure else f"{row.peak / first.peak:.2f}",
-                show_size(row.output_bytes) if row.output_bytes else "",
-                str(len(row.seconds)),
-            ]
-        )
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    """The contenders take turns, so that a noisy moment falls on all of them. Outputs last until the next call."""
+    shutil.rmtree(work / "outputs", ignore_errors=True)
+    while waiting := [(i, contender) for i, contender in enumerate(contenders) if contender.wants_more(runs)]:
+        for i, contender in waiting:
+            contender.run(work / "outputs" / str(i))

@@ -1,3 +1,9 @@
-foreach name : ['calls', 'describe']
-  executable(name, name + '.c', dependencies: profformat_dep)
-endforeach
+# It takes the command's flags, so that both do the same job.
+executable(
+  'calls',
+  'calls.c',
+  files('../converters/arguments.c', '../converters/help.c', '../converters/terminal.c'),
+  include_directories: '../converters',
+  dependencies: profformat_dep,
+)
+executable('describe', 'describe.c', dependencies: profformat_dep)

@@ -1,14 +1,18 @@
 """A file to benchmark, and the inputs that jobs derive from it."""
 
+import gzip
 import shutil
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import peers
+from inputs import JFR_MAGIC, chunks
+from measure import Command, Contender
 
-JFR_MAGIC = b"FLR\0"
+# Nearly all samples of these are allocations.
+ALLOCATIONS = {"deep.jfr", "threads.jfr", "tiny-chunks.jfr", "million-stacks.jfr", "one-chunk.jfr"}
+MOST_PARTS = 100
 
 
 @dataclass
@@ -16,58 +20,81 @@ class Subject:
     path: Path
     build: Path
     work: Path
-    runs: int
-    recordings: int
+    is_small: bool
+    is_users: bool
 
     @property
-    def ours(self) -> list[str | Path]:
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def ours(self) -> Command:
         return [self.build / "converters/prof-convert", "-q"]
 
+    @property
+    def kind_flag(self) -> str:
+        """What is converted where a peer takes only one kind."""
+        return "--alloc" if self.name in ALLOCATIONS and not self.is_users else "--cpu"
+
     @cached_property
-    def is_jfr(self) -> bool:
-        with self.path.open("rb") as file:
-            return file.read(4) == JFR_MAGIC
+    def gzip(self) -> Contender:
+        """It is measured once, for all the jobs that have no peer."""
+        return Contender("gzip -1", ["gzip", "-1", "-c", self.unpacked])
+
+    @cached_property
+    def unpacked(self) -> Path:
+        if self.path.suffix != ".gz":
+            return self.path
+        with gzip.open(self.path) as packed, (self.work / self.path.stem).open("wb") as output:
+            shutil.copyfileobj(packed, output)
+        return self.work / self.path.stem
+
+    @property
+    def size(self) -> int:
+        return self.unpacked.stat().st_size
 
     def converted(self, suffix: str, source: Path | None = None) -> Path:
         """The file in another format, as we write it, unless it is in that format already."""
         source = source or self.path
         if source.name.endswith(suffix):
             return source
-        output = self.work / f"converted-{source.name}{suffix}"
+        output = self.work / f"{source.name}{suffix}"
         if not output.exists():
             peers.run(*self.ours, source, output)
         return output
 
-    @cached_property
-    def chunks(self) -> list[Path]:
-        """Each chunk of the recording as a recording of its own."""
-        paths: list[Path] = []
+    def split(self, count: int) -> list[Path]:
+        """At most so many recordings of whole chunks. What cannot be split is there twice."""
         with self.path.open("rb") as file:
-            while (header := file.read(16)).startswith(JFR_MAGIC):
-                size = int.from_bytes(header[8:], "big")
-                paths.append(self.work / f"chunk-{len(paths)}.jfr")
-                paths[-1].write_bytes(header + file.read(max(size - len(header), 0)))
+            pieces = list(chunks(self.path)) if file.read(4) == JFR_MAGIC else []
+        if len(pieces) < 2:
+            return [self.path, Path(shutil.copyfile(self.path, self.work / f"copy-{self.name}"))]
+        count = min(count, len(pieces))
+        paths = [self.work / f"part-{i}-of-{count}.jfr" for i in range(count)]
+        for i, path in enumerate(paths):
+            path.write_bytes(b"".join(pieces[i * len(pieces) // count : (i + 1) * len(pieces) // count]))
         return paths
 
-    def joined(self, name: str, parts: Sequence[Path]) -> Path:
-        with (self.work / name).open("wb") as output:
-            for part in parts:
-                with part.open("rb") as file:
-                    shutil.copyfileobj(file, output)
-        return self.work / name
+    @cached_property
+    def parts(self) -> list[Path]:
+        return self.split(MOST_PARTS)
 
     @cached_property
-    def halves(self) -> tuple[Path, Path]:
-        """The first and last half of the chunks. A single chunk serves as both."""
-        count = (len(self.chunks) + 1) // 2
-        return self.joined("first.jfr", self.chunks[:count]), self.joined("last.jfr", self.chunks[-count:])
+    def halves(self) -> list[Path]:
+        return self.split(2)
+
+    def each(self, sources: list[Path], suffix: str) -> list[Path]:
+        return [self.converted(suffix, source) for source in sources]
 
     @cached_property
-    def jfrconv_cpu_flag(self) -> str:
+    def jfrconv_flag(self) -> str:
         """On the JDK's own recordings jfrconv's --cpu is empty, and --wall gives the CPU samples."""
-        output = self.work / "probe.collapsed"
+        if self.kind_flag != "--cpu":
+            return self.kind_flag
+        probe, output = self.work / "probe.jfr", self.work / "probe.collapsed"
+        probe.write_bytes(next(chunks(self.unpacked)))
         try:
-            peers.run(*peers.jfrconv(), "--cpu", self.chunks[0], output)
+            peers.run(*peers.jfrconv(), "--cpu", probe, output)
         except RuntimeError:
             return "--cpu"  # the job's own run reports the failure
         return "--cpu" if output.stat().st_size else "--wall"

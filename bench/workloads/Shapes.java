@@ -65,6 +65,11 @@ public class Shapes {
         }
     }
 
+    /** If the agent's own thread did this, it would drop the samples that are taken meanwhile. */
+    static void endChunk(String agent) throws Exception {
+        AsyncProfiler.getInstance(agent).execute("dump,jfr");
+    }
+
     public static void main(String[] arguments) throws Exception {
         int count = Integer.parseInt(arguments[1]);
         Walk walk = new Walk(1);
@@ -75,12 +80,15 @@ public class Shapes {
             case "threads" -> threads(count);
             case "stacks" -> {
                 // A factor that is prime to the count visits each path once, in a scattered order.
-                for (long i = 0; i < count; i++) walk.take(i * 738_219 % count, 10);
+                for (long i = 0; i < count; i++) {
+                    walk.take(i * 738_219 % count, 10);
+                    if (i % 125_000 == 124_999) endChunk(arguments[2]);
+                }
             }
             case "chunks" -> {
                 for (int i = 0; i < count; i++) {
                     walk.wander(60, 10_000, 12);
-                    AsyncProfiler.getInstance(arguments[2]).execute("dump,jfr");
+                    endChunk(arguments[2]);
                 }
             }
             default -> throw new IllegalArgumentException(arguments[0]);

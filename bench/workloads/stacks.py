@@ -68,11 +68,12 @@ class Node:
 
 
 def tree(samples: Sequence[Stack]) -> Node:
+    """The samples are dealt out to several roots, since a tree of one program's stacks soon stops growing."""
     sys.setrecursionlimit(10_000)  # the writers of nested formats recurse
     root = Node(Frame("", "(root)", 0), last_id := 1, total=len(samples))
-    for stack in samples:
+    for i, stack in enumerate(samples):
         node = root
-        for frame in stack:
+        for frame in (Frame(f"app.Worker{i % 8}", "run", 1), *stack):
             if frame not in node.children:
                 node.children[frame] = Node(frame, last_id := last_id + 1)
             node = node.children[frame]
