@@ -5,7 +5,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "core/memory.h"
+#include "core/text.h"
 
 #define NO_ID UINT32_MAX
 
@@ -32,7 +32,7 @@ struct index {
 
 typedef bool index_equal_fn(const void *key, uint32_t id);
 
-bool index_grow(struct job *job, struct index *index);
+bool index_grow(struct job *job, struct index *index, size_t extra);
 /* Empties it, but keeps its memory for the next use. */
 void index_clear(struct index *index);
 void index_free(struct index *index);
@@ -50,16 +50,27 @@ ALWAYS_INLINE uint32_t index_find(const struct index *index, uint32_t hash, inde
     }
 }
 
+/* Makes room for `extra` more items. */
+ALWAYS_INLINE bool index_reserve(struct job *job, struct index *index, size_t extra)
+{
+    return index->room >= extra || index_grow(job, index, extra);
+}
+
+ALWAYS_INLINE void index_place(struct index *index, struct index_slot slot)
+{
+    uint32_t at = slot.hash & index->mask;
+    while (index->slots[at].id_plus_one)
+        at = (at + 1) & index->mask;
+    index->slots[at] = slot;
+    index->room--;
+}
+
 /* Adds an item that index_find did not find. */
 ALWAYS_INLINE bool index_add(struct job *job, struct index *index, uint32_t hash, size_t id)
 {
-    if (!index->room && !index_grow(job, index))
+    if (!index_reserve(job, index, 1))
         return false;
-    uint32_t at = hash & index->mask;
-    while (index->slots[at].id_plus_one)
-        at = (at + 1) & index->mask;
-    index->slots[at] = (struct index_slot){hash, (uint32_t)id + 1};
-    index->room--;
+    index_place(index, (struct index_slot){hash, (uint32_t)id + 1});
     return true;
 }
 
@@ -84,13 +95,6 @@ ALWAYS_INLINE void prefetch_all(const void *memory, size_t size)
 {
     for (size_t at = 0; at < size; at += 64)
         prefetch((const char *)memory + at);
-}
-
-/* Streams memory into the cache, which is far quicker than missing on most of its lines one by one. */
-static inline void warm(const void *memory, size_t size)
-{
-    for (size_t at = 0; at < size; at += 64)
-        (void)((const volatile char *)memory)[at];
 }
 
 /* An array of structs, each found by its first bytes. Those bytes must hold no padding. */
@@ -136,19 +140,56 @@ ALWAYS_INLINE uint32_t table_intern_item(struct job *job, struct index *index, s
     return table_intern_hashed(job, index, count, probe, hash_bytes(probe.key, probe.key_size, job->seed));
 }
 
+/* On large tables, looking items up side by side is several times as quick as waiting for memory for each. */
+enum { LOOKUP_BATCH = 32 };
+
+/* Hashes `count` keys that lie `stride` bytes apart, and fetches what finding them will touch. */
+ALWAYS_INLINE void table_expect(const struct job *job, const struct index *index, struct table_probe probe,
+                                size_t stride, size_t count, uint32_t *hashes)
+{
+    for (size_t i = 0; i < count; i++)
+        index_prefetch(
+            index, hashes[i] = hash_bytes((const char *)probe.key + i * stride, probe.key_size, job->seed));
+    for (size_t i = 0; i < count && index->mask >= 8192; i++)
+        prefetch(probe.items + index_guess(index, hashes[i]) * probe.item_size);
+}
+
+ALWAYS_INLINE bool table_intern_items(struct job *job, struct index *index, size_t *size,
+                                      struct table_probe probe, size_t count, uint32_t *ids)
+{
+    if (!index_reserve(job, index, count))
+        return false;
+    table_expect(job, index, probe, probe.item_size, count, ids);
+    for (size_t i = 0; i < count; i++, probe.key = (const char *)probe.key + probe.item_size)
+        ids[i] = table_intern_hashed(job, index, size, probe, ids[i]);
+    return true;
+}
+
+ALWAYS_INLINE bool text_equal(const void *key, uint32_t id)
+{
+    const struct table_probe *probe = key;
+    const struct span *item = (const struct span *)(probe->items + id * probe->item_size);
+    return span_equal(*item, (struct span){probe->key, probe->key_size});
+}
+
 #define TABLE_PROBE(table, key, key_size)                                                                    \
     ((struct table_probe){(const uint8_t *)(table)->items, key, sizeof *(table)->items, key_size})
 /* The id of the item that starts with `key`, or NO_ID. */
 #define table_find(job, table, key, key_size)                                                                \
     table_find_item(job, &(table)->index, TABLE_PROBE(table, key, key_size))
+/* For items that start with a span, and are found by its text. */
+#define table_find_text(table, span, hash)                                                                   \
+    index_find(&(table)->index, hash, text_equal,                                                            \
+               (struct table_probe[]){TABLE_PROBE(table, (span).text, (span).length)})
 /* The id of the item that starts like *item, which is added if there is none. NO_ID on failure. */
 #define table_intern(job, table, item, key_size)                                                             \
     (vec_reserve(job, table, 1)                                                                              \
          ? table_intern_item(job, &(table)->index, &(table)->count, TABLE_PROBE(table, item, key_size))      \
          : NO_ID)
-#define table_warm(table)                                                                                    \
-    (warm((table)->items, (table)->count * sizeof *(table)->items),                                          \
-     warm((table)->index.slots, (size_t)(table)->index.mask * sizeof(struct index_slot)))
+/* The same for an array of `n` items. Returns false on failure. */
+#define table_intern_many(job, table, array, n, key_size, ids)                                               \
+    (vec_reserve(job, table, n) &&                                                                           \
+     table_intern_items(job, &(table)->index, &(table)->count, TABLE_PROBE(table, array, key_size), n, ids))
 #define table_clear(table) ((table)->count = 0, index_clear(&(table)->index))
 #define table_free(table) (vec_free(table), index_free(&(table)->index))
 

@@ -12,7 +12,11 @@ enum { MESSAGE_SIZE = sizeof((prof_error *)0)->message };
 
 void job_init(struct job *job, prof_context *context, const char *name)
 {
-    *job = (struct job){.context = context, .name = name, .seed = context->seed, .threads = context->threads};
+    *job = (struct job){.context = context,
+                        .limits = context->limits,
+                        .name = name,
+                        .seed = context->seed,
+                        .threads = context->threads};
     job_recover(job);
 }
 
@@ -142,15 +146,8 @@ const struct rules *job_rules(const struct job *job)
     return &job->context->rules;
 }
 
-uint64_t job_limit(const struct job *job, prof_limit limit)
+bool job_fail_limit(struct job *job, prof_limit limit)
 {
-    return job->context->limits[limit];
-}
-
-bool job_within(struct job *job, prof_limit limit, uint64_t value)
-{
-    if (value <= job_limit(job, limit))
-        return true;
     return job_fail(job, PROF_ERR_LIMIT, "past the limit of %" PRIu64 " %s; raise it with --limit %s=N",
                     job_limit(job, limit), limit_table[limit].counts, limit_table[limit].name);
 }

@@ -22,8 +22,9 @@
 
 struct job {
     prof_context *context;
-    const char *name; /* of the file that messages are about, or NULL */
-    uint64_t seed;    /* for hashes; secret, so that no input can be built to collide */
+    const uint64_t *limits; /* the context's */
+    const char *name;       /* of the file that messages are about, or NULL */
+    uint64_t seed;          /* for hashes; secret, so that no input can be built to collide */
     unsigned threads;
     bool background; /* on a worker thread, where callbacks may not run: warnings wait for job_join */
     char *warnings;  /* each ended by a NUL */
@@ -62,9 +63,18 @@ bool job_met_damage(const struct job *job);
 void job_recover(struct job *job);
 
 const struct rules *job_rules(const struct job *job);
-uint64_t job_limit(const struct job *job, prof_limit limit);
+bool job_fail_limit(struct job *job, prof_limit limit);
+
+static inline uint64_t job_limit(const struct job *job, prof_limit limit)
+{
+    return job->limits[limit];
+}
+
 /* Fails, naming the limit, if `value` is past it. */
-bool job_within(struct job *job, prof_limit limit, uint64_t value);
+static inline bool job_within(struct job *job, prof_limit limit, uint64_t value)
+{
+    return value <= job_limit(job, limit) || job_fail_limit(job, limit);
+}
 
 void job_warn(struct job *job, const char *format, ...) PRINTF_LIKE(2);
 /* Returns false if the user cancelled. */

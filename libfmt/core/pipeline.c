@@ -102,6 +102,10 @@ void *pipeline_take(struct pipeline *pipeline, size_t bytes)
         finish_oldest(pipeline);
     if (!job_ok(pipeline->job))
         return NULL;
+    /* If no thread can be had, finish_oldest does the work itself. */
+    while (pipeline->in_flight && pipeline->started < MIN(pipeline->threads, pipeline->in_flight + 1) &&
+           pthread_create(&pipeline->workers[pipeline->started], NULL, worker, pipeline) == 0)
+        pipeline->started++;
     if (!pipeline->idle) {
         pipeline->idle = mem_new(pipeline->job, 1, sizeof(struct slot) + pipeline->steps->task_size);
         if (!pipeline->idle)
@@ -131,11 +135,6 @@ void pipeline_submit(struct pipeline *pipeline)
         pipeline->unclaimed = slot;
     pthread_cond_signal(&pipeline->submitted);
     pthread_mutex_unlock(&pipeline->lock);
-
-    /* If no thread can be had, finish_oldest does the work itself. */
-    while (pipeline->in_flight > 1 && pipeline->started < MIN(pipeline->threads, pipeline->in_flight) &&
-           pthread_create(&pipeline->workers[pipeline->started], NULL, worker, pipeline) == 0)
-        pipeline->started++;
 }
 
 void pipeline_drain(struct pipeline *pipeline)

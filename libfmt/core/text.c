@@ -139,17 +139,23 @@ uint32_t utf8_next(struct span *text)
     return !length || is_surrogate(character) ? REPLACEMENT : character;
 }
 
-bool utf8_is_valid(struct span text)
+bool span_is_ascii(struct span text)
 {
     uint64_t bits = 0, word;
-    size_t at = 0;
-    for (; at + 8 <= text.length; at += 8) {
-        memcpy(&word, text.text + at, 8);
+    for (size_t at = 0; text.length < sizeof word && at < text.length; at++)
+        bits |= (uint8_t)text.text[at];
+    for (size_t at = 0; text.length >= sizeof word && at < text.length; at += sizeof word) {
+        memcpy(&word, text.text + MIN(at, text.length - sizeof word), sizeof word);
         bits |= word;
     }
-    for (; at < text.length; at++)
-        bits |= (uint8_t)text.text[at];
-    while ((bits & 0x8080808080808080) && text.length) {
+    return !(bits & 0x8080808080808080);
+}
+
+bool utf8_is_valid(struct span text)
+{
+    if (span_is_ascii(text))
+        return true;
+    while (text.length) {
         uint32_t character;
         size_t length = decode(text, &character);
         if (!length || is_surrogate(character) || (length == 2 && !character))

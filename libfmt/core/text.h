@@ -77,6 +77,7 @@ enum { DECIMAL_SIZE = 24, MAX_SCALE = 18 };
 /* Writes value / 10^scale exactly, without trailing zeros after the point. Returns the length. */
 size_t text_decimal(char out[DECIMAL_SIZE], int64_t value, unsigned scale);
 
+bool span_is_ascii(struct span text);
 bool utf8_is_valid(struct span text);
 /* Appends valid UTF-8: the JVM's modified UTF-8 is converted, and other bad bytes become U+FFFD. */
 bool utf8_repair(struct job *job, byte_vec *out, struct span text);

@@ -2,7 +2,7 @@
 #ifndef IO_CURSOR_H
 #define IO_CURSOR_H
 
-#include "core/memory.h"
+#include "core/text.h"
 
 struct cursor {
     const uint8_t *at, *end;
@@ -17,6 +17,11 @@ static inline struct cursor cursor_over(const void *data, size_t length)
 static inline size_t cursor_left(const struct cursor *cursor)
 {
     return (size_t)(cursor->end - cursor->at);
+}
+
+static inline struct span span_of_cursor(struct cursor cursor)
+{
+    return (struct span){(const char *)cursor.at, cursor_left(&cursor)};
 }
 
 /* Leaves `at` where the failure was met. */
@@ -66,6 +71,8 @@ enum { VARINT_SIZE = 10 };
 /* LEB128, as protobuf has it. */
 ALWAYS_INLINE uint64_t cursor_varint(struct cursor *cursor)
 {
+    if (cursor->at < cursor->end && *cursor->at < 0x80)
+        return *cursor->at++;
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64 && cursor->at < cursor->end; shift += 7) {
         uint8_t byte = *cursor->at++;

@@ -1,4 +1,4 @@
-/* Protobuf, a record at a time: protobuf-c codes each record, and only the framing around it is done here. */
+/* Protobuf, a record at a time: by protobuf-c, or field by field where a file has very many of them. */
 #ifndef IO_PROTOBUF_H
 #define IO_PROTOBUF_H
 
@@ -16,9 +16,25 @@ static inline uint8_t *put_field_head(uint8_t *out, uint32_t number, size_t leng
     return put_varint(put_varint(out, number << 3 | WIRE_BYTES), length);
 }
 
+/* Leaves out a 0, as protobuf does. Needs room for FIELD_HEAD_SIZE bytes, and returns the end. */
+ALWAYS_INLINE uint8_t *put_number_field(uint8_t *out, uint32_t number, uint64_t value)
+{
+    return value ? put_varint(put_varint(out, number << 3 | WIRE_VARINT), value) : out;
+}
+
 static inline size_t field_size(uint32_t number, size_t length)
 {
     return varint_size(number << 3) + varint_size(length) + length;
+}
+
+/* Frames the fields from start[2] up to `end`. Needs FIELD_HEAD_SIZE bytes of room after them; returns the
+ * end. */
+ALWAYS_INLINE uint8_t *close_record(uint8_t *start, uint32_t number, uint8_t *end)
+{
+    size_t length = (size_t)(end - start) - 2, head = field_size(number, length) - length;
+    if (head > 2)
+        memmove(start + head, start + 2, length);
+    return put_field_head(start, number, length) + length;
 }
 
 static inline void sink_field_head(prof_sink *sink, uint32_t number, size_t length)
@@ -117,9 +133,17 @@ ALWAYS_INLINE bool field_next(struct cursor *message, struct field *field)
     return !message->failed;
 }
 
-static inline struct span span_of_cursor(struct cursor cursor)
+/* For a message whose fields 1 to `count` are numbers, which go to numbers[1] on. False if it is malformed.
+ */
+ALWAYS_INLINE bool take_numbers(struct cursor message, uint64_t *numbers, uint32_t count)
 {
-    return (struct span){(const char *)cursor.at, cursor_left(&cursor)};
+    memset(numbers, 0, (count + 1) * sizeof *numbers);
+    for (struct field field; field_next(&message, &field);) {
+        if (field.number <= count && field.type != WIRE_VARINT)
+            return false;
+        numbers[field.number <= count ? field.number : 0] = field.value;
+    }
+    return !message.failed;
 }
 
 /* Memory for one unpacked record. Starts out zeroed, but for `job`. */

@@ -39,7 +39,10 @@ void sink_printf(prof_sink *sink, const char *format, ...) PRINTF_LIKE(2);
 
 static inline void sink_text(prof_sink *sink, struct span text)
 {
-    sink_write(sink, text.text, text.length);
+    if (text.length && text.length < sink->block.capacity - sink->block.count)
+        sink_commit(sink, mempcpy(sink->block.items + sink->block.count, text.text, text.length));
+    else
+        sink_write(sink, text.text, text.length);
 }
 
 #endif

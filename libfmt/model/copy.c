@@ -1,7 +1,5 @@
 #include "model/copy.h"
 
-enum { BATCH = 32 };
-
 bool copy_begin(struct copy *copy, const prof_profile *from, prof_profile *to)
 {
     struct job *job = &to->job;
@@ -33,6 +31,11 @@ void copy_end(struct copy *copy)
     vec_free(&copy->labels);
 }
 
+ALWAYS_INLINE prof_id known_string(struct copy *copy, prof_id string)
+{
+    return copy->strings[string] ? copy->strings[string] - 1 : copy_string(copy, string);
+}
+
 prof_id copy_string(struct copy *copy, prof_id string)
 {
     if (!copy->strings[string])
@@ -51,110 +54,135 @@ prof_id copy_mapping(struct copy *copy, prof_id mapping)
     return copy->mappings[mapping] - 1;
 }
 
+ALWAYS_INLINE prof_function translate_function(struct copy *copy, prof_function function)
+{
+    function.name = known_string(copy, function.name);
+    function.system_name = known_string(copy, function.system_name);
+    function.signature = known_string(copy, function.signature);
+    function.file = known_string(copy, function.file);
+    function.library = known_string(copy, function.library);
+    return function;
+}
+
 prof_id copy_function(struct copy *copy, prof_id function)
 {
-    if (!copy->functions[function]) {
-        prof_function item = copy->from->functions.items[function];
-        item.name = copy_string(copy, item.name);
-        item.system_name = copy_string(copy, item.system_name);
-        item.signature = copy_string(copy, item.signature);
-        item.file = copy_string(copy, item.file);
-        item.library = copy_string(copy, item.library);
-        copy->functions[function] = model_function(copy->to, item) + 1;
-    }
+    if (!copy->functions[function])
+        copy->functions[function] =
+            model_function(copy->to, translate_function(copy, copy->from->functions.items[function])) + 1;
     return copy->functions[function] - 1;
+}
+
+ALWAYS_INLINE prof_frame translate_frame(struct copy *copy, prof_frame frame)
+{
+    frame.function = copy_function(copy, frame.function);
+    frame.mapping = frame.mapping ? copy_mapping(copy, frame.mapping) : 0;
+    return frame;
 }
 
 prof_id copy_frame(struct copy *copy, prof_id frame)
 {
-    if (!copy->frames[frame]) {
-        prof_frame item = copy->from->frames.items[frame];
-        item.function = copy_function(copy, item.function);
-        item.mapping = copy_mapping(copy, item.mapping);
-        copy->frames[frame] = model_frame(copy->to, item) + 1;
-    }
+    if (!copy->frames[frame])
+        copy->frames[frame] =
+            model_frame(copy->to, translate_frame(copy, copy->from->frames.items[frame])) + 1;
     return copy->frames[frame] - 1;
-}
-
-/* The parent is right only if it has been copied. */
-static void translate_run(struct copy *copy, prof_id stack, struct expected_run *run)
-{
-    const struct stacks *from = &copy->from->stacks;
-    size_t length;
-    const prof_id *old = stack_run(from, stack, &length);
-    run->parent = MAX(copy->stacks[stack_parent(from, stack)], 1) - 1;
-    run->length = (uint32_t)length;
-    for (size_t i = 0; i < length; i++)
-        run->frames[i] = copy->frames[old[i]] ? copy->frames[old[i]] - 1 : copy_frame(copy, old[i]);
-}
-
-static void add_run(struct copy *copy, prof_id stack, const struct expected_run *run)
-{
-    prof_id parent = copy->stacks[stack_parent(&copy->from->stacks, stack)] - 1;
-    copy->stacks[stack] =
-        stacks_add_run(&copy->to->job, &copy->to->stacks, parent, run->frames, run->length) + 1;
 }
 
 prof_id copy_stack(struct copy *copy, prof_id stack)
 {
-    for (prof_id at = stack; !copy->stacks[at]; at = stack_parent(&copy->from->stacks, at)) {
+    const struct stacks *from = &copy->from->stacks;
+    for (prof_id at = stack; !copy->stacks[at]; at = stack_parent(from, at)) {
         if (!vec_push(&copy->to->job, &copy->path, at)) {
             copy->path.count = 0;
             return STACK_EMPTY;
         }
     }
     while (copy->path.count) {
-        struct expected_run run;
-        translate_run(copy, copy->path.items[--copy->path.count], &run);
-        add_run(copy, copy->path.items[copy->path.count], &run);
+        prof_id at = copy->path.items[--copy->path.count], run[RUN_LENGTH];
+        size_t length;
+        const prof_id *old = stack_run(from, at, &length);
+        for (size_t i = 0; i < length; i++)
+            run[i] = copy->frames[old[i]] ? copy->frames[old[i]] - 1 : copy_frame(copy, old[i]);
+        copy->stacks[at] = stacks_add_run(&copy->to->job, &copy->to->stacks,
+                                          copy->stacks[stack_parent(from, at)] - 1, run, length) +
+                           1;
     }
     return copy->stacks[stack] - 1;
 }
 
-/* The guesses are right where the intake leaves an item as it is, and cost little where it does not. */
-static void copy_some_frames(struct copy *copy, prof_id first, prof_id count)
+static void copy_some_functions(struct copy *copy, prof_id first, size_t count)
 {
-    const prof_profile *from = copy->from, *to = copy->to;
-    uint32_t guesses[BATCH];
-    for (prof_id i = 0; i < count; i++) {
-        struct span name =
-            model_text(from, from->functions.items[from->frames.items[first + i].function].name);
-        bool is_new = !copy->functions[from->frames.items[first + i].function];
-        index_prefetch(&to->strings.index,
-                       guesses[i] = is_new ? hash_bytes(name.text, name.length, to->job.seed) : 0);
+    const prof_function *from = copy->from->functions.items + first;
+    struct span names[LOOKUP_BATCH];
+    prof_id ids[LOOKUP_BATCH];
+    prof_function functions[LOOKUP_BATCH];
+    for (size_t i = 0; i < count; i++)
+        names[i] = model_text(copy->from, from[i].name);
+    model_strings(copy->to, names, count, ids);
+    for (size_t i = 0; i < count; i++) {
+        copy->strings[from[i].name] = ids[i] + 1;
+        functions[i] = translate_function(copy, from[i]);
     }
-    for (prof_id i = 0; i < count; i++)
-        prefetch(&to->strings.items[guesses[i] = index_guess(&to->strings.index, guesses[i])]);
-    for (prof_id i = 0; i < count; i++)
-        prefetch_all(to->strings.items[guesses[i]].text, MIN(to->strings.items[guesses[i]].length, 128));
+    model_functions(copy->to, functions, count, ids);
+    for (size_t i = 0; i < count; i++)
+        copy->functions[first + i] = ids[i] + 1;
+}
+
+static void copy_some_frames(struct copy *copy, prof_id first, size_t count)
+{
+    prof_id ids[LOOKUP_BATCH];
+    prof_frame frames[LOOKUP_BATCH];
+    for (size_t i = 0; i < count; i++)
+        frames[i] = translate_frame(copy, copy->from->frames.items[first + i]);
+    model_frames(copy->to, frames, count, ids);
+    for (size_t i = 0; i < count; i++)
+        copy->frames[first + i] = ids[i] + 1;
+}
+
+/* `hashes` has those that the stacks before these have in the new profile. */
+static void copy_some_stacks(struct copy *copy, prof_id first, prof_id count, uint32_t *hashes)
+{
+    const struct stacks *from = &copy->from->stacks;
+    struct job *job = &copy->to->job;
+    struct hashed_run runs[LOOKUP_BATCH];
     for (prof_id i = 0; i < count; i++) {
-        prof_frame frame = from->frames.items[first + i];
-        frame.function = copy_function(copy, frame.function);
-        index_prefetch(&to->frames.index, guesses[i] = hash_bytes(&frame, sizeof frame, to->job.seed));
+        size_t length;
+        const prof_id *old = stack_run(from, first + i, &length), *frames = copy->frames;
+        runs[i].length = (uint32_t)length;
+        prefetch(&hashes[stack_parent(from, first + i)]);
+        prefetch(&copy->stacks[stack_parent(from, first + i)]);
+#pragma GCC unroll 16
+        for (size_t n = 0; n < RUN_LENGTH; n++) {
+            prof_id kept = -(prof_id)(n < length);
+            runs[i].frames[n] = (frames[old[n] & kept] - 1) & kept;
+        }
     }
-    for (prof_id i = 0; i < count; i++)
-        prefetch(&to->frames.items[index_guess(&to->frames.index, guesses[i])]);
-    for (prof_id i = 0; i < count; i++)
-        copy_frame(copy, first + i);
+    for (prof_id i = 0; i < count; i++) {
+        run_hash(job, &runs[i], hashes[stack_parent(from, first + i)]);
+        hashes[first + i] = runs[i].hash;
+        runs[i].parent = MAX(copy->stacks[stack_parent(from, first + i)], 1) - 1;
+    }
+    stacks_expect(&copy->to->stacks, runs, count);
+    for (prof_id i = 0; i < count && job_ok(job); i++) {
+        runs[i].parent = copy->stacks[stack_parent(from, first + i)] - 1;
+        copy->stacks[first + i] = stacks_add_hashed(job, &copy->to->stacks, &runs[i]) + 1;
+    }
 }
 
 void copy_all_stacks(struct copy *copy)
 {
     const prof_profile *from = copy->from;
     prof_profile *to = copy->to;
-    if (from->functions.count * 16 > to->functions.count)
-        table_warm(&to->functions);
-    for (prof_id first = 1; first < from->frames.count; first += BATCH)
-        copy_some_frames(copy, first, (prof_id)MIN(from->frames.count - first, BATCH));
-    for (prof_id first = STACK_ROOTS; first < from->stacks.nodes.count && job_ok(&to->job); first += BATCH) {
-        struct expected_run runs[BATCH];
-        prof_id count = (prof_id)MIN(from->stacks.nodes.count - first, BATCH);
-        for (prof_id i = 0; i < count; i++)
-            translate_run(copy, first + i, &runs[i]);
-        stacks_expect(&to->job, &to->stacks, runs, count);
-        for (prof_id i = 0; i < count; i++)
-            add_run(copy, first + i, &runs[i]);
-    }
+    for (prof_id first = 1; first < from->functions.count; first += LOOKUP_BATCH)
+        copy_some_functions(copy, first, MIN(from->functions.count - first, LOOKUP_BATCH));
+    for (prof_id first = 1; first < from->frames.count; first += LOOKUP_BATCH)
+        copy_some_frames(copy, first, MIN(from->frames.count - first, LOOKUP_BATCH));
+    uint32_t *hashes = mem_resize(&to->job, NULL, from->stacks.nodes.count, sizeof *hashes);
+    for (prof_id root = 0; hashes && root < STACK_ROOTS; root++)
+        hashes[root] = to->stacks.nodes.items[copy->stacks[root] - 1].hash;
+    for (prof_id first = STACK_ROOTS; first < from->stacks.nodes.count && job_ok(&to->job);
+         first += LOOKUP_BATCH)
+        copy_some_stacks(copy, first, (prof_id)MIN(from->stacks.nodes.count - first, LOOKUP_BATCH), hashes);
+    mem_free(hashes);
 }
 
 prof_id copy_labels(struct copy *copy, prof_id set)

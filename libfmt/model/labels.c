@@ -30,24 +30,38 @@ prof_label model_number_label(prof_profile *profile, const char *key, int64_t nu
     return (prof_label){.key = model_cstring(profile, key), .number = number, .origin = origin};
 }
 
+enum label_fate { KNOWN = 1, KEPT = 2, GIVES_POOL = 4, IS_POOL = 8, IS_CLASS = 16, IS_THREAD = 32 };
+
+static unsigned fate_of(prof_profile *profile, const prof_label *label)
+{
+    size_t at = (size_t)label->key * 4 + label->origin;
+    if (!vec_extend(&profile->job, &profile->label_fates, at + 1))
+        return KNOWN;
+    struct span key = model_text(profile, label->key);
+    if (!profile->label_fates.items[at])
+        profile->label_fates.items[at] = KNOWN | keeps(&profile->intake, key, label->origin) * KEPT |
+                                         gives_pool(&profile->intake, key, label->origin) * GIVES_POOL |
+                                         span_is(key, LABEL_POOL) * IS_POOL |
+                                         span_is(key, LABEL_CLASS) * IS_CLASS |
+                                         span_is(key, LABEL_THREAD) * IS_THREAD;
+    return profile->label_fates.items[at];
+}
+
 /* Appends to the profile's labels what the intake makes of these. */
 static void take_in(prof_profile *profile, const prof_label *labels, size_t count)
 {
-    const struct intake *intake = &profile->intake;
     const prof_label *pool_from = NULL;
     bool has_pool = false;
     for (size_t i = 0; i < count; i++) {
         prof_label label = labels[i];
-        struct span key = model_text(profile, label.key);
-        if (label.text && gives_pool(intake, key, label.origin))
+        unsigned fate = fate_of(profile, &label);
+        if (label.text && (fate & GIVES_POOL))
             pool_from = &labels[i];
-        if (!keeps(intake, key, label.origin))
+        if (!(fate & KEPT))
             continue;
-        has_pool |= span_is(key, LABEL_POOL);
-        if (intake->stable_names && span_is(key, LABEL_CLASS))
-            label.text = model_stable_name(profile, label.text, NAME_CLASS);
-        if (intake->stable_names && span_is(key, LABEL_THREAD))
-            label.text = model_stable_name(profile, label.text, NAME_THREAD);
+        has_pool |= fate & IS_POOL;
+        if (profile->intake.stable_names && (fate & (IS_CLASS | IS_THREAD)))
+            label.text = model_stable_name(profile, label.text, fate & IS_CLASS ? NAME_CLASS : NAME_THREAD);
         vec_push(&profile->job, &profile->labels, label);
     }
     if (pool_from && !has_pool) {
@@ -78,7 +92,10 @@ prof_id model_labels(prof_profile *profile, const prof_label *labels, size_t cou
 {
     struct job *job = &profile->job;
     size_t first = profile->labels.count;
-    take_in(profile, labels, count);
+    if (profile->scratch)
+        vec_append(job, &profile->labels, labels, count);
+    else
+        take_in(profile, labels, count);
     if (profile->labels.count > UINT32_MAX)
         job_fail(job, PROF_ERR_LIMIT, "more than four billion labels in distinct sets");
     struct set_key key = {profile, {(uint32_t)first, (uint32_t)(profile->labels.count - first)}};

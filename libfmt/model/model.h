@@ -104,6 +104,7 @@ struct prof_profile {
     struct arena text;
     id_vec stable_names[NAME_SCOPES]; /* by string: 0 until known, then the new name plus 1 */
     VEC(uint64_t) rule_characters;
+    byte_vec label_fates; /* by key and origin: what the intake does with such a label; 0 until known */
     struct matcher matcher;
     byte_vec buffers[2];
 };
@@ -135,6 +136,10 @@ static inline struct span model_text(const prof_profile *profile, prof_id string
 prof_id model_mapping(prof_profile *profile, prof_mapping mapping);
 prof_id model_function(prof_profile *profile, prof_function function);
 prof_id model_frame(prof_profile *profile, prof_frame frame);
+/* The same, side by side, for up to LOOKUP_BATCH items, which they may change. Not for a scratch profile. */
+void model_strings(prof_profile *profile, const struct span *texts, size_t count, prof_id *ids);
+void model_functions(prof_profile *profile, prof_function *functions, size_t count, prof_id *ids);
+void model_frames(prof_profile *profile, prof_frame *frames, size_t count, prof_id *ids);
 prof_id model_named_frame(prof_profile *profile, struct span name, prof_frame_type type);
 /* `frames` is root first. */
 prof_id model_stack(prof_profile *profile, const prof_id *frames, size_t depth, bool truncated);

@@ -4,60 +4,81 @@
 /* No generated name is longer, and the rules' lookaheads are quadratic. */
 enum { LONGEST_NAME = 2048 };
 
-/* A name with each digit as 0, and a bit for each of its characters. Most rules are ruled out by the bits. */
-struct outline {
-    uint64_t characters;
-    char text[LONGEST_NAME + 1];
-};
+/* A bit for each character. Digits share one, and lower case only shares with what no rule is likely to ask
+ * for. */
+#define BIT(c) (UINT64_C(1) << (((c) >= 'a' ? '1' + (c) % 8 : (c) >= '0' && (c) <= '9' ? '0' : (c)) & 63))
+#define BITS_4(c) BIT(c), BIT((c) + 1), BIT((c) + 2), BIT((c) + 3)
+#define BITS_16(c) BITS_4(c), BITS_4((c) + 4), BITS_4((c) + 8), BITS_4((c) + 12)
+#define BITS_64(c) BITS_16(c), BITS_16((c) + 16), BITS_16((c) + 32), BITS_16((c) + 48)
 
-static void draw_outline(struct span name, struct outline *outline)
+/* Most rules are ruled out by these. */
+static uint64_t characters_of(struct span name)
 {
+    static const uint64_t bits[256] = {BITS_64(0), BITS_64(64)};
     uint64_t characters = 0;
-    for (size_t i = 0; i < MIN(name.length, LONGEST_NAME); i++) {
-        uint8_t byte = name.text[i] >= '0' && name.text[i] <= '9' ? '0' : (uint8_t)name.text[i];
-        /* Lower case shares its bits with nothing that a rule is likely to ask for. */
-        characters |= UINT64_C(1) << ((byte >= 'a' ? '1' + byte % 8 : byte) & 63);
-        outline->text[i] = (char)byte;
-    }
-    outline->text[MIN(name.length, LONGEST_NAME)] = '\0';
-    outline->characters = characters;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < name.length; i++)
+        characters |= bits[(uint8_t)name.text[i]];
+    return characters;
 }
 
-static bool outline_rules(prof_profile *profile, const struct rules *rules)
+static bool know_rules(prof_profile *profile, const struct rules *rules)
 {
     while (profile->rule_characters.count < rules->names.count && job_ok(&profile->job)) {
         const char *contains = rules->names.items[profile->rule_characters.count].contains;
-        struct outline outline;
-        draw_outline(span_of(contains ? contains : ""), &outline);
-        vec_push(&profile->job, &profile->rule_characters, outline.characters);
+        vec_push(&profile->job, &profile->rule_characters, characters_of(span_of(contains ? contains : "")));
     }
     return job_ok(&profile->job);
 }
 
-static bool may_match(const char *contains, struct span name, const struct outline *outline)
+static bool stands_for(char wanted, char found)
 {
-    return !contains || strstr(outline->text, contains) ||
-           (strpbrk(contains, "123456789") && span_has(name, contains));
+    return wanted == found || (wanted == '0' && found >= '0' && found <= '9');
+}
+
+/* Looks for the first character of `contains` that is no 0, and compares from there. */
+static bool may_match(const char *contains, struct span name)
+{
+    if (!contains || !*contains)
+        return true;
+    size_t length = strlen(contains), anchor = 0;
+    while (contains[anchor] == '0')
+        anchor++;
+    for (size_t start = 0; start + length <= name.length; start++) {
+        const char *found = anchor == length ? name.text + start + anchor
+                                             : memchr(name.text + start + anchor, contains[anchor],
+                                                      name.length - length - start + 1);
+        if (!found)
+            break;
+        start = (size_t)(found - name.text) - anchor;
+        size_t same = 0;
+        while (same < length && stands_for(contains[same], name.text[start + same]))
+            same++;
+        if (same == length)
+            return true;
+    }
+    return false;
 }
 
 static prof_id apply_rules(prof_profile *profile, prof_id name, enum name_scope scope)
 {
     const struct rules *rules = job_rules(&profile->job);
     struct span text = model_text(profile, name);
-    if (text.length > LONGEST_NAME || !outline_rules(profile, rules))
+    if (text.length > LONGEST_NAME || !know_rules(profile, rules))
         return name;
-    struct outline outline;
-    draw_outline(text, &outline);
+    const uint64_t *needed = profile->rule_characters.items;
+    uint64_t absent = ~characters_of(text);
     size_t changes = 0;
-    for (size_t i = 0; i < rules->names.count && text.length <= LONGEST_NAME; i++) {
+    for (size_t i = 0, count = rules->names.count; i < count; i++) {
+        if (needed[i] & absent)
+            continue;
         const struct name_rule *rule = &rules->names.items[i];
         byte_vec *out = &profile->buffers[changes % 2];
-        if ((profile->rule_characters.items[i] & ~outline.characters) || !(rule->scopes & 1u << scope) ||
-            !may_match(rule->contains, text, &outline) ||
+        if (!(rule->scopes & 1u << scope) || text.length > LONGEST_NAME || !may_match(rule->contains, text) ||
             !pattern_replace(&profile->job, &profile->matcher, rule->pattern, text, rule->replace, out))
             continue;
         text = span_of_bytes(out);
-        draw_outline(text, &outline);
+        absent = ~characters_of(text);
         changes++;
     }
     return changes ? model_string(profile, text) : name;
@@ -66,7 +87,7 @@ static prof_id apply_rules(prof_profile *profile, prof_id name, enum name_scope 
 prof_id model_stable_name(prof_profile *profile, prof_id name, enum name_scope scope)
 {
     id_vec *known = &profile->stable_names[scope];
-    if (!name || !vec_extend(&profile->job, known, name + 1))
+    if (!name || (name >= known->count && !vec_extend(&profile->job, known, name + 64)))
         return 0;
     if (!known->items[name])
         known->items[name] = apply_rules(profile, name, scope) + 1;

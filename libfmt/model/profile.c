@@ -36,6 +36,7 @@ void model_clear(prof_profile *profile)
 void model_seal(prof_profile *profile)
 {
     profile->intake = INTAKE_EVERYTHING;
+    profile->label_fates.count = 0;
     profile->job.name = NULL;
     profile->job.background = false;
 }
@@ -62,33 +63,25 @@ void prof_profile_free(prof_profile *profile)
     for (size_t i = 0; i < COUNT_OF(profile->buffers); i++)
         vec_free(&profile->buffers[i]);
     vec_free(&profile->rule_characters);
+    vec_free(&profile->label_fates);
     matcher_free(&profile->matcher);
     mem_free(profile->job.warnings);
     mem_free(profile);
 }
 
-struct string_key {
-    const struct span *strings;
-    struct span text;
-};
-
-ALWAYS_INLINE bool string_equal(const void *argument, uint32_t id)
+static uint32_t hash_text(const prof_profile *profile, struct span text)
 {
-    const struct string_key *key = argument;
-    return span_equal(key->strings[id], key->text);
+    return hash_bytes(text.text, text.length, profile->job.seed);
 }
 
-static prof_id find_string(const prof_profile *profile, struct span text, uint32_t *hash)
+ALWAYS_INLINE prof_id find_string(const prof_profile *profile, struct span text, uint32_t hash)
 {
-    *hash = hash_bytes(text.text, text.length, profile->job.seed);
-    return index_find(&profile->strings.index, *hash, string_equal,
-                      &(struct string_key){profile->strings.items, text});
+    return table_find_text(&profile->strings, text, hash);
 }
 
 prof_id model_find_string(const prof_profile *profile, struct span text)
 {
-    uint32_t hash;
-    return text.length ? find_string(profile, text, &hash) : 0;
+    return text.length ? find_string(profile, text, hash_text(profile, text)) : 0;
 }
 
 static prof_id append_string(prof_profile *profile, struct span text)
@@ -101,24 +94,41 @@ static prof_id append_string(prof_profile *profile, struct span text)
     return (prof_id)profile->strings.count - 1;
 }
 
-prof_id model_string(prof_profile *profile, struct span text)
+static prof_id intern_string(prof_profile *profile, struct span text, uint32_t hash)
 {
-    if (!text.length)
-        return 0;
-    if (profile->scratch)
-        return append_string(profile, text);
-    uint32_t hash;
-    prof_id string = find_string(profile, text, &hash);
+    prof_id string = find_string(profile, text, hash);
     byte_vec repaired = {0};
     if (string == NO_ID && !utf8_is_valid(text)) {
         utf8_repair(&profile->job, &repaired, text);
         text = span_of_bytes(&repaired);
-        string = job_ok(&profile->job) ? find_string(profile, text, &hash) : 0;
+        hash = hash_text(profile, text);
+        string = job_ok(&profile->job) ? find_string(profile, text, hash) : 0;
     }
     if (string == NO_ID && (string = append_string(profile, text)))
         index_add(&profile->job, &profile->strings.index, hash, string);
-    vec_free(&repaired);
+    if (repaired.items)
+        vec_free(&repaired);
     return string;
+}
+
+prof_id model_string(prof_profile *profile, struct span text)
+{
+    return !text.length       ? 0
+           : profile->scratch ? append_string(profile, text)
+                              : intern_string(profile, text, hash_text(profile, text));
+}
+
+void model_strings(prof_profile *profile, const struct span *texts, size_t count, prof_id *ids)
+{
+    const struct index *index = &profile->strings.index;
+    for (size_t i = 0; i < count; i++)
+        index_prefetch(index, ids[i] = hash_text(profile, texts[i]));
+    for (size_t i = 0; i < count && index->mask >= 4096; i++)
+        prefetch(&profile->strings.items[index_guess(index, ids[i])]);
+    for (size_t i = 0; i < count && index->mask >= 4096; i++)
+        prefetch_all(profile->strings.items[index_guess(index, ids[i])].text, 128);
+    for (size_t i = 0; i < count; i++)
+        ids[i] = texts[i].length ? intern_string(profile, texts[i], ids[i]) : 0;
 }
 
 static prof_id id_or_zero(uint32_t id)
@@ -137,7 +147,11 @@ prof_id model_mapping(prof_profile *profile, prof_mapping mapping)
     return INTERN(profile, &profile->mappings, mapping);
 }
 
-prof_id model_function(prof_profile *profile, prof_function function)
+#define INTERN_MANY(profile, table, items, count, ids)                                                       \
+    if (!table_intern_many(&(profile)->job, table, items, count, sizeof *(items), ids))                      \
+    memset(ids, 0, (count) * sizeof *(ids))
+
+ALWAYS_INLINE prof_function take_in_function(prof_profile *profile, prof_function function)
 {
     uint32_t holds = profile->intake.holds;
     if (!(holds & PROF_HOLDS_ADDRESSES)) {
@@ -158,7 +172,20 @@ prof_id model_function(prof_profile *profile, prof_function function)
     }
     if (!(holds & PROF_HOLDS_FUNCTION_FLAGS))
         function.flags = 0;
+    return function;
+}
+
+prof_id model_function(prof_profile *profile, prof_function function)
+{
+    function = take_in_function(profile, function);
     return INTERN(profile, &profile->functions, function);
+}
+
+void model_functions(prof_profile *profile, prof_function *functions, size_t count, prof_id *ids)
+{
+    for (size_t i = 0; i < count; i++)
+        functions[i] = take_in_function(profile, functions[i]);
+    INTERN_MANY(profile, &profile->functions, functions, count, ids);
 }
 
 struct span model_frame_name(const prof_profile *profile, const prof_frame *frame,
@@ -180,15 +207,19 @@ struct span model_frame_name(const prof_profile *profile, const prof_frame *fram
     return span_of(buffer);
 }
 
-prof_id model_frame(prof_profile *profile, prof_frame frame)
+static prof_id function_for_address(prof_profile *profile, prof_frame frame)
+{
+    char buffer[FRAME_NAME_SIZE];
+    prof_id name = model_string(profile, model_frame_name(profile, &frame, buffer));
+    return model_function(profile, (prof_function){.name = name});
+}
+
+ALWAYS_INLINE prof_frame take_in_frame(prof_profile *profile, prof_frame frame)
 {
     uint32_t holds = profile->intake.holds;
     if (!(holds & PROF_HOLDS_ADDRESSES)) {
-        if (!frame.function || (frame.address && !profile->functions.items[frame.function].name)) {
-            char buffer[FRAME_NAME_SIZE];
-            prof_id name = model_string(profile, model_frame_name(profile, &frame, buffer));
-            frame.function = model_function(profile, (prof_function){.name = name});
-        }
+        if (!frame.function || (frame.address && !profile->functions.items[frame.function].name))
+            frame.function = function_for_address(profile, frame);
         frame.address = frame.mapping = frame.flags = 0;
     }
     if (!(holds & PROF_HOLDS_LINES))
@@ -197,7 +228,20 @@ prof_id model_frame(prof_profile *profile, prof_frame frame)
         frame.bytecode_index = 0;
     if (!(holds & PROF_HOLDS_FRAME_TYPES))
         frame.type = PROF_FRAME_UNKNOWN;
+    return frame;
+}
+
+prof_id model_frame(prof_profile *profile, prof_frame frame)
+{
+    frame = take_in_frame(profile, frame);
     return INTERN(profile, &profile->frames, frame);
+}
+
+void model_frames(prof_profile *profile, prof_frame *frames, size_t count, prof_id *ids)
+{
+    for (size_t i = 0; i < count; i++)
+        frames[i] = take_in_frame(profile, frames[i]);
+    INTERN_MANY(profile, &profile->frames, frames, count, ids);
 }
 
 prof_id model_named_frame(prof_profile *profile, struct span name, prof_frame_type type)

@@ -19,8 +19,14 @@ void model_rows(prof_profile *profile, struct row_request *requests, size_t coun
     for (struct row_request *request = requests; request < requests + count; request++)
         if (request->kind->rows.count)
             prefetch(&request->kind->rows.items[index_guess(&request->kind->rows.index, request->row)]);
-    for (struct row_request *request = requests; request < requests + count; request++)
-        request->row = model_row(profile, request->kind, request->stack, request->labels);
+    for (struct row_request *request = requests; request < requests + count; request++) {
+        struct kind *kind = request->kind;
+        struct row row = {.stack = request->stack, .labels = request->labels};
+        request->row = vec_reserve(&profile->job, &kind->rows, 1)
+                           ? table_intern_hashed(&profile->job, &kind->rows.index, &kind->rows.count,
+                                                 TABLE_PROBE(&kind->rows, &row, ROW_KEY), request->row)
+                           : NO_ID;
+    }
 }
 
 static bool fail_overflow(prof_profile *profile, const struct column *column)

@@ -7,7 +7,7 @@ bool stacks_init(struct job *job, struct stacks *stacks)
     *stacks = (struct stacks){0};
     if (!vec_extend(job, &stacks->nodes, STACK_ROOTS) || !vec_reserve(job, &stacks->frames, RUN_LENGTH))
         return false;
-    stacks->nodes.items[STACK_EMPTY_TRUNCATED].truncated = true;
+    stacks->nodes.items[STACK_EMPTY_TRUNCATED] = (struct stack_node){.truncated = true, .hash = 1};
     return true;
 }
 
@@ -25,79 +25,104 @@ void stacks_free(struct stacks *stacks)
     index_free(&stacks->index);
 }
 
-prof_id stacks_append_run(struct job *job, struct stacks *stacks, prof_id parent, const prof_id *run,
-                          size_t length)
+bool stacks_make_room(struct job *job, struct stacks *stacks)
 {
-    struct stack_node node = stacks->nodes.items[parent];
-    if (!job_within(job, PROF_LIMIT_DEPTH, node.depth + length))
-        return STACK_EMPTY;
-    if (stacks->frames.count >= INT32_MAX - 2 * RUN_LENGTH)
+    if (stacks->frames.count >= MOST_RUN_FRAMES)
         return job_fail(job, PROF_ERR_LIMIT, "more than two billion frames in distinct stacks");
-    node.parent = parent;
-    node.depth += (uint32_t)length;
-    node.run = (uint32_t)stacks->frames.count;
-    if (!vec_reserve(job, &stacks->frames, 2 * RUN_LENGTH) || !vec_push(job, &stacks->nodes, node))
-        return STACK_EMPTY;
-    memcpy(stacks->frames.items + node.run, run, length * sizeof *run);
-    stacks->frames.count += length;
-    return (prof_id)stacks->nodes.count - 1;
+    return vec_reserve(job, &stacks->frames, 2 * RUN_LENGTH) && vec_reserve(job, &stacks->nodes, 1);
+}
+
+/* Runs are compared and hashed with all 16 places, the unused ones as 0, since their lengths vary too much.
+ */
+ALWAYS_INLINE prof_id in_run(const prof_id *frames, size_t length, size_t i)
+{
+    return frames[i] & -(prof_id)((int32_t)i < (int32_t)length);
 }
 
 struct run_key {
     const struct stacks *stacks;
-    prof_id parent;
-    const prof_id *run;
-    size_t length;
+    const struct hashed_run *run;
 };
 
 ALWAYS_INLINE bool run_equal(const void *argument, uint32_t id)
 {
     const struct run_key *key = argument;
     size_t length;
-    const prof_id *run = stack_run(key->stacks, id, &length);
-    return stack_parent(key->stacks, id) == key->parent && length == key->length &&
-           memcmp(run, key->run, length * sizeof *run) == 0;
+    const prof_id *frames = stack_run(key->stacks, id, &length);
+    prof_id differences =
+        (stack_parent(key->stacks, id) ^ key->run->parent) | ((prof_id)length ^ key->run->length);
+    for (size_t i = 0; i < RUN_LENGTH; i++)
+        differences |= in_run(frames, length, i) ^ key->run->frames[i];
+    return !differences;
 }
 
-static uint32_t hash_run(const struct job *job, prof_id parent, const prof_id *run, size_t length)
+void run_hash(const struct job *job, struct hashed_run *run, uint32_t parent_hash)
 {
-    return hash_bytes(run, length * sizeof *run, job->seed ^ parent * 0x9E3779B97F4A7C15);
+    run->hash = hash_bytes(run->frames, sizeof run->frames,
+                           job->seed ^ ((uint64_t)run->length << 32 | parent_hash) * 0x9E3779B97F4A7C15);
 }
 
-void stacks_expect(const struct job *job, const struct stacks *stacks, struct expected_run *runs,
-                   size_t count)
+void stacks_expect(const struct stacks *stacks, const struct hashed_run *runs, size_t count)
 {
+    prof_id guesses[LOOKUP_BATCH];
+    for (size_t i = 0; i < count; i++)
+        index_prefetch(&stacks->index, runs[i].hash);
+    for (size_t i = 0; i < count; i++)
+        prefetch(&stacks->nodes.items[guesses[i] = index_guess(&stacks->index, runs[i].hash)]);
     for (size_t i = 0; i < count; i++) {
-        runs[i].guess = hash_run(job, runs[i].parent, runs[i].frames, runs[i].length);
-        index_prefetch(&stacks->index, runs[i].guess);
+        stack_prefetch_run(stacks, guesses[i]);
         prefetch(&stacks->nodes.items[runs[i].parent]);
     }
-    for (size_t i = 0; i < count; i++) {
-        runs[i].guess = index_guess(&stacks->index, runs[i].guess);
-        prefetch(&stacks->nodes.items[runs[i].guess]);
-    }
-    for (size_t i = 0; i < count; i++)
-        stack_prefetch_run(stacks, runs[i].guess);
 }
 
-prof_id stacks_add_run(struct job *job, struct stacks *stacks, prof_id parent, const prof_id *run,
-                       size_t length)
+prof_id stacks_add_hashed(struct job *job, struct stacks *stacks, const struct hashed_run *run)
 {
-    struct run_key key = {stacks, parent, run, length};
-    uint32_t hash = hash_run(job, parent, run, length);
-    prof_id stack = index_find(&stacks->index, hash, run_equal, &key);
+    prof_id stack = index_find(&stacks->index, run->hash, run_equal, &(struct run_key){stacks, run});
     if (stack != NO_ID)
         return stack;
-    stack = stacks_append_run(job, stacks, parent, run, length);
-    return stack && index_add(job, &stacks->index, hash, stack) ? stack : STACK_EMPTY;
+    size_t depth = stack_depth(stacks, run->parent) + run->length;
+    if (!(stack = stacks_append(job, stacks, run->parent, depth, stack_is_truncated(stacks, run->parent))))
+        return STACK_EMPTY;
+    stacks->nodes.items[stack].hash = run->hash;
+    memcpy(stacks->frames.items + stacks->frames.count - run->length, run->frames, sizeof run->frames);
+    return index_add(job, &stacks->index, run->hash, stack) ? stack : STACK_EMPTY;
+}
+
+ALWAYS_INLINE void fill_run(struct hashed_run *run, const prof_id *frames, size_t length)
+{
+    memset(run->frames, 0, sizeof run->frames);
+    memcpy(run->frames, frames, length * sizeof *frames);
+    run->length = (uint32_t)length;
+}
+
+prof_id stacks_add_run(struct job *job, struct stacks *stacks, prof_id parent, const prof_id *frames,
+                       size_t length)
+{
+    struct hashed_run run;
+    run.parent = parent;
+    fill_run(&run, frames, length);
+    run_hash(job, &run, stacks->nodes.items[parent].hash);
+    return stacks_add_hashed(job, stacks, &run);
 }
 
 prof_id stacks_add(struct job *job, struct stacks *stacks, const prof_id *frames, size_t depth,
                    bool truncated)
 {
     prof_id stack = truncated ? STACK_EMPTY_TRUNCATED : STACK_EMPTY;
-    for (size_t at = 0; at < depth && job_ok(job); at += RUN_LENGTH)
-        stack = stacks_add_run(job, stacks, stack, frames + at, MIN(depth - at, RUN_LENGTH));
+    for (size_t at = 0; at < depth && job_ok(job);) {
+        struct hashed_run runs[LOOKUP_BATCH];
+        size_t count = 0;
+        for (uint32_t hash = stacks->nodes.items[stack].hash; at < depth && count < LOOKUP_BATCH;
+             at += RUN_LENGTH) {
+            fill_run(&runs[count], frames + at, MIN(depth - at, RUN_LENGTH));
+            run_hash(job, &runs[count], hash);
+            index_prefetch(&stacks->index, hash = runs[count++].hash);
+        }
+        for (size_t i = 0; i < count && job_ok(job); i++) {
+            runs[i].parent = stack;
+            stack = stacks_add_hashed(job, stacks, &runs[i]);
+        }
+    }
     return stack;
 }
 

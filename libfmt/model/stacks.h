@@ -12,7 +12,8 @@ enum { RUN_LENGTH = 16, STACK_EMPTY = 0, STACK_EMPTY_TRUNCATED = 1, STACK_ROOTS 
 struct stack_node {
     prof_id parent;
     uint32_t depth : 31, truncated : 1;
-    uint32_t run; /* where in `frames` its run starts */
+    uint32_t run;  /* where in `frames` its run starts */
+    uint32_t hash; /* of all its frames, so that a child's is known before its parent is looked up */
 };
 
 struct stacks {
@@ -55,28 +56,45 @@ static inline void stack_prefetch_run(const struct stacks *stacks, prof_id stack
     prefetch(run + RUN_LENGTH - 1);
 }
 
-struct expected_run {
-    prof_id parent;
-    uint32_t length, guess;
-    prof_id frames[RUN_LENGTH];
-};
-
-/* Fetches what adding these runs will touch, side by side; each add would wait for memory three times. */
-void stacks_expect(const struct job *job, const struct stacks *stacks, struct expected_run *runs,
-                   size_t count);
-
 /* The adding calls return STACK_EMPTY on failure. `parent` is a root or has a full run; `length` is 1 to 16.
  */
-prof_id stacks_add_run(struct job *job, struct stacks *stacks, prof_id parent, const prof_id *run,
+prof_id stacks_add_run(struct job *job, struct stacks *stacks, prof_id parent, const prof_id *frames,
                        size_t length);
-/* The same without looking for an equal stack, for tables that will only be copied. */
-prof_id stacks_append_run(struct job *job, struct stacks *stacks, prof_id parent, const prof_id *run,
-                          size_t length);
 /* `frames` is root first. */
 prof_id stacks_add(struct job *job, struct stacks *stacks, const prof_id *frames, size_t depth,
                    bool truncated);
 /* `parent`, which is any stack, with one more frame at the leaf. */
 prof_id stacks_add_leaf(struct job *job, struct stacks *stacks, prof_id parent, prof_id frame);
+
+enum { MOST_RUN_FRAMES = INT32_MAX - 2 * RUN_LENGTH };
+bool stacks_make_room(struct job *job, struct stacks *stacks);
+
+/* For tables that will only be copied: looks for no equal stack, and leaves the run's frames to the caller.
+ */
+ALWAYS_INLINE prof_id stacks_append(struct job *job, struct stacks *stacks, prof_id parent, size_t depth,
+                                    bool truncated)
+{
+    bool has_room = stacks->nodes.count < stacks->nodes.capacity &&
+                    stacks->frames.count + 2 * RUN_LENGTH <= MIN(stacks->frames.capacity, MOST_RUN_FRAMES);
+    if (!job_within(job, PROF_LIMIT_DEPTH, depth) || !(has_room || stacks_make_room(job, stacks)))
+        return STACK_EMPTY;
+    stacks->nodes.items[stacks->nodes.count] =
+        (struct stack_node){parent, (uint32_t)depth, truncated, (uint32_t)stacks->frames.count};
+    stacks->frames.count += (depth - 1) % RUN_LENGTH + 1;
+    return (prof_id)stacks->nodes.count++;
+}
+
+/* The steps of stacks_add_run, for adding runs side by side; one by one, each waits for memory three times.
+ */
+struct hashed_run {
+    prof_id frames[RUN_LENGTH]; /* 0 past the length */
+    uint32_t length, hash;
+    prof_id parent; /* until the last step, any stack will do */
+};
+
+void run_hash(const struct job *job, struct hashed_run *run, uint32_t parent_hash);
+void stacks_expect(const struct stacks *stacks, const struct hashed_run *runs, size_t count);
+prof_id stacks_add_hashed(struct job *job, struct stacks *stacks, const struct hashed_run *run);
 
 /* Turns frames that are leaf first into root first, or back. */
 static inline void reverse_ids(prof_id *ids, size_t count)

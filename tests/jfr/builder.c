@@ -124,7 +124,7 @@ void add_async_profiler(struct chunk_builder *chunk)
     add_event(chunk, RECORDING, "0 'async-profiler 4.0'");
 }
 
-struct chunk_builder *new_chunk(void)
+struct chunk_builder *chunk_without_traces(const char *frame_fields)
 {
     static const char *const types[][2] = {{"boolean", ""},
                                            {"short", ""},
@@ -137,7 +137,7 @@ struct chunk_builder *new_chunk(void)
                                            {"java.lang.Class", "name:9*"},
                                            {"jdk.types.Method", "type:10* name:9*"},
                                            {"jdk.types.FrameType", "description:7"},
-                                           {"jdk.types.StackFrame", "method:11* lineNumber:4 type:12*"},
+                                           {"jdk.types.StackFrame", NULL},
                                            {"jdk.types.StackTrace", "truncated:2 frames:13["},
                                            {"jdk.types.ThreadState", "name:7"},
                                            {"jdk.ActiveSetting", "startTime:5 id:5 name:7 value:7"},
@@ -147,12 +147,18 @@ struct chunk_builder *new_chunk(void)
     chunk->duration = chunk->ticks_per_second = 1000000000;
     chunk->major = 2;
     for (int id = BOOLEAN; id < FIRST_FREE; id++)
-        declare(chunk, id, types[id - BOOLEAN][0], types[id - BOOLEAN][1]);
-    add_pool(chunk, TRACE, 2, "1 0 2 2 7 0 1 3 0  2 0 1 1 4 0");
+        declare(chunk, id, types[id - BOOLEAN][0], id == FRAME ? frame_fields : types[id - BOOLEAN][1]);
     add_pool(chunk, METHOD, 2, "1 1 2  2 1 3");
     add_pool(chunk, CLASS, 1, "1 1");
     add_pool(chunk, SYMBOL, 3, "1 'p/C' 2 'main' 3 'work'");
     add_pool(chunk, STATE, 3, "0 'STATE_DEFAULT' 1 'STATE_RUNNABLE' 2 'STATE_SLEEPING'");
+    return chunk;
+}
+
+struct chunk_builder *new_chunk(void)
+{
+    struct chunk_builder *chunk = chunk_without_traces("method:11* lineNumber:4 type:12*");
+    add_pool(chunk, TRACE, 2, "1 0 2 2 7 0 1 3 0  2 0 1 1 4 0");
     return chunk;
 }
 

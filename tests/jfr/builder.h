@@ -39,6 +39,7 @@ enum {
 
 /* A chunk of one second, whose stack trace 1 is "p/C.main;p/C.work" and 2 is "p/C.main". */
 struct chunk_builder *new_chunk(void);
+struct chunk_builder *chunk_without_traces(const char *frame_fields);
 /* `fields` is "name:TYPE ...", where a type's id may be followed by * (a key), [ (an array) or m
  * (milliseconds). */
 void declare(struct chunk_builder *chunk, int id, const char *name, const char *fields);

@@ -1,3 +1,5 @@
+#include <inttypes.h>
+
 #include "builder.h"
 #include "formats/jfr/varints.h"
 
@@ -229,13 +231,55 @@ static void each_way_of_skipping_varints_agrees_with_reading_them(void **state)
             ways[way].step_over(&skipped, count);
             assert_int_equal(skipped.failed, read.failed);
             assert_ptr_equal(skipped.at, read.at);
-            uint16_t offsets[32];
-            size_t found = ways[way].find_fourths(cursor_over(bytes, length), 16, offsets), ends = 0;
-            assert_true(found >= 16 || high_share > 3 || length < 400);
-            for (size_t at = 0; ends < found * 4; at++)
-                if (bytes[at] < 128 && ++ends % 4 == 0)
-                    assert_int_equal(offsets[ends / 4 - 1], at + 1);
+            uint64_t values[20], few = count % 20;
+            struct cursor one_by_one = cursor_over(bytes, length);
+            if (length < few * JFR_VARINT_SIZE + READ_AHEAD)
+                continue;
+            const uint8_t *end = ways[way].read(bytes, few, values);
+            for (size_t i = 0; i < few; i++)
+                assert_int_equal(values[i], jfr_varint(&one_by_one));
+            assert_ptr_equal(end, one_by_one.at);
         }
+    }
+}
+
+/* Traces are recognised by their bytes, so these share roots and have keys and lines of every length. */
+static void random_traces_give_the_stacks_that_they_spell(void **state)
+{
+    static const uint64_t keys[] = {3, 300, 1ull << 30, 1ull << 47, 1ull << 55, 1ull << 62, UINT64_MAX};
+    static const unsigned lines[] = {1, 200, 70000, INT32_MAX};
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        uint64_t random = seed;
+        struct chunk_builder *chunk =
+            chunk_without_traces("method:11* lineNumber:4 bytecodeIndex:4 type:12*");
+        declare(chunk, EVENT, "jdk.ExecutionSample", SAMPLE);
+        char entry[2000], *expected = own(calloc(1, 1 << 16)), *end = expected;
+        for (size_t i = 0; i < 7; i++) {
+            snprintf(entry, sizeof entry, "%" PRIu64 " 1 %zu", keys[i], 10 + i);
+            add_pool(chunk, METHOD, 1, entry);
+            snprintf(entry, sizeof entry, "%zu 'm%zu'", 10 + i, i);
+            add_pool(chunk, SYMBOL, 1, entry);
+        }
+        size_t methods[50] = {0}, places[50] = {0};
+        for (int trace = 10; trace < 22; trace++) {
+            size_t depth = random_below(&random, 4) * 16 + random_below(&random, 3);
+            for (size_t i = random_below(&random, 50); i < 50; i++) {
+                methods[i] = random_below(&random, seed % 7 + 1);
+                places[i] = random_below(&random, 4);
+            }
+            int length = sprintf(entry, "%d 0 %zu", trace, depth);
+            for (size_t i = depth; i-- > 0;)
+                length += sprintf(entry + length, " %" PRIu64 " %u %d 0", keys[methods[i]], lines[places[i]],
+                                  trace / 20 * 1000);
+            add_pool(chunk, TRACE, 1, entry);
+            sprintf(entry, "0 %d 1", trace);
+            add_event(chunk, EVENT, entry);
+            for (size_t i = 0; i < depth; i++)
+                end += sprintf(end, "%sp/C.m%zu:%u", i ? ";" : "", methods[i], lines[places[i]]);
+            end += sprintf(end, "%s 1\n", depth ? "" : "[no_stack]");
+        }
+        assert_string_equal(collapse(INPUT(chunk), OPTIONS(.lines = true)),
+                            collapse(text_input(expected), NULL));
     }
 }
 
@@ -246,5 +290,5 @@ RUN_TESTS(TEST(fields_and_pools_are_read_as_the_metadata_says), TEST(a_sample_wi
           TEST(a_better_rank_replaces_a_worse_only_for_the_same_time), TEST(times_use_each_chunks_own_clock),
           TEST(a_users_event_becomes_a_kind_with_labels), TEST(leaks_are_blocks_never_freed),
           TEST(an_unfinished_tail_is_left_out_aloud), TEST(damage_is_an_error_unless_salvaged),
-          TEST(the_bytes_do_not_depend_on_the_threads),
+          TEST(the_bytes_do_not_depend_on_the_threads), TEST(random_traces_give_the_stacks_that_they_spell),
           TEST(each_way_of_skipping_varints_agrees_with_reading_them))

@@ -11,24 +11,12 @@ static prof_id frame_named(prof_profile *profile, struct span name)
         profile, name, letter ? (prof_frame_type)(letter - collapsed_type_letters) : PROF_FRAME_UNKNOWN);
 }
 
-struct token_key {
-    const struct token *tokens;
-    struct span text;
-};
-
-ALWAYS_INLINE bool token_equal(const void *argument, uint32_t id)
-{
-    const struct token_key *key = argument;
-    return span_equal(key->tokens[id].text, key->text);
-}
-
 /* NO_ID on failure. */
 static uint32_t find_token(struct stack_parser *parser, struct span text)
 {
     struct job *job = &parser->profile->job;
     uint32_t hash = hash_bytes(text.text, text.length, job->seed);
-    uint32_t id =
-        index_find(&parser->tokens.index, hash, token_equal, &(struct token_key){parser->tokens.items, text});
+    uint32_t id = table_find_text(&parser->tokens, text, hash);
     if (id != NO_ID)
         return id;
     struct token token = {text, NO_ID, 0, collapsed_may_go_on(text)};

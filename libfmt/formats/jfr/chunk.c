@@ -78,10 +78,45 @@ static struct jfr_pool *pool_of(struct chunk *chunk, struct jfr_type *type)
     }
     type->pool = chunk->pools.items[chunk->pools_in_use++];
     table_clear(&type->pool->entries);
+    type->pool->indexed = false;
     return type->pool;
 }
 
-/* Entries have no length, so each is stepped through, wanted or not. */
+/* The chain of checkpoints runs backwards. Of two entries the one listed later holds, as in the JDK. */
+void pool_index(struct job *job, struct jfr_pool *pool)
+{
+    const struct pool_entry *entries = pool->entries.items;
+    struct index *index = &pool->entries.index;
+    if (pool->indexed)
+        return;
+    pool->indexed = true;
+    for (size_t left = index_reserve(job, index, pool->entries.count) ? pool->entries.count : 0; left;) {
+        uint32_t hashes[LOOKUP_BATCH];
+        size_t count = MIN(left, LOOKUP_BATCH);
+        for (size_t i = 0; i < count; i++)
+            index_prefetch(index, hashes[i] =
+                                      hash_bytes(&entries[left - 1 - i].key, sizeof entries->key, job->seed));
+        for (size_t i = 0; i < count; i++) {
+            struct table_probe probe = TABLE_PROBE(&pool->entries, &entries[--left], sizeof entries->key);
+            if (index_find(index, hashes[i], table_equal, &probe) == NO_ID)
+                index_add(job, index, hashes[i], left);
+        }
+    }
+}
+
+void pool_find_many(struct job *job, struct jfr_pool *pool, const uint64_t *keys, size_t stride, size_t count,
+                    struct pool_entry **entries)
+{
+    uint32_t hashes[LOOKUP_BATCH];
+    pool_index(job, pool);
+    struct table_probe probe = TABLE_PROBE(&pool->entries, keys, sizeof *keys);
+    table_expect(job, &pool->entries.index, probe, stride, count, hashes);
+    for (size_t i = 0; i < count; i++, probe.key = (const char *)probe.key + stride) {
+        uint32_t index = index_find(&pool->entries.index, hashes[i], table_equal, &probe);
+        entries[i] = index == NO_ID ? NULL : &pool->entries.items[index];
+    }
+}
+
 static bool read_pool(struct chunk *chunk, struct cursor *cursor)
 {
     const uint8_t *start = cursor->at;
@@ -90,16 +125,8 @@ static bool read_pool(struct chunk *chunk, struct cursor *cursor)
     if (count && !type)
         return chunk_fail(chunk, start, "a constant pool has a type that the metadata lacks");
     struct jfr_pool *pool = count ? pool_of(chunk, type) : NULL;
-    for (; pool && count && !cursor->failed; count--) {
-        struct pool_entry entry = {.key = jfr_varint(cursor)};
-        entry.value = cursor->at;
-        jfr_skip_values(chunk, cursor, type, 1);
-        uint32_t index = table_intern(chunk->job, &pool->entries, &entry, sizeof entry.key);
-        if (index == NO_ID)
-            return false;
-        /* The chain runs backwards, so of two entries the one earlier in the file stays, as in the JDK. */
-        pool->entries.items[index].value = entry.value;
-    }
+    if (pool)
+        jfr_list_entries(chunk, cursor, type, count);
     return job_ok(chunk->job);
 }
 
@@ -149,6 +176,7 @@ void chunk_free(struct chunk *chunk)
     vec_free(&chunk->bytes);
     table_free(&chunk->types);
     vec_free(&chunk->fields);
+    vec_free(&chunk->metadata);
     vec_free(&chunk->metadata_strings);
     arena_free(&chunk->metadata_text);
     vec_free(&chunk->text);

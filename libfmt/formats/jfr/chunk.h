@@ -39,7 +39,8 @@ struct pool_entry {
 };
 
 struct jfr_pool {
-    TABLE(struct pool_entry) entries;
+    TABLE(struct pool_entry) entries; /* a key can recur; the index has the entry that holds */
+    bool indexed;                     /* most pools are never looked into */
 };
 
 struct jfr_type {
@@ -49,6 +50,7 @@ struct jfr_type {
     struct jfr_field *fields;
     uint32_t first_field, field_count;
     uint32_t varints;            /* if a value is nothing but varints, how many */
+    uint32_t leading_varints;    /* how many of its first fields are varints that a record holds */
     struct jfr_pool *pool;       /* NULL if the chunk has no entry */
     uint32_t handler, described; /* for the reader's use; they start as 0 */
 };
@@ -66,7 +68,11 @@ struct chunk {
     VEC(struct jfr_field) fields;
     struct jfr_type unknown_type;
     struct jfr_type *string_type;
-    VEC(struct span) metadata_strings;
+    byte_vec metadata; /* the bytes that the types came from, or none */
+    VEC(struct metadata_string {
+        struct span text;
+        unsigned word;
+    }) metadata_strings;
     struct arena metadata_text;
     VEC(struct jfr_pool *) pools;
     size_t pools_in_use;
@@ -107,9 +113,17 @@ static inline struct jfr_type *chunk_type(const struct chunk *chunk, uint64_t id
     return index == NO_ID ? NULL : &chunk->types.items[index];
 }
 
+void pool_index(struct job *job, struct jfr_pool *pool);
+
+/* Finds up to LOOKUP_BATCH keys, which lie `stride` bytes apart, side by side. */
+void pool_find_many(struct job *job, struct jfr_pool *pool, const uint64_t *keys, size_t stride, size_t count,
+                    struct pool_entry **entries);
+
 static inline struct pool_entry *pool_find(const struct chunk *chunk, const struct jfr_type *type,
                                            uint64_t key)
 {
+    if (type->pool && !type->pool->indexed)
+        pool_index(chunk->job, type->pool);
     uint32_t index = type->pool ? table_find(chunk->job, &type->pool->entries, &key, sizeof key) : NO_ID;
     return index == NO_ID ? NULL : &type->pool->entries.items[index];
 }

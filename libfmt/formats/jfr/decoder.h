@@ -17,12 +17,12 @@ struct binding {
     size_t start, stack, thread, state, class_of, count, factor;
     size_t totals[TOTAL_FIELDS], total_count;
     size_t extras[EXTRA_LABELS], extra_count;
-    const char *extra_names[EXTRA_LABELS];
+    prof_id extra_keys[EXTRA_LABELS];
 };
 
 /* The raw values that an event's labels come from. */
 struct context_key {
-    uint32_t binding, extras;
+    uint64_t binding_and_extras;
     uint64_t thread, state, class_of;
 };
 
@@ -30,11 +30,11 @@ struct extras_key {
     uint64_t own_set, values[EXTRA_LABELS];
 };
 
-/* A stack trace's bytes from one of its runs to its root. */
+/* A stack trace's bytes from one of its full runs to its root. */
 struct known_run {
     const uint8_t *bytes;
-    uint32_t length;
-    bool truncated;
+    uint32_t length; /* times 2, plus 1 if the trace is truncated */
+    prof_id stack;
 };
 
 struct frame_key {
@@ -43,8 +43,8 @@ struct frame_key {
     uint64_t type;
 };
 
-/* A frame's bytes, if there are at most 12, and its id. */
-struct recent_frame {
+/* Up to 11 bytes of a frame's wanted fields, a byte for its type, and its id. */
+struct known_frame {
     uint64_t low;
     uint32_t high;
     prof_id frame;
@@ -55,11 +55,13 @@ struct chunk_decoder {
     struct chunk chunk;
     struct digest *digest;
     VEC(struct binding) bindings;
+    struct label_keys {
+        prof_id thread, thread_id, os_thread_id, java_thread_id, state, class_of;
+    } keys;
     TABLE(struct context_key) contexts; /* in step with the digest's */
     TABLE(struct extras_key) extras;
-    TABLE(struct frame_key) frames;         /* in step with those of the digest's profile, from 1 */
-    VEC(struct recent_frame) recent_frames; /* a cache in front of `frames`, a power of two long */
-    VEC(struct pool_entry *) traces;        /* by tally */
+    TABLE(struct frame_key) frames;       /* in step with those of the digest's profile, from 1 */
+    VEC(struct known_frame) known_frames; /* a hash table for most of them, a power of two long */
     TABLE(struct known_run) runs;
     VEC(struct run_start {
         const uint8_t *at;
@@ -81,6 +83,9 @@ bool settings_describe(const struct jfr_type *type);
 void settings_take(struct chunk_decoder *decoder, const struct record *event);
 void own_event_take(struct chunk_decoder *decoder, const struct record *event);
 
+/* The key as a string of the digest's; 0 if such a label is not wanted. */
+prof_id label_key(struct digest *digest, const char *key, prof_label_origin origin);
+void labels_begin(struct chunk_decoder *decoder);
 /* The part and the labels of an event. */
 struct event_context labels_of_event(struct chunk_decoder *decoder, const struct binding *binding,
                                      const struct record *event);

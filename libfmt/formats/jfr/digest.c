@@ -6,7 +6,7 @@ bool digest_begin(struct digest *digest, struct job *job, const struct intake *i
     digest->parts.count = digest->contexts.count = digest->periods.count = 0;
     table_clear(&digest->tallies);
     times_clear(&digest->times);
-    digest->waiting_count = 0;
+    digest->waiting_count = digest->deepest = 0;
     digest->from_async_profiler = digest->written_by_us = false;
     digest->kinds.count = digest->comments.count = 0;
     digest->settings = (struct async_settings){0};
@@ -39,32 +39,27 @@ void digest_free(struct digest *digest)
 
 void digest_flush(struct digest *digest, struct job *job)
 {
-    enum { KEY = offsetof(struct tally, values) };
-    uint32_t hashes[COUNT_OF(digest->waiting)];
-    size_t count = digest->waiting_count;
+    uint32_t ids[COUNT_OF(digest->waiting)];
+    size_t count = digest->waiting_count, next_new = digest->tallies.count;
     digest->waiting_count = 0;
-    if (!vec_reserve(job, &digest->tallies, COUNT_OF(hashes)))
+    if (!table_intern_many(job, &digest->tallies, digest->waiting, count, offsetof(struct tally, values),
+                           ids))
         return;
-    for (size_t i = 0; i < count; i++)
-        index_prefetch(&digest->tallies.index,
-                       hashes[i] = hash_bytes(&digest->waiting[i].tally, KEY, job->seed));
-    for (size_t i = 0; i < count; i++)
-        prefetch(&digest->tallies.items[index_guess(&digest->tallies.index, hashes[i])]);
+    bool overflow = false;
     for (size_t i = 0; i < count; i++) {
-        const struct tally *event = &digest->waiting[i].tally;
-        size_t known = digest->tallies.count;
-        uint32_t index = table_intern_hashed(job, &digest->tallies.index, &digest->tallies.count,
-                                             TABLE_PROBE(&digest->tallies, event, KEY), hashes[i]);
-        if (index == NO_ID)
-            return;
-        int64_t *sums = digest->tallies.items[index].values;
-        for (int role = PROF_COUNT; role <= PROF_TOTAL && index < known; role++)
-            if (__builtin_add_overflow(sums[role], event->values[role], &sums[role]))
-                job_fail(job, PROF_ERR_OVERFLOW, "the sum of a stack's samples does not fit in 64 bits");
-        if (digest->intake->holds & PROF_HOLDS_TIMES)
-            times_add(
-                job, &digest->times,
-                (struct timed_sample){index, digest->waiting[i].time, {event->values[0], event->values[1]}});
+        /* A new tally has its first event's values already. */
+        int64_t *sums = digest->tallies.items[ids[i]].values, adds = -(int64_t)(ids[i] != next_new);
+        next_new += ids[i] == next_new;
+        for (int role = PROF_COUNT; role <= PROF_TOTAL; role++)
+            overflow |=
+                __builtin_add_overflow(sums[role], digest->waiting[i].values[role] & adds, &sums[role]);
+    }
+    if (overflow)
+        job_fail(job, PROF_ERR_OVERFLOW, "the sum of a stack's samples does not fit in 64 bits");
+    for (size_t i = 0; i < count && (digest->intake->holds & PROF_HOLDS_TIMES); i++) {
+        const int64_t *values = digest->waiting[i].values;
+        times_add(job, &digest->times,
+                  (struct timed_sample){ids[i], digest->waiting_times[i], {values[0], values[1]}});
     }
 }
 
@@ -80,10 +75,10 @@ bool digest_wants_kind(const struct job *job, const struct intake *intake, enum 
     return !intake->kinds || list_has(intake->kinds, kind);
 }
 
-const char *digest_kind_of(const struct digest *digest, const struct part *part)
+struct span digest_kind_of(const struct digest *digest, const struct part *part)
 {
-    return part->described ? model_text(digest->names, digest->kinds.items[part->described - 1].name).text
-                           : part->rule->kind;
+    return part->described ? model_text(digest->names, digest->kinds.items[part->described - 1].name)
+                           : span_of(part->rule->kind);
 }
 
 bool digest_wants_part(const struct digest *digest, const struct part *part)
@@ -96,7 +91,7 @@ bool digest_wants_part(const struct digest *digest, const struct part *part)
                 return true;
         other = "wall";
     }
-    return digest_wants_kind(job, digest->intake, digest->standing, span_of(digest_kind_of(digest, part))) ||
+    return digest_wants_kind(job, digest->intake, digest->standing, digest_kind_of(digest, part)) ||
            (other && digest_wants_kind(job, digest->intake, digest->standing, span_of(other)));
 }
 

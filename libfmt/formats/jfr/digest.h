@@ -19,6 +19,7 @@ struct part {
     bool has_total;     /* from a field of the event */
     bool seen;          /* the chunk has such events, */
     bool wanted;        /* and they are tallied and resolved */
+    bool has_traces;    /* that are to be read */
 };
 
 struct tally {
@@ -49,9 +50,9 @@ struct async_settings {
 /* When only the default kind will be used, the best of these that is known to be there rules out the rest. */
 enum standing { HAS_NEITHER, HAS_WALL, HAS_CPU };
 
-static inline enum standing standing_of(const char *kind)
+static inline enum standing standing_of(struct span kind)
 {
-    return strcmp(kind, "cpu") == 0 ? HAS_CPU : strcmp(kind, "wall") == 0 ? HAS_WALL : HAS_NEITHER;
+    return span_is(kind, "cpu") ? HAS_CPU : span_is(kind, "wall") ? HAS_WALL : HAS_NEITHER;
 }
 
 /* Starts out zeroed, and keeps its memory from one chunk to the next. */
@@ -61,15 +62,14 @@ struct digest {
     int64_t start, duration, start_ticks;
 
     prof_profile *names; /* a scratch profile, with the stacks and label sets */
+    size_t deepest;
     VEC(struct part) parts;
     VEC(struct event_context) contexts;
     TABLE(struct tally) tallies;
     struct times times; /* if wanted: each event, with its tally for a row */
 
-    struct waiting_event {
-        struct tally tally;
-        int64_t time;
-    } waiting[64];
+    struct tally waiting[2 * LOOKUP_BATCH];
+    int64_t waiting_times[2 * LOOKUP_BATCH];
     size_t waiting_count;
 
     bool from_async_profiler;
@@ -94,7 +94,7 @@ bool digest_wants_kind(const struct job *job, const struct intake *intake, enum 
 /* Whether this part's can be, whichever kind they turn out to have. */
 bool digest_wants_part(const struct digest *digest, const struct part *part);
 /* The part's kind, unless the chunk is async-profiler's and the rule has another for that. */
-const char *digest_kind_of(const struct digest *digest, const struct part *part);
+struct span digest_kind_of(const struct digest *digest, const struct part *part);
 /* Once all events are in, rules out the parts that the chunk's better kinds make useless. */
 void digest_settle_parts(struct digest *digest);
 
@@ -104,7 +104,8 @@ void digest_flush(struct digest *digest, struct job *job);
 /* Events wait until there are enough to look up side by side. `time` is 0 if times are not wanted. */
 ALWAYS_INLINE void digest_add(struct digest *digest, struct job *job, struct tally event, int64_t time)
 {
-    digest->waiting[digest->waiting_count++] = (struct waiting_event){event, time};
+    digest->waiting_times[digest->waiting_count] = time;
+    digest->waiting[digest->waiting_count++] = event;
     if (digest->waiting_count == COUNT_OF(digest->waiting))
         digest_flush(digest, job);
 }

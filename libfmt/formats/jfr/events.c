@@ -19,36 +19,28 @@ static size_t field_if(bool wanted, const struct jfr_type *type, const char *nam
     return wanted && name ? field_named(type, name) : NO_FIELD;
 }
 
-static bool wants_label(const struct digest *digest, const char *key, prof_label_origin origin)
-{
-    return intake_wants_label(digest->intake, span_of(key), origin);
-}
-
 static void bind_labels(const struct chunk_decoder *decoder, struct binding *binding)
 {
-    const struct digest *digest = decoder->digest;
+    struct digest *digest = decoder->digest;
     const struct jfr_type *type = binding->type;
-    bool thread = wants_label(digest, LABEL_THREAD, PROF_LABEL_RECORDED) ||
-                  wants_label(digest, LABEL_THREAD_ID, PROF_LABEL_DETAIL) ||
-                  wants_label(digest, LABEL_OS_THREAD_ID, PROF_LABEL_DETAIL) ||
-                  wants_label(digest, LABEL_JAVA_THREAD_ID, PROF_LABEL_DETAIL);
+    const struct label_keys *keys = &decoder->keys;
+    bool thread = keys->thread || keys->thread_id || keys->os_thread_id || keys->java_thread_id;
     binding->thread = field_if(thread, type, "sampledThread");
     binding->thread = binding->thread != NO_FIELD ? binding->thread : field_if(thread, type, "eventThread");
-    binding->state = field_if(binding->by_settings || wants_label(digest, LABEL_STATE, PROF_LABEL_RECORDED),
-                              type, "state");
-    binding->class_of =
-        field_if(wants_label(digest, LABEL_CLASS, PROF_LABEL_RECORDED), type, binding->rule->class_field);
+    binding->state = field_if(binding->by_settings || keys->state, type, "state");
+    binding->class_of = field_if(keys->class_of, type, binding->rule->class_field);
 
     const struct rules *rules = job_rules(decoder->chunk.job);
     for (size_t i = 0; i < rules->labels.count && binding->extra_count < EXTRA_LABELS; i++) {
         const struct label_rule *rule = &rules->labels.items[i];
-        bool wanted = rule->on_request ? list_has(digest->intake->labels, span_of(rule->label))
-                                       : wants_label(digest, rule->label, PROF_LABEL_DETAIL);
-        size_t field = field_if(wanted && (!rule->kind || strcmp(rule->kind, binding->rule->kind) == 0), type,
-                                rule->field);
+        size_t field =
+            field_if(!rule->kind || strcmp(rule->kind, binding->rule->kind) == 0, type, rule->field);
+        if (field == NO_FIELD ||
+            (rule->on_request && !list_has(digest->intake->labels, span_of(rule->label))))
+            continue;
         binding->extras[binding->extra_count] = field;
-        binding->extra_names[binding->extra_count] = rule->label;
-        binding->extra_count += field != NO_FIELD;
+        binding->extra_keys[binding->extra_count] = label_key(digest, rule->label, PROF_LABEL_DETAIL);
+        binding->extra_count += binding->extra_keys[binding->extra_count] != 0;
     }
 }
 
@@ -128,14 +120,15 @@ ALWAYS_INLINE uint32_t context_of(struct chunk_decoder *decoder, const struct bi
                                   const struct record *event)
 {
     struct job *job = decoder->chunk.job;
-    struct context_key key = {binding->first_part, decoder->own_set, event->values[binding->thread],
-                              event->values[binding->state], event->values[binding->class_of]};
+    uint64_t more = decoder->own_set;
     if (binding->extra_count) {
         struct extras_key extras = {.own_set = decoder->own_set};
         for (size_t i = 0; i < binding->extra_count; i++)
             extras.values[i] = event->values[binding->extras[i]];
-        key.extras = table_intern(job, &decoder->extras, &extras, sizeof extras);
+        more = table_intern(job, &decoder->extras, &extras, sizeof extras);
     }
+    struct context_key key = {more << 32 | binding->first_part, event->values[binding->thread],
+                              event->values[binding->state], event->values[binding->class_of]};
     struct digest *digest = decoder->digest;
     uint32_t context = table_intern(job, &decoder->contexts, &key, sizeof key);
     if (context == digest->contexts.count) {
@@ -192,11 +185,12 @@ static bool read_events(struct chunk_decoder *decoder)
     struct cursor rest = chunk_cursor(chunk, chunk->bytes.items + JFR_HEADER_SIZE);
     while (cursor_left(&rest) && job_ok(chunk->job)) {
         struct cursor fields = rest;
-        uint64_t size = jfr_varint(&fields), id = jfr_varint(&fields);
+        uint64_t size = jfr_small_varint(&fields), id = jfr_varint(&fields);
         if (fields.failed || size > cursor_left(&rest) || rest.at + size < fields.at)
             return chunk_fail(chunk, rest.at,
                               size ? "an event's size does not fit its chunk" : "an event has size 0");
         fields.end = rest.at += size;
+        prefetch(rest.at + MIN(cursor_left(&rest), 512));
         if (id <= JFR_CHECKPOINT_EVENT)
             continue;
         struct jfr_type **type = &recent[id % COUNT_OF(recent)];
@@ -217,6 +211,7 @@ bool decoder_run(struct chunk_decoder *decoder, struct job *job, struct digest *
     decoder->bindings.count = decoder->own_labels.count = decoder->own_sets.count = decoder->own_set = 0;
     table_clear(&decoder->contexts);
     table_clear(&decoder->extras);
+    labels_begin(decoder);
 
     if (chunk_load(&decoder->chunk, job) && read_events(decoder)) {
         digest->start = decoder->chunk.header.start;
@@ -238,8 +233,7 @@ void decoder_free(struct chunk_decoder *decoder)
     table_free(&decoder->frames);
     table_free(&decoder->runs);
     vec_free(&decoder->run_starts);
-    vec_free(&decoder->recent_frames);
-    vec_free(&decoder->traces);
+    vec_free(&decoder->known_frames);
     vec_free(&decoder->name);
     vec_free(&decoder->labels);
     vec_free(&decoder->own_labels);

@@ -14,7 +14,7 @@ static int64_t interval_of(struct interval_setting setting, int64_t when_zero)
 }
 
 /* Returns the name of a part's kind, and sets the share's rank and period. */
-static const char *classify(const struct fold *fold, const struct digest *digest, const struct part *part,
+static struct span classify(const struct fold *fold, const struct digest *digest, const struct part *part,
                             struct share *share)
 {
     const struct async_settings *settings = &fold->settings;
@@ -46,7 +46,7 @@ static const char *classify(const struct fold *fold, const struct digest *digest
             interval_of(settings->wall.present ? settings->wall : settings->interval, DEFAULT_WALL_INTERVAL);
     share->periodic = share->period != 0;
     share->has_total = part->has_total || share->periodic;
-    return kind;
+    return span_of(kind);
 }
 
 /* async-profiler writes its settings once; the JDK's periods also hold until another chunk has some. */
@@ -118,16 +118,16 @@ static void add_shares(struct fold *fold, const struct digest *digest, struct co
     struct job *job = &profile->job;
     struct share share = {.start = digest->start, .end = digest->start + digest->duration};
     for (size_t i = 0; i < digest->parts.count; i++) {
-        const char *name =
-            digest->parts.items[i].seen ? classify(fold, digest, &digest->parts.items[i], &share) : "";
-        fold->standing = MAX(fold->standing, standing_of(name));
+        const struct part *part = &digest->parts.items[i];
+        enum standing standing = part->seen ? standing_of(classify(fold, digest, part, &share)) : HAS_NEITHER;
+        fold->standing = MAX(fold->standing, standing);
     }
     fold->share_of_part.count = 0;
     for (size_t i = 0; i < digest->parts.count && vec_push(job, &fold->share_of_part, NO_ID); i++) {
         const struct part *part = &digest->parts.items[i];
         if (!part->seen)
             continue;
-        struct span name = span_of(classify(fold, digest, part, &share));
+        struct span name = classify(fold, digest, part, &share);
         const struct kind_rule *rule = rules_kind(job_rules(job), name);
         if (!part->wanted || !digest_wants_kind(job, &profile->intake, fold->standing, name)) {
             if (!rule || !rule->on_request)
@@ -167,7 +167,8 @@ static prof_id copy_recorded_stack(struct fold *fold, const struct digest *diges
     const prof_profile *names = digest->names;
     size_t limit = (size_t)fold->settings.stack_depth, java_frames = 0;
     id_vec *frames = &fold->frames;
-    if (!digest->from_async_profiler || !limit || stack_depth(&names->stacks, stack) < limit ||
+    if (!digest->from_async_profiler || !limit || digest->deepest < limit ||
+        stack_depth(&names->stacks, stack) < limit ||
         !(fold->profile->intake.holds & PROF_HOLDS_TRUNCATION) ||
         !stack_get_frames(&fold->profile->job, &names->stacks, stack, frames))
         return copy_stack(copy, stack);
@@ -190,6 +191,7 @@ static size_t add_some_tallies(struct fold *fold, const struct digest *digest, s
         const struct share *share = share_of(fold, digest, tally);
         if (!share)
             continue;
+        prefetch(&copy->stacks[digest->tallies.items[MIN(next + 16, digest->tallies.count - 1)].stack]);
         requests[count].kind = share->kind;
         requests[count].stack = copy_recorded_stack(fold, digest, copy, tally->stack);
         requests[count++].labels = copy_labels(copy, digest->contexts.items[tally->context].labels);
@@ -265,6 +267,20 @@ static void note_superseded(struct fold *fold, const struct kind *kind)
     vec_free(&note);
 }
 
+static void add_waiting(prof_profile *profile, struct share *share)
+{
+    struct timed_sample samples[LOOKUP_BATCH];
+    struct times_reader reader = times_begin(&share->waiting);
+    for (size_t count = LOOKUP_BATCH; count == LOOKUP_BATCH;) {
+        for (count = 0; count < LOOKUP_BATCH && times_next(&reader); count++) {
+            samples[count] = reader.sample;
+            prefetch(&share->kind->rows.items[reader.sample.row]);
+        }
+        for (size_t i = 0; i < count; i++)
+            add_sample(profile, share, samples[i]);
+    }
+}
+
 static void complete_kind(struct fold *fold, struct kind *kind)
 {
     prof_profile *profile = fold->profile;
@@ -278,8 +294,7 @@ static void complete_kind(struct fold *fold, struct kind *kind)
         kind->period = first || kind->period == share->period ? share->period : 0;
         first = false;
         share->rank = 1;
-        for (struct times_reader reader = times_begin(&share->waiting); times_next(&reader);)
-            add_sample(profile, share, reader.sample);
+        add_waiting(profile, share);
         times_free(&share->waiting);
     }
     if (!has_total && kind->columns[PROF_COUNT].present)

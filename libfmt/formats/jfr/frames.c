@@ -1,8 +1,6 @@
 #include "formats/jfr/frames.h"
 
-#include "formats/jfr/own.h"
-
-enum { C_FRAME = 16, FRAME_VARINTS = 4, LONGEST_RECENT = 12 };
+enum { FRAME_VARINTS = 4, LONGEST_KNOWN = 11, LONGEST_RUN = 224 };
 
 static prof_frame_type type_named(struct span name)
 {
@@ -38,99 +36,42 @@ static uint32_t type_of_frame(struct frame_reader *reader, const struct record *
     uint32_t type = type_named(record_text(&reader->decoder->chunk, frame, reader->type));
     bool is_c = reader->has_c_frames && type >= PROF_FRAME_NATIVE && type <= PROF_FRAME_KERNEL;
     type = (type | (is_c ? C_FRAME : 0)) & reader->type_mask;
-    if (frame->values[reader->type] < QUICK_TYPES)
+    if (frame->values[reader->type] < 0x80)
         reader->types[frame->values[reader->type]] = (uint8_t)(type + 1);
     return type;
 }
 
-/* Named as jfrconv names it. A C function's class is its library. */
-static prof_id describe_method(struct chunk_decoder *decoder, const struct record *frame, size_t field,
-                               bool is_c)
+static struct frame_key decode_frame(struct frame_reader *reader, struct cursor *cursor)
 {
-    struct chunk *chunk = &decoder->chunk;
-    prof_profile *names = decoder->digest->names;
-    struct record method, owner;
-    if (!record_struct(chunk, frame, field, &method))
-        return model_function(names, (prof_function){.name = model_cstring(names, "unknown")});
-    prof_function function = {0};
-    record_struct(chunk, &method, field_named(method.type, "type"), &owner);
-    struct span text = record_text(chunk, &owner, field_named(owner.type, "name"));
-    decoder->name.count = 0;
-    if (is_c && (names->intake.holds & PROF_HOLDS_LINES))
-        function.library = model_string(names, text);
-    else if (!is_c)
-        bytes_add(chunk->job, &decoder->name, text);
-    text = record_text(chunk, &method, field_named(method.type, "name"));
-    if (decoder->name.count && text.length) {
-        vec_push(chunk->job, &decoder->name, '.');
-        function.flags = PROF_FUNCTION_JAVA;
-    }
-    bytes_add(chunk->job, &decoder->name, text);
-    function.name = model_string(names, span_of_bytes(&decoder->name));
-    if (!is_c && (names->intake.holds & PROF_HOLDS_SIGNATURES)) {
-        text = record_text(chunk, &method, field_named(method.type, "descriptor"));
-        function.signature = span_is(text, NO_DESCRIPTOR) ? 0 : model_string(names, text);
-    }
-    if (record_integer(chunk, &method, field_named(method.type, "hidden")))
-        function.flags |= PROF_FUNCTION_HIDDEN;
-    return model_function(names, function);
-}
-
-/* Done once all traces are read, so that these pools and the traces do not push each other out of the cache.
- */
-void frames_describe(const struct frame_reader *reader, const struct jfr_type *trace)
-{
-    struct chunk_decoder *decoder = reader->decoder;
-    const struct chunk *chunk = &decoder->chunk;
-    for (size_t i = 0; i < chunk->types.count; i++) {
-        const struct jfr_pool *pool = chunk->types.items[i].pool;
-        if (!pool || &chunk->types.items[i] == trace || pool->entries.count > 16 * decoder->frames.count)
-            continue;
-        table_warm(&pool->entries);
-        for (size_t n = 0; n < pool->entries.count; n++)
-            prefetch(pool->entries.items[n].value);
-    }
-    struct record frame = {.type = reader->frame};
-    for (size_t i = 0; i < decoder->frames.count && job_ok(&decoder->digest->names->job); i++) {
-        const struct frame_key *key = &decoder->frames.items[i];
-        bool is_c = key->type & C_FRAME;
-        frame.values[reader->method] = key->method;
-        struct pool_entry *entry = record_entry(chunk, &frame, reader->method);
-        /* The entries of stack traces hold stacks there, and a file can declare that type for methods. */
-        if (entry && reader->frame->fields[reader->method].type == trace)
-            entry = NULL;
-        prof_id function = entry ? entry->resolved[is_c] : 0;
-        if (!function)
-            function = describe_method(decoder, &frame, reader->method, is_c);
-        if (entry)
-            entry->resolved[is_c] = function;
-        model_frame(decoder->digest->names, (prof_frame){.function = function,
-                                                         .line = MAX(key->line, 0),
-                                                         .bytecode_index = key->bytecode_index,
-                                                         .type = (uint16_t)(key->type & (C_FRAME - 1))});
-    }
-}
-
-static prof_id decode_frame(struct frame_reader *reader, struct cursor *cursor)
-{
-    struct chunk_decoder *decoder = reader->decoder;
-    const struct chunk *chunk = &decoder->chunk;
+    const struct chunk *chunk = &reader->decoder->chunk;
     struct record frame;
     record_read(chunk, cursor, reader->frame, &frame);
     uint64_t type_key = frame.values[reader->type];
-    struct frame_key key = {
-        frame.values[reader->method], (int32_t)record_integer(chunk, &frame, reader->line),
-        (int32_t)record_integer(chunk, &frame, reader->bytecode_index),
-        type_key < QUICK_TYPES && reader->types[type_key] ? reader->types[type_key] - 1u
-                                                          : type_of_frame(reader, &frame)};
-    return table_intern(chunk->job, &decoder->frames, &key, sizeof key) + 1;
+    return (struct frame_key){frame.values[reader->method],
+                              (int32_t)record_integer(chunk, &frame, reader->line),
+                              (int32_t)record_integer(chunk, &frame, reader->bytecode_index),
+                              type_key < 0x80 && reader->types[type_key] ? reader->types[type_key] - 1u
+                                                                         : type_of_frame(reader, &frame)};
+}
+
+static prof_id intern_frame(struct frame_reader *reader, struct cursor *cursor)
+{
+    struct frame_key key = decode_frame(reader, cursor);
+    return table_intern(reader->decoder->chunk.job, &reader->decoder->frames, &key, sizeof key) + 1;
+}
+
+/* How many of a frame's four varints, beside its type, which comes last, say all that is wanted; or 0. */
+static size_t count_key_varints(const struct frame_reader *reader)
+{
+    const size_t fields[] = {reader->method, reader->line, reader->bytecode_index};
+    return reader->frame->varints == FRAME_VARINTS && reader->type == FRAME_VARINTS - 1
+               ? fields_through(fields, COUNT_OF(fields))
+               : 0;
 }
 
 bool frames_begin(struct frame_reader *reader, struct chunk_decoder *decoder, const struct jfr_type *frame)
 {
     uint32_t holds = decoder->digest->intake->holds;
-    /* About one place for each 256 bytes of the chunk. */
-    unsigned bits = MAX(MIN(64 - (unsigned)__builtin_clzll(decoder->chunk.bytes.count), 25), 16) - 8;
     *reader = (struct frame_reader){
         .decoder = decoder,
         .frame = frame,
@@ -139,51 +80,153 @@ bool frames_begin(struct frame_reader *reader, struct chunk_decoder *decoder, co
         .bytecode_index =
             holds & PROF_HOLDS_BYTECODE_INDEXES ? field_named(frame, "bytecodeIndex") : NO_FIELD,
         .type = field_named(frame, "type"),
-        .recent_shift = 64 - bits,
         .type_mask = holds & PROF_HOLDS_FRAME_TYPES ? UINT32_MAX : C_FRAME,
     };
+    reader->key_varints = count_key_varints(reader);
     reader->has_c_frames = pool_has_kernel(reader);
+    for (size_t bits = 1; bits < COUNT_OF(reader->ends); bits++) {
+        reader->ends[bits] = reader->ends[bits & (bits - 1)] << 8 | (uint64_t)(__builtin_ctzll(bits) + 1);
+        reader->end_counts[bits] = reader->end_counts[bits & (bits - 1)] + 1;
+    }
+    /* The last chunk is the best guess at this one. */
+    size_t size = 1024;
+    while (size / 8 * 5 < MIN(decoder->frames.count, decoder->chunk.bytes.count / 16))
+        size *= 2;
     table_clear(&decoder->frames);
-    decoder->recent_frames.count = 0;
-    return vec_extend(decoder->chunk.job, &decoder->recent_frames, (size_t)1 << bits);
+    decoder->known_frames.count = 0;
+    return vec_extend(decoder->chunk.job, &decoder->known_frames, size);
+}
+
+ALWAYS_INLINE uint32_t hash_frame(struct known_frame frame, uint64_t seed)
+{
+    unsigned __int128 product =
+        (unsigned __int128)(frame.low ^ seed) * (frame.high ^ seed * 0x9E3779B97F4A7C15);
+    return (uint32_t)(((uint64_t)product ^ (uint64_t)(product >> 64)) * 0xD6E8FEB86659FD93 >> 32);
+}
+
+ALWAYS_INLINE bool same_frame(struct known_frame a, struct known_frame b)
+{
+    return !((a.low ^ b.low) | (a.high ^ b.high));
+}
+
+/* Where the frame is, or the empty place where it belongs. */
+static struct known_frame *find_place(struct known_frame *table, size_t size, struct known_frame frame,
+                                      uint64_t seed)
+{
+    size_t at = hash_frame(frame, seed) & (size - 1);
+    while (table[at].frame && !same_frame(table[at], frame))
+        at = (at + 1) & (size - 1);
+    return &table[at];
+}
+
+static bool grow_known_frames(struct job *job, struct chunk_decoder *decoder)
+{
+    size_t size = decoder->known_frames.count, grown_size = size * (size < 16384 ? 4 : 2);
+    struct known_frame *old = decoder->known_frames.items, *grown = mem_new(job, grown_size, sizeof *grown);
+    if (!grown)
+        return false;
+    for (size_t i = 0; i < size; i++)
+        if (old[i].frame)
+            *find_place(grown, grown_size, old[i], job->seed) = old[i];
+    mem_free(old);
+    decoder->known_frames.items = grown;
+    decoder->known_frames.count = decoder->known_frames.capacity = grown_size;
+    return true;
+}
+
+/* The id of a frame that is not in its first place. */
+static prof_id find_or_add(struct frame_reader *reader, const struct waiting_frame *frame)
+{
+    struct chunk_decoder *decoder = reader->decoder;
+    struct job *job = decoder->chunk.job;
+    struct cursor cursor = chunk_cursor(&decoder->chunk, frame->bytes);
+    if (!(frame->key.high >> 24) || frame->key_size > LONGEST_KNOWN)
+        return intern_frame(reader, &cursor);
+    if (decoder->frames.count >= decoder->known_frames.count / 8 * 5 && !grow_known_frames(job, decoder))
+        return 0;
+    struct known_frame *place =
+        find_place(decoder->known_frames.items, decoder->known_frames.count, frame->key, job->seed);
+    if (!place->frame && vec_push(job, &decoder->frames, decode_frame(reader, &cursor)))
+        *place = (struct known_frame){frame->key.low, frame->key.high, (prof_id)decoder->frames.count};
+    return place->frame;
+}
+
+void frames_finish(struct frame_reader *reader)
+{
+    const struct known_frame *table = reader->decoder->known_frames.items;
+    size_t mask = reader->decoder->known_frames.count - 1, missed = 0;
+    prof_id *runs = reader->decoder->digest->names->stacks.frames.items;
+    const struct waiting_frame *misses[COUNT_OF(reader->waiting)],
+        *end = reader->waiting + reader->waiting_count;
+    for (const struct waiting_frame *frame = reader->waiting; frame < end; frame++) {
+        const struct known_frame *found = &table[frame->hash & mask];
+        runs[frame->key.frame] = found->frame;
+        misses[missed] = frame;
+        missed += !same_frame(*found, frame->key) | !found->frame;
+    }
+    for (size_t i = 0; i < missed; i++)
+        runs[misses[i]->key.frame] = find_or_add(reader, misses[i]);
+    reader->waiting_count = 0;
+}
+
+/* Lists the offset after each byte that has no high bit, for `length` bytes and a few more. Returns how many.
+ */
+ALWAYS_INLINE size_t list_ends(const struct frame_reader *reader, const uint8_t *at, size_t length,
+                               uint8_t *ends)
+{
+    uint64_t offsets = 0;
+    size_t count = 0;
+    for (const uint8_t *end = at + length; at < end;) {
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++, at += 8, offsets += 0x0808080808080808) {
+            uint64_t bits = gather_high_bits(~load_word(at)), word = htole64(reader->ends[bits] + offsets);
+            memcpy(ends + count, &word, sizeof word);
+            count += reader->end_counts[bits];
+        }
+    }
+    return count;
 }
 
 /* Most frames have been met before, and are known by their bytes without being decoded. */
-void frames_read(struct frame_reader *reader, const uint8_t *at, size_t length, prof_id *run)
+ALWAYS_INLINE bool queue_frames(struct frame_reader *reader, const uint8_t *at, size_t size, size_t length,
+                                prof_id last)
 {
-    static const uint8_t ones[32] = {255, 255, 255, 255, 255, 255, 255, 255,
-                                     255, 255, 255, 255, 255, 255, 255, 255};
-    const struct chunk *chunk = &reader->decoder->chunk;
-    struct recent_frame *all = reader->decoder->recent_frames.items, keys[RUN_LENGTH];
-    uint16_t starts[1 + 2 * RUN_LENGTH];
-    starts[0] = 0;
-    size_t found = reader->frame->varints == FRAME_VARINTS
-                       ? chunk->scanner.find_fourths(chunk_cursor(chunk, at), length, starts + 1)
-                       : 0;
-    found = MIN(found, length);
-    for (size_t i = 0, shift = reader->recent_shift; i < found; i++) {
-        const uint8_t *mask = ones + 16 - MIN(starts[i + 1] - starts[i], 16);
-        uint64_t low = load_word(at + starts[i]) & load_word(mask),
-                 high = (uint32_t)(load_word(at + starts[i] + 8) & load_word(mask + 8));
-        /* For now, `frame` is where to look for it. */
-        keys[i] = (struct recent_frame){
-            low, (uint32_t)high, (prof_id)((low + high * 0xD6E8FEB86659FD93) * 0x9E3779B97F4A7C15 >> shift)};
-        prefetch(&all[keys[i].frame]);
+    static const uint8_t ones[LONGEST_RUN + 16] = {[0 ... LONGEST_RUN - 1] = 0xFF};
+    uint8_t ends[1 + LONGEST_RUN + 8];
+    ends[0] = 0;
+    /* A varint of nine bytes can end with a high bit. */
+    if (list_ends(reader, at, size, ends + 1) < length * FRAME_VARINTS ||
+        ends[length * FRAME_VARINTS] != size)
+        return false;
+    const struct known_frame *table = reader->decoder->known_frames.items;
+    size_t mask = reader->decoder->known_frames.count - 1, key_varints = reader->key_varints;
+    uint64_t seed = reader->decoder->chunk.job->seed;
+    struct waiting_frame *frame = reader->waiting + reader->waiting_count;
+    reader->waiting_count += length;
+    for (const uint8_t *own = ends; length--; own += FRAME_VARINTS, frame++) {
+        uint32_t key_size = (uint32_t)own[key_varints] - own[0];
+        const uint8_t *bytes = at + own[0], *kept = ones + LONGEST_RUN - key_size;
+        struct known_frame key = {load_word(bytes) & load_word(kept),
+                                  (load_word(bytes + 8) & load_word(kept + 8) & 0xFFFFFF) |
+                                      (uint32_t)reader->types[at[own[FRAME_VARINTS - 1]]] << 24,
+                                  last--};
+        uint32_t hash = hash_frame(key, seed);
+        prefetch(&table[hash & mask]);
+        *frame = (struct waiting_frame){key, bytes, hash, key_size};
     }
-    const uint8_t *next = at;
-    for (size_t i = 0; i < length; i++) {
-        struct recent_frame *recent = i < found ? &all[keys[i].frame] : NULL;
-        if (recent && recent->low == keys[i].low && recent->high == keys[i].high && recent->frame) {
-            next = at + starts[i + 1];
-            run[length - 1 - i] = recent->frame;
-            continue;
-        }
-        struct cursor cursor = chunk_cursor(chunk, next);
-        prof_id frame = run[length - 1 - i] = decode_frame(reader, &cursor);
-        next = cursor.at;
-        if (recent && next != at + starts[i + 1])
-            found = 0;
-        else if (recent && starts[i + 1] - starts[i] <= LONGEST_RECENT)
-            *recent = (struct recent_frame){keys[i].low, keys[i].high, frame};
-    }
+    return true;
+}
+
+void frames_read(struct frame_reader *reader, const uint8_t *at, const uint8_t *end, size_t length)
+{
+    struct cursor cursor = chunk_cursor(&reader->decoder->chunk, at);
+    id_vec *runs = &reader->decoder->digest->names->stacks.frames;
+    size_t size = (size_t)(end - at);
+    if (reader->waiting_count + length > COUNT_OF(reader->waiting))
+        frames_finish(reader);
+    if (reader->key_varints && size <= LONGEST_RUN && cursor_left(&cursor) >= size + 32 &&
+        queue_frames(reader, at, size, length, (prof_id)runs->count - 1))
+        return;
+    for (size_t i = 1; i <= length; i++)
+        runs->items[runs->count - i] = intern_frame(reader, &cursor);
 }

@@ -8,35 +8,54 @@ struct label_list {
     prof_label items[6 + EXTRA_LABELS];
 };
 
-static void add_text(struct label_list *list, const char *key, struct span text, prof_label_origin origin)
+prof_id label_key(struct digest *digest, const char *key, prof_label_origin origin)
 {
-    struct digest *digest = list->decoder->digest;
-    if (text.length && intake_wants_label(digest->intake, span_of(key), origin))
-        list->items[list->count++] = model_text_label(digest->names, key, text, origin);
+    return intake_wants_label(digest->intake, span_of(key), origin) ? model_cstring(digest->names, key) : 0;
 }
 
-static void add_number(struct label_list *list, const char *key, int64_t number)
+void labels_begin(struct chunk_decoder *decoder)
 {
-    struct digest *digest = list->decoder->digest;
-    if (number && intake_wants_label(digest->intake, span_of(key), PROF_LABEL_DETAIL))
-        list->items[list->count++] = model_number_label(digest->names, key, number, PROF_LABEL_DETAIL);
+    struct digest *digest = decoder->digest;
+    struct label_keys *keys = &decoder->keys;
+    keys->thread = label_key(digest, LABEL_THREAD, PROF_LABEL_RECORDED);
+    keys->thread_id = label_key(digest, LABEL_THREAD_ID, PROF_LABEL_DETAIL);
+    keys->os_thread_id = label_key(digest, LABEL_OS_THREAD_ID, PROF_LABEL_DETAIL);
+    keys->java_thread_id = label_key(digest, LABEL_JAVA_THREAD_ID, PROF_LABEL_DETAIL);
+    keys->state = label_key(digest, LABEL_STATE, PROF_LABEL_RECORDED);
+    keys->class_of = label_key(digest, LABEL_CLASS, PROF_LABEL_RECORDED);
+}
+
+static void add_text(struct label_list *list, prof_id key, struct span text, prof_label_origin origin)
+{
+    if (key && text.length)
+        list->items[list->count++] = (prof_label){
+            .key = key, .text = model_string(list->decoder->digest->names, text), .origin = origin};
+}
+
+static void add_number(struct label_list *list, prof_id key, int64_t number)
+{
+    if (key && number)
+        list->items[list->count++] = (prof_label){.key = key, .number = number, .origin = PROF_LABEL_DETAIL};
 }
 
 static void add_thread(struct label_list *list, const struct record *event, size_t field)
 {
     struct chunk *chunk = &list->decoder->chunk;
+    const struct label_keys *keys = &list->decoder->keys;
     struct record thread;
     record_struct(chunk, event, field, &thread);
     struct span name = record_text(chunk, &thread, field_named(thread.type, "javaName"));
     if (!name.length)
         name = record_text(chunk, &thread, field_named(thread.type, "osName"));
-    add_text(list, LABEL_THREAD, name, PROF_LABEL_RECORDED);
+    add_text(list, keys->thread, name, PROF_LABEL_RECORDED);
     if (field != NO_FIELD && event->type->fields[field].pooled)
-        add_number(list, LABEL_THREAD_ID, (int64_t)event->values[field]);
-    add_number(list, LABEL_OS_THREAD_ID,
-               record_integer(chunk, &thread, field_named(thread.type, "osThreadId")));
-    add_number(list, LABEL_JAVA_THREAD_ID,
-               record_integer(chunk, &thread, field_named(thread.type, "javaThreadId")));
+        add_number(list, keys->thread_id, (int64_t)event->values[field]);
+    if (keys->os_thread_id)
+        add_number(list, keys->os_thread_id,
+                   record_integer(chunk, &thread, field_named(thread.type, "osThreadId")));
+    if (keys->java_thread_id)
+        add_number(list, keys->java_thread_id,
+                   record_integer(chunk, &thread, field_named(thread.type, "javaThreadId")));
 }
 
 /* Gives nothing for a field that holds no class. */
@@ -87,19 +106,20 @@ struct event_context labels_of_event(struct chunk_decoder *decoder, const struct
                                    : span_is(state, "STATE_DEFAULT")  ? STATE_DEFAULT
                                    : span_is(state, "STATE_SLEEPING") ? STATE_SLEEPING
                                                                       : STATE_OTHER;
-    add_text(&list, LABEL_STATE, span_from(state, span_starts(state, "STATE_") ? strlen("STATE_") : 0),
+    add_text(&list, decoder->keys.state,
+             span_from(state, span_starts(state, "STATE_") ? strlen("STATE_") : 0), PROF_LABEL_RECORDED);
+    add_text(&list, decoder->keys.class_of, class_name(decoder, event, binding->class_of),
              PROF_LABEL_RECORDED);
-    add_text(&list, LABEL_CLASS, class_name(decoder, event, binding->class_of), PROF_LABEL_RECORDED);
 
     for (size_t i = 0; i < binding->extra_count; i++) {
         size_t field = binding->extras[i];
         const struct jfr_type *type = event->type->fields[field].type;
         if (span_is(type->name, "java.lang.Class"))
-            add_text(&list, binding->extra_names[i], class_name(decoder, event, field), PROF_LABEL_DETAIL);
+            add_text(&list, binding->extra_keys[i], class_name(decoder, event, field), PROF_LABEL_DETAIL);
         else if (type->encoding >= JFR_STRING)
-            add_text(&list, binding->extra_names[i], record_text(chunk, event, field), PROF_LABEL_DETAIL);
+            add_text(&list, binding->extra_keys[i], record_text(chunk, event, field), PROF_LABEL_DETAIL);
         else
-            add_number(&list, binding->extra_names[i], record_integer(chunk, event, field));
+            add_number(&list, binding->extra_keys[i], record_integer(chunk, event, field));
     }
     prof_id labels = decoder->own_set ? with_own_labels(decoder, &list)
                                       : model_labels(decoder->digest->names, list.items, list.count);

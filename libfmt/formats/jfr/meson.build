@@ -9,6 +9,7 @@ sources += files(
   'frames.c',
   'labels.c',
   'metadata.c',
+  'methods.c',
   'ranks.c',
   'read.c',
   'read_own.c',

@@ -5,61 +5,70 @@
 /* The elements that matter, each inside the one before. */
 enum level { IN_ROOT, IN_METADATA, IN_CLASS, IN_FIELD, IN_ANNOTATION, DEEPEST = 32 };
 
-struct element {
-    bool matters;
-    struct span name, id, type, value, pooled, dimension;
-    uint64_t children;
-};
+/* The strings that mean something here. */
+enum word { UNSEEN, OTHER, METADATA, CLASS, FIELD, NAME, ID, VALUE, POOLED, DIMENSION, FIRST_UNIT };
 
-ALWAYS_INLINE struct span string_at(struct chunk *chunk, struct cursor *cursor)
+static const struct {
+    const char *text;
+    int64_t nanos; /* of a unit; 0 for bits */
+} words[] = {[METADATA] = {"metadata"},
+             [CLASS] = {"class"},
+             [FIELD] = {"field"},
+             [NAME] = {"name"},
+             [ID] = {"id"},
+             [VALUE] = {"value"},
+             [POOLED] = {"constantPool"},
+             [DIMENSION] = {"dimension"},
+             [FIRST_UNIT] = {"NANOSECONDS", 1},
+             {"MICROSECONDS", 1000},
+             {"MILLISECONDS", 1000000},
+             {"SECONDS", 1000000000},
+             {"BITS", 0}};
+
+/* An element's attributes, by the word that is their key. */
+typedef struct metadata_string *attributes[COUNT_OF(words)];
+
+static enum word look_up_word(struct span text)
 {
-    uint64_t index = jfr_varint(cursor);
-    if (index < chunk->metadata_strings.count &&
-        chunk_revisit(chunk, chunk->metadata_strings.items[index].length))
-        return chunk->metadata_strings.items[index];
-    cursor_fail(cursor);
-    return span_of("");
+    for (size_t word = METADATA; text.length && word < COUNT_OF(words); word++)
+        if (text.text[0] == words[word].text[0] && span_is(text, words[word].text))
+            return (enum word)word;
+    return OTHER;
 }
 
-static bool can_matter(struct span tag, size_t level)
+ALWAYS_INLINE enum word word_of(struct metadata_string *string)
 {
-    return level == IN_ROOT || (level == IN_METADATA && span_is(tag, "metadata")) ||
-           (level == IN_CLASS && span_is(tag, "class")) || (level == IN_FIELD && span_is(tag, "field")) ||
-           level == IN_ANNOTATION;
+    return string->word ? string->word : (string->word = look_up_word(string->text));
 }
 
-/* Only an element that can matter gets its attributes read. */
-static struct element read_element(struct chunk *chunk, struct cursor *cursor, size_t level, bool inside)
+/* Whether these have one byte or two is too hard to predict. */
+ALWAYS_INLINE uint64_t short_varint(struct cursor *cursor)
 {
-    struct span none = span_of("");
-    struct element element = {
-        can_matter(string_at(chunk, cursor), level) && inside, none, none, none, none, none, none, 0};
-    uint64_t count = jfr_varint(cursor);
-    if (!element.matters)
-        chunk->scanner.step_over(cursor, MIN(count, UINT32_MAX) * 2);
-    for (; element.matters && count && !cursor->failed; count--) {
-        struct span key = string_at(chunk, cursor), value = string_at(chunk, cursor);
-        if (span_is(key, "class"))
-            element.type = value;
-        else if (span_is(key, "value"))
-            element.value = value;
-        else if (span_is(key, "name"))
-            element.name = value;
-        else if (span_is(key, "id"))
-            element.id = value;
-        else if (span_is(key, "constantPool"))
-            element.pooled = value;
-        else if (span_is(key, "dimension"))
-            element.dimension = value;
-    }
-    element.children = jfr_varint(cursor);
-    return element;
+    if (cursor_left(cursor) < 2 || (cursor->at[0] & cursor->at[1] & 0x80))
+        return jfr_varint(cursor);
+    uint64_t first = cursor->at[0], more = first >> 7, value = (first & 0x7F) | (cursor->at[1] & -more) << 7;
+    cursor->at += 1 + more;
+    return value;
 }
 
-static uint64_t id_of(struct span text)
+/* The table ends with an empty string, which stands for any that it lacks. */
+ALWAYS_INLINE struct metadata_string *next_string(const struct chunk *chunk, struct cursor *cursor)
+{
+    uint64_t index = short_varint(cursor), last = chunk->metadata_strings.count - 1;
+    if (index >= last)
+        cursor_fail(cursor);
+    return &chunk->metadata_strings.items[MIN(index, last)];
+}
+
+static struct span text_of(struct chunk *chunk, const struct metadata_string *string)
+{
+    return string && chunk_revisit(chunk, string->text.length) ? string->text : span_of("");
+}
+
+static uint64_t id_of(struct chunk *chunk, const struct metadata_string *string)
 {
     int64_t id;
-    return span_to_integer(text, &id) ? (uint64_t)id : UINT64_MAX;
+    return span_to_integer(text_of(chunk, string), &id) ? (uint64_t)id : UINT64_MAX;
 }
 
 /* JDK 9 and 10 have other prefixes for the same types. */
@@ -87,7 +96,7 @@ static enum encoding encoding_of(struct span name)
                       {"char", JFR_CHAR},   {"byte", JFR_BYTE},     {"boolean", JFR_BYTE},
                       {"float", JFR_FLOAT}, {"double", JFR_DOUBLE}, {"java.lang.String", JFR_STRING}};
     for (size_t i = 0; i < COUNT_OF(primitives); i++)
-        if (span_is(name, primitives[i].name))
+        if (name.length && name.text[0] == primitives[i].name[0] && span_is(name, primitives[i].name))
             return primitives[i].encoding;
     return JFR_UNKNOWN;
 }
@@ -108,65 +117,71 @@ bool chunk_add_field(struct chunk *chunk, struct jfr_field field)
     return true;
 }
 
-static struct jfr_field field_of(const struct element *element)
+static struct jfr_field field_of(struct chunk *chunk, const attributes of)
 {
-    return (struct jfr_field){.name = element->name,
-                              .type_id = id_of(element->type),
-                              .pooled = element->pooled.length && !span_is(element->pooled, "false"),
-                              .array = element->dimension.length && !span_is(element->dimension, "0")};
+    struct span pooled = text_of(chunk, of[POOLED]), dimension = text_of(chunk, of[DIMENSION]);
+    return (struct jfr_field){.name = text_of(chunk, of[NAME]),
+                              .type_id = id_of(chunk, of[CLASS]),
+                              .pooled = pooled.length && !span_is(pooled, "false"),
+                              .array = dimension.length && !span_is(dimension, "0")};
 }
 
 /* Whether the annotation really is a unit shows only once every class is known. */
-static void note_unit(struct jfr_field *field, const struct element *element)
+static void note_unit(struct chunk *chunk, const attributes of)
 {
-    static const struct {
-        const char *name;
-        int64_t nanos;
-    } units[] = {{"NANOSECONDS", 1},
-                 {"MICROSECONDS", 1000},
-                 {"MILLISECONDS", 1000000},
-                 {"SECONDS", 1000000000},
-                 {"BITS", 0}};
-    for (size_t i = 0; span_ends(element->value, "S") && i < COUNT_OF(units); i++) {
-        if (span_is(element->value, units[i].name)) {
-            field->nanos_per_unit = units[i].nanos;
-            field->in_bits = !units[i].nanos;
-            field->unit_annotation = id_of(element->type);
-        }
+    struct jfr_field *field = &chunk->fields.items[chunk->fields.count - 1];
+    field->nanos_per_unit = words[of[VALUE]->word].nanos;
+    field->in_bits = !field->nanos_per_unit;
+    field->unit_annotation = id_of(chunk, of[CLASS]);
+}
+
+/* Reads an element up to its number of children, and returns whether those can matter. */
+ALWAYS_INLINE bool take_element(struct chunk *chunk, struct cursor *cursor, size_t level, bool inside)
+{
+    static const enum word tags[DEEPEST] = {[IN_METADATA] = METADATA, [IN_CLASS] = CLASS, [IN_FIELD] = FIELD};
+    enum word tag = word_of(next_string(chunk, cursor));
+    uint64_t count = jfr_small_varint(cursor);
+    if (!inside || (tags[level] && tag != tags[level]) || level <= IN_METADATA) {
+        for (; count && !cursor->failed; count--)
+            short_varint(cursor), short_varint(cursor);
+        return inside && (level == IN_ROOT || (level == IN_METADATA && tag == METADATA));
     }
+    attributes of;
+    for (size_t word = CLASS; word < FIRST_UNIT; word++)
+        of[word] = NULL;
+    for (; count && !cursor->failed; count--) {
+        enum word key = word_of(next_string(chunk, cursor));
+        of[key] = next_string(chunk, cursor);
+    }
+    if (level == IN_CLASS)
+        return chunk_add_type(chunk, id_of(chunk, of[ID]), modern_name(chunk, text_of(chunk, of[NAME])));
+    if (level == IN_FIELD)
+        return chunk_add_field(chunk, field_of(chunk, of));
+    if (of[VALUE] && word_of(of[VALUE]) >= FIRST_UNIT)
+        note_unit(chunk, of);
+    return false;
 }
 
-/* Returns whether the element's children can matter. */
-static bool take_element(struct chunk *chunk, const struct element *element, size_t level)
-{
-    if (level == IN_ANNOTATION)
-        note_unit(&chunk->fields.items[chunk->fields.count - 1], element);
-    return level <= IN_METADATA ||
-           (level == IN_CLASS &&
-            chunk_add_type(chunk, id_of(element->id), modern_name(chunk, element->name))) ||
-           (level == IN_FIELD && chunk_add_field(chunk, field_of(element)));
-}
-
-static void read_tree(struct chunk *chunk, struct cursor *cursor)
+static struct cursor read_tree(struct chunk *chunk, struct cursor cursor)
 {
     struct {
         uint64_t left;
         bool matters;
     } levels[DEEPEST + 1] = {{1, true}};
-    for (size_t level = 0; !cursor->failed && job_ok(chunk->job);) {
+    for (size_t level = 0; !cursor.failed && job_ok(chunk->job);) {
         if (!levels[level].left) {
             if (!level--)
-                return;
+                break;
         } else if (level == DEEPEST) {
-            cursor_fail(cursor);
+            cursor_fail(&cursor);
         } else {
-            struct element element = read_element(chunk, cursor, level, levels[level].matters);
             levels[level].left--;
-            levels[level + 1].left = element.children;
-            levels[level + 1].matters = element.matters && take_element(chunk, &element, level);
-            level++;
+            levels[level + 1].matters = take_element(chunk, &cursor, level, levels[level].matters);
+            levels[level + 1].left = jfr_small_varint(&cursor);
+            level += levels[level + 1].left != 0;
         }
     }
+    return cursor;
 }
 
 static void link_field(struct chunk *chunk, struct jfr_field *field)
@@ -201,36 +216,54 @@ static void link_types(struct chunk *chunk)
         }
         type->encoding = JFR_STRUCT;
         type->fields = chunk->fields.items + type->first_field;
-        type->varints = type->field_count;
-        for (size_t n = 0; n < type->field_count; n++)
-            type->varints = type->fields[n].is_varint ? type->varints : 0;
+        uint32_t varints = 0;
+        while (varints < type->field_count && type->fields[varints].is_varint)
+            varints++;
+        type->varints = varints == type->field_count ? varints : 0;
+        type->leading_varints = MIN(varints, RECORD_FIELDS);
     }
 }
 
-static bool read_metadata_event(struct chunk *chunk)
+/* Reads a copy, so that the types can outlive the chunk. */
+static bool read_metadata_event(struct chunk *chunk, struct cursor event)
 {
-    struct cursor cursor = chunk_event_at(chunk, chunk->header.metadata_offset, JFR_METADATA_EVENT);
-    chunk->scanner.step_over(&cursor, 3);
+    if (event.failed || !bytes_add(chunk->job, &chunk->metadata, span_of_cursor(event)))
+        return chunk_fail(chunk, event.at, "the metadata is damaged");
+    struct span copy = span_of_bytes(&chunk->metadata);
+    struct cursor cursor = cursor_over(copy.text, copy.length);
     for (uint64_t count = jfr_varint(&cursor); count && !cursor.failed && job_ok(chunk->job); count--) {
         struct span text = jfr_read_string(chunk, &cursor);
         if (text.text == (const char *)chunk->text.items)
             text.text = arena_copy(chunk->job, &chunk->metadata_text, text.text, text.length);
-        vec_push(chunk->job, &chunk->metadata_strings, text);
+        vec_push(chunk->job, &chunk->metadata_strings, (struct metadata_string){text});
     }
-    read_tree(chunk, &cursor);
-    if (cursor.failed || !job_ok(chunk->job))
-        return chunk_fail(chunk, cursor.at, "the metadata is damaged");
-    return true;
+    if (vec_push(chunk->job, &chunk->metadata_strings, (struct metadata_string){span_of("")}))
+        cursor = read_tree(chunk, cursor);
+    return (!cursor.failed && job_ok(chunk->job)) ||
+           chunk_fail(chunk, event.at + (cursor.at - (const uint8_t *)copy.text), "the metadata is damaged");
 }
 
 bool chunk_read_metadata(struct chunk *chunk)
 {
+    struct cursor event = chunk_event_at(chunk, chunk->header.metadata_offset, JFR_METADATA_EVENT);
+    chunk->scanner.step_over(&event, 3);
+    /* Chunks mostly repeat the metadata of the one before, and a small chunk is little else. */
+    if (chunk->header.major && chunk->metadata.count &&
+        span_equal(span_of_cursor(event), span_of_bytes(&chunk->metadata))) {
+        for (size_t i = 0; i < chunk->types.count; i++) {
+            chunk->types.items[i].pool = NULL;
+            chunk->types.items[i].handler = chunk->types.items[i].described = 0;
+        }
+        return true;
+    }
     table_clear(&chunk->types);
-    chunk->fields.count = chunk->metadata_strings.count = 0;
+    chunk->fields.count = chunk->metadata_strings.count = chunk->metadata.count = 0;
     chunk->string_type = &chunk->unknown_type;
     arena_free(&chunk->metadata_text);
-    if (!(chunk->header.major ? read_metadata_event(chunk) : legacy_rewrite(chunk)))
+    if (!(chunk->header.major ? read_metadata_event(chunk, event) : legacy_rewrite(chunk))) {
+        chunk->metadata.count = 0;
         return false;
+    }
     link_types(chunk);
     return true;
 }

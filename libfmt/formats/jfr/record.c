@@ -3,84 +3,123 @@
 /* Real types nest three deep; a type that holds itself would go on for ever. */
 enum { DEEPEST = 32 };
 
-static void skip_string(const struct chunk *chunk, struct cursor *cursor)
+/* These pass cursors to what is not inlined as copies, so that their own can stay in registers. */
+ALWAYS_INLINE void step_over(const struct chunk *chunk, struct cursor *cursor, uint64_t count)
+{
+    struct cursor copy = *cursor;
+    chunk->scanner.step_over(&copy, count);
+    *cursor = copy;
+}
+
+ALWAYS_INLINE void skip_string(const struct chunk *chunk, struct cursor *cursor)
 {
     uint8_t tag = cursor_byte(cursor);
-    uint64_t count = tag > STRING_EMPTY ? jfr_varint(cursor) : 0;
+    uint64_t count = tag > STRING_EMPTY ? jfr_small_varint(cursor) : 0;
     if (tag == STRING_UTF8 || tag == STRING_LATIN1)
         cursor_take(cursor, count);
     else if (tag == STRING_UTF16)
-        chunk->scanner.step_over(cursor, count);
+        step_over(chunk, cursor, count);
     else if (tag > STRING_LATIN1)
         cursor_fail(cursor);
 }
 
-static void skip_values(const struct chunk *chunk, struct cursor *cursor, const struct jfr_type *type,
-                        uint64_t count, unsigned depth);
+static struct cursor skip_values(const struct chunk *chunk, struct cursor cursor, const struct jfr_type *type,
+                                 uint64_t count, unsigned depth);
 
-static void skip_field(const struct chunk *chunk, struct cursor *cursor, const struct jfr_field *field,
-                       unsigned depth)
+ALWAYS_INLINE void skip_field(const struct chunk *chunk, struct cursor *cursor, const struct jfr_field *field,
+                              unsigned depth)
 {
+    const struct jfr_type *type = field->type;
     uint64_t count = field->array ? jfr_varint(cursor) : 1;
     if (field->is_varint)
         jfr_varint(cursor);
     else if (field->pooled)
-        chunk->scanner.step_over(cursor, count);
+        step_over(chunk, cursor, count);
+    else if (type->encoding == JFR_BYTE)
+        cursor_take(cursor, count);
+    else if (type->encoding == JFR_STRING && !field->array)
+        skip_string(chunk, cursor);
+    else if (type->varints && count <= cursor_left(cursor))
+        step_over(chunk, cursor, count * type->varints);
     else if (count)
-        skip_values(chunk, cursor, field->type, count, depth + 1);
+        *cursor = skip_values(chunk, *cursor, type, count, depth + 1);
+}
+
+ALWAYS_INLINE void skip_struct(const struct chunk *chunk, struct cursor *cursor, const struct jfr_type *type,
+                               unsigned depth)
+{
+    size_t first = type->leading_varints > 1 ? type->leading_varints : 0;
+    if (first)
+        step_over(chunk, cursor, first);
+    for (size_t i = first; i < type->field_count && !cursor->failed; i++)
+        skip_field(chunk, cursor, &type->fields[i], depth);
 }
 
 /* Every value takes a byte at least, so the work is bounded by the bytes. */
-static void skip_values(const struct chunk *chunk, struct cursor *cursor, const struct jfr_type *type,
-                        uint64_t count, unsigned depth)
+static struct cursor skip_values(const struct chunk *chunk, struct cursor cursor, const struct jfr_type *type,
+                                 uint64_t count, unsigned depth)
 {
-    if (count > cursor_left(cursor) || depth > DEEPEST || type->encoding == JFR_UNKNOWN) {
-        cursor_fail(cursor);
+    if (count > cursor_left(&cursor) || depth > DEEPEST || type->encoding == JFR_UNKNOWN) {
+        cursor_fail(&cursor);
     } else if (type->varints) {
-        chunk->scanner.step_over(cursor, count * type->varints);
+        step_over(chunk, &cursor, count * type->varints);
     } else if (type->encoding == JFR_STRING) {
-        for (; count && !cursor->failed; count--)
-            skip_string(chunk, cursor);
+        for (; count && !cursor.failed; count--)
+            skip_string(chunk, &cursor);
     } else if (type->encoding == JFR_STRUCT) {
-        for (; count && !cursor->failed; count--)
-            for (size_t i = 0; i < type->field_count && !cursor->failed; i++)
-                skip_field(chunk, cursor, &type->fields[i], depth);
+        for (; count && !cursor.failed; count--)
+            skip_struct(chunk, &cursor, type, depth);
     } else {
-        cursor_take(cursor, count * (type->encoding == JFR_DOUBLE ? 8 : type->encoding == JFR_FLOAT ? 4 : 1));
+        cursor_take(&cursor, count * (type->encoding == JFR_DOUBLE  ? 8
+                                      : type->encoding == JFR_FLOAT ? 4
+                                                                    : 1));
     }
+    return cursor;
 }
 
 void jfr_skip_values(const struct chunk *chunk, struct cursor *cursor, const struct jfr_type *type,
                      uint64_t count)
 {
-    skip_values(chunk, cursor, type, count, 0);
+    *cursor = skip_values(chunk, *cursor, type, count, 0);
 }
 
-void record_read_any(const struct chunk *chunk, struct cursor *cursor, const struct jfr_type *type,
-                     struct record *record)
+/* Entries have no length, so each is stepped through, wanted or not. */
+void jfr_list_entries(const struct chunk *chunk, struct cursor *from, const struct jfr_type *type,
+                      uint64_t count)
 {
-    record->type = type;
-    record->values[NO_FIELD] = 0;
-    for (size_t i = 0; i < type->field_count && (i < RECORD_FIELDS || !cursor->failed); i++) {
-        const struct jfr_field *field = &type->fields[i];
-        uint64_t value = (uint64_t)(cursor->at - chunk->bytes.items);
-        if (field->is_varint)
-            value = jfr_varint(cursor);
+    struct cursor cursor = *from;
+    for (; count && !cursor.failed && vec_reserve(chunk->job, &type->pool->entries, 1); count--) {
+        uint64_t key = jfr_varint(&cursor);
+        type->pool->entries.items[type->pool->entries.count++] = (struct pool_entry){key, cursor.at};
+        if (type->encoding == JFR_STRUCT)
+            skip_struct(chunk, &cursor, type, 0);
         else
-            skip_field(chunk, cursor, field, 0);
+            cursor = skip_values(chunk, cursor, type, 1, 0);
+    }
+    *from = cursor;
+}
+
+struct cursor record_read_rest(const struct chunk *chunk, struct cursor cursor, size_t first, size_t count,
+                               struct record *record)
+{
+    for (size_t i = first; i < count && (i < RECORD_FIELDS || !cursor.failed); i++) {
+        const struct jfr_field *field = &record->type->fields[i];
+        uint64_t value = (uint64_t)(cursor.at - chunk->bytes.items);
+        if (field->is_varint)
+            value = jfr_varint(&cursor);
+        else
+            skip_field(chunk, &cursor, field, 0);
         if (i < RECORD_FIELDS)
             record->values[i] = value;
     }
+    return cursor;
 }
 
 /* Surrogates come out as modified UTF-8, which the model joins. */
 static struct span read_characters(struct chunk *chunk, struct cursor *cursor, uint64_t count, bool varints)
 {
     struct span bytes = {(const char *)cursor->at, (size_t)count};
-    uint8_t bits = 0;
-    for (size_t i = 0; i < count; i++)
-        bits |= cursor->at[i];
-    if (bits < 0x80) {
+    if (span_is_ascii(bytes)) {
         cursor_take(cursor, count);
         return bytes;
     }
@@ -107,7 +146,7 @@ struct span jfr_read_string(struct chunk *chunk, struct cursor *cursor)
     }
     if (tag <= STRING_POOLED)
         return span_of("");
-    uint64_t count = jfr_varint(cursor);
+    uint64_t count = jfr_small_varint(cursor);
     if (tag > STRING_LATIN1 || count > cursor_left(cursor)) {
         cursor_fail(cursor);
         return span_of("");
@@ -130,23 +169,51 @@ static const uint8_t *locate(const struct chunk *chunk, const struct record *rec
     return entry ? entry->value : NULL;
 }
 
-bool record_struct(struct chunk *chunk, const struct record *record, size_t index, struct record *inner)
+void record_locate_many(const struct chunk *chunk, const struct jfr_type *type, const struct record *records,
+                        size_t count, size_t index, const uint8_t **places)
 {
-    const uint8_t *at = locate(chunk, record, index);
-    inner->type = &chunk->unknown_type;
-    inner->values[NO_FIELD] = 0;
+    const struct jfr_field *field = index == NO_FIELD ? NULL : &type->fields[index];
+    bool pooled = field && field->is_varint && field->pooled && field->type->pool;
+    struct pool_entry *entries[LOOKUP_BATCH];
+    if (pooled)
+        pool_find_many(chunk->job, field->type->pool, &records->values[index], sizeof *records, count,
+                       entries);
+    for (size_t i = 0; i < count; i++) {
+        bool is_there = records[i].type == type;
+        places[i] = !is_there    ? NULL
+                    : !pooled    ? locate(chunk, &records[i], index)
+                    : entries[i] ? entries[i]->value
+                                 : NULL;
+        prefetch(places[i]);
+    }
+}
+
+bool record_at(struct chunk *chunk, const uint8_t *at, const struct jfr_type *type, size_t count,
+               struct record *record)
+{
+    record->type = &chunk->unknown_type;
+    record->values[NO_FIELD] = 0;
     if (!at)
         return false;
     struct cursor cursor = chunk_cursor(chunk, at);
-    record_read(chunk, &cursor, record->type->fields[index].type, inner);
+    record_read_some(chunk, &cursor, type, MIN(count, type->field_count), record);
     chunk_revisit(chunk, (uint64_t)(cursor.at - at));
-    return inner->type->field_count;
+    return type->field_count;
+}
+
+bool record_struct(struct chunk *chunk, const struct record *record, size_t index, struct record *inner)
+{
+    return record_at(chunk, locate(chunk, record, index), field_type(chunk, record->type, index), SIZE_MAX,
+                     inner);
 }
 
 struct span record_text(struct chunk *chunk, const struct record *record, size_t index)
 {
-    const uint8_t *at = locate(chunk, record, index);
-    const struct jfr_type *type = at ? record->type->fields[index].type : NULL;
+    return text_at(chunk, locate(chunk, record, index), field_type(chunk, record->type, index));
+}
+
+struct span text_at(struct chunk *chunk, const uint8_t *at, const struct jfr_type *type)
+{
     for (unsigned depth = 0; at && depth < DEEPEST; depth++) {
         struct cursor cursor = chunk_cursor(chunk, at);
         if (type->encoding == JFR_STRING)

@@ -39,23 +39,23 @@ static struct cursor open_trace(const struct trace_reader *reader, struct trace 
 {
     const struct chunk *chunk = &reader->decoder->chunk;
     /* The frames come last as a rule, and then need not be stepped over to find the other fields. */
-    struct jfr_type head = *reader->type;
-    bool frames_last = reader->frames + 1 == head.field_count;
-    head.field_count -= frames_last;
+    bool frames_last = reader->frames + 1 == reader->type->field_count;
     struct cursor cursor = chunk_cursor(chunk, trace->entry->value);
     struct record record;
-    record_read_any(chunk, &cursor, &head, &record);
+    record_read_some(chunk, &cursor, reader->type, reader->type->field_count - frames_last, &record);
     if (!frames_last)
         cursor = chunk_cursor(chunk, chunk->bytes.items + record.values[reader->frames]);
     trace->depth = jfr_varint(&cursor);
     trace->truncated = record_integer(chunk, &record, reader->truncated);
+    reader->decoder->digest->deepest = MAX(reader->decoder->digest->deepest, trace->depth);
     return cursor;
 }
 
-/* Runs are counted from the leaf, and only the first can be short. */
+/* Runs are counted from the leaf. The first is short, or empty; no other trace ends in it, so it is not
+ * noted. */
 static size_t run_length(const struct trace *trace, size_t run)
 {
-    return run ? RUN_LENGTH : (trace->depth - 1) % RUN_LENGTH + 1;
+    return run ? RUN_LENGTH : trace->depth % RUN_LENGTH;
 }
 
 /* Lists where each run starts, and then the end, each with a hash of the bytes from there on. */
@@ -64,7 +64,7 @@ static bool split_into_runs(const struct trace_reader *reader, struct trace *tra
     struct chunk_decoder *decoder = reader->decoder;
     struct job *job = decoder->chunk.job;
     struct cursor cursor = open_trace(reader, trace);
-    size_t count = trace->run_count = (trace->depth + RUN_LENGTH - 1) / RUN_LENGTH;
+    size_t count = trace->run_count = trace->depth / RUN_LENGTH + 1;
     if (!job_within(job, PROF_LIMIT_DEPTH, trace->depth) ||
         !vec_reserve(job, &decoder->run_starts, count + 1))
         return false;
@@ -81,58 +81,62 @@ static bool split_into_runs(const struct trace_reader *reader, struct trace *tra
     }
     starts[count].at = cursor.at;
     uint64_t hash = job->seed + trace->truncated;
-    for (size_t i = count; i-- > 0;) {
+    for (size_t i = count; i-- > 1;) {
         hash = hash * 0x9E3779B97F4A7C15 +
                hash_bytes(starts[i].at, (size_t)(starts[i + 1].at - starts[i].at), job->seed);
         starts[i].hash = (uint32_t)(hash ^ hash >> 32);
-        index_prefetch(&decoder->runs.index, starts[i].hash);
     }
-    return (!cursor.failed && cursor.at - starts[0].at <= UINT32_MAX) ||
+    for (size_t i = 1; i < MIN(count, 3); i++)
+        index_prefetch(&decoder->runs.index, starts[i].hash);
+    return (!cursor.failed && cursor.at - starts[0].at <= INT32_MAX) ||
            chunk_fail(&decoder->chunk, cursor.at, "a stack trace is damaged");
 }
 
 struct run_probe {
-    const struct chunk_decoder *decoder;
+    const struct known_run *runs;
     struct known_run wanted;
 };
 
 ALWAYS_INLINE bool run_equal(const void *argument, uint32_t id)
 {
     const struct run_probe *probe = argument;
-    const struct known_run *run = &probe->decoder->runs.items[id];
-    return run->length == probe->wanted.length && run->truncated == probe->wanted.truncated &&
-           memcmp(run->bytes, probe->wanted.bytes, run->length) == 0;
+    const struct known_run *run = &probe->runs[id];
+    return run->length == probe->wanted.length &&
+           memcmp(run->bytes, probe->wanted.bytes, run->length / 2) == 0;
 }
 
-static struct known_run run_at(const struct run_start *starts, const struct trace *trace, size_t run)
+ALWAYS_INLINE struct known_run run_at(const struct run_start *starts, const struct trace *trace, size_t run,
+                                      prof_id stack)
 {
-    return (struct known_run){starts[run].at, (uint32_t)(starts[trace->run_count].at - starts[run].at),
-                              trace->truncated};
+    return (struct known_run){starts[run].at,
+                              (uint32_t)(starts[trace->run_count].at - starts[run].at) * 2 + trace->truncated,
+                              stack};
 }
 
 static prof_id add_trace(struct trace_reader *reader, const struct trace *trace)
 {
     struct chunk_decoder *decoder = reader->decoder;
     struct job *job = decoder->chunk.job;
-    prof_profile *names = decoder->digest->names;
+    struct stacks *stacks = &decoder->digest->names->stacks;
     const struct run_start *starts = decoder->run_starts.items + trace->first_start;
     prof_id stack = trace->truncated ? STACK_EMPTY_TRUNCATED : STACK_EMPTY;
-    size_t new_runs = 0;
-    for (; new_runs < trace->run_count; new_runs++) {
-        struct run_probe probe = {decoder, run_at(starts, trace, new_runs)};
-        uint32_t known = index_find(&decoder->runs.index, starts[new_runs].hash, run_equal, &probe);
+    size_t run = 1;
+    for (; run < trace->run_count; run++) {
+        struct run_probe probe = {decoder->runs.items, run_at(starts, trace, run, 0)};
+        uint32_t known = index_find(&decoder->runs.index, starts[run].hash, run_equal, &probe);
         if (known != NO_ID) {
-            /* Each run is appended to the stacks as it is to the table. */
-            stack = known + STACK_ROOTS;
+            stack = decoder->runs.items[known].stack;
             break;
         }
     }
-    while (new_runs-- > 0 && job_ok(&names->job) && job_ok(job)) {
-        prof_id run[RUN_LENGTH];
-        frames_read(&reader->frame_reader, starts[new_runs].at, run_length(trace, new_runs), run);
-        stack = stacks_append_run(&names->job, &names->stacks, stack, run, run_length(trace, new_runs));
-        if (stack && vec_push(job, &decoder->runs, run_at(starts, trace, new_runs)))
-            index_add(job, &decoder->runs.index, starts[new_runs].hash, decoder->runs.count - 1);
+    uint32_t depth = (uint32_t)(trace->run_count - run) * RUN_LENGTH;
+    while (run-- > 0 && run_length(trace, run)) {
+        depth += (uint32_t)run_length(trace, run);
+        if (!(stack = stacks_append(job, stacks, stack, depth, trace->truncated)))
+            break;
+        frames_read(&reader->frame_reader, starts[run].at, starts[run + 1].at, run_length(trace, run));
+        if (run && vec_push(job, &decoder->runs, run_at(starts, trace, run, stack)))
+            index_add(job, &decoder->runs.index, starts[run].hash, decoder->runs.count - 1);
     }
     return stack;
 }
@@ -140,85 +144,92 @@ static prof_id add_trace(struct trace_reader *reader, const struct trace *trace)
 static void expect_known_runs(const struct chunk_decoder *decoder, struct trace *traces, size_t count)
 {
     for (struct trace *trace = traces; trace < traces + count; trace++) {
-        for (size_t run = 0; run < trace->run_count && !trace->guess; run++)
+        for (size_t run = 1; run < trace->run_count && !trace->guess; run++)
             trace->guess =
                 index_guess(&decoder->runs.index, decoder->run_starts.items[trace->first_start + run].hash);
         prefetch(&decoder->runs.items[trace->guess]);
-        prefetch(&decoder->digest->names->stacks.nodes.items[trace->guess + STACK_ROOTS]);
     }
     for (struct trace *trace = traces; trace < traces + count; trace++)
-        prefetch_all(decoder->runs.items[trace->guess].bytes,
-                     MIN(decoder->runs.items[trace->guess].length, 256));
+        prefetch_all(decoder->runs.items[trace->guess].bytes, 192);
 }
 
-/* `entries` goes on for one more batch, if only with NULLs. */
-static void read_batch(struct trace_reader *reader, struct pool_entry *const *entries)
+/* Reads the next few wanted traces, and returns the entry after them. */
+static struct pool_entry *read_batch(struct trace_reader *reader, struct pool_entry *entry,
+                                     const struct pool_entry *end)
 {
     struct chunk_decoder *decoder = reader->decoder;
-    const uint8_t *end = decoder->chunk.bytes.items + decoder->chunk.bytes.count;
     struct trace traces[BATCH];
     size_t count = 0;
     decoder->run_starts.count = 0;
-    for (size_t i = 0; i < BATCH; i++) {
-        const struct pool_entry *soon = entries[i + BATCH / 4];
-        prefetch(entries[i + BATCH]);
-        if (soon && !soon->resolved[0])
-            prefetch_all(soon->value, MIN((size_t)(end - soon->value), 512));
-        if (!entries[i] || entries[i]->resolved[0])
+    for (; entry < end && count < BATCH; entry++) {
+        if (!entry->resolved[0])
             continue;
-        entries[i]->resolved[0] = STACK_EMPTY + 1;
-        traces[count] = (struct trace){entries[i]};
+        traces[count].entry = entry;
+        traces[count].guess = 0;
         if (!split_into_runs(reader, &traces[count++]))
-            return;
+            return entry;
     }
     if (decoder->runs.count)
         expect_known_runs(decoder, traces, count);
     for (size_t i = 0; i < count; i++)
-        traces[i].entry->resolved[0] = add_trace(reader, &traces[i]) + 1;
+        traces[i].entry->resolved[0] = add_trace(reader, &traces[i]);
+    return entry;
 }
 
-/* Returns the type of the traces, or NULL if there are none. */
-static const struct jfr_type *find_traces(struct chunk_decoder *decoder)
+/* The type of the traces that the wanted events have, or NULL. Notes which bindings have them. */
+static const struct jfr_type *type_of_traces(struct chunk_decoder *decoder)
 {
-    const struct digest *digest = decoder->digest;
     const struct jfr_type *type = NULL;
-    for (size_t i = 0; i < digest->tallies.count; i++) {
-        const struct tally *tally = &digest->tallies.items[i];
-        uint32_t part = digest->contexts.items[tally->context].part;
-        const struct binding *binding = &decoder->bindings.items[part / STATE_CLASSES];
+    for (size_t i = 0; i < decoder->digest->parts.count; i++) {
+        struct part *part = &decoder->digest->parts.items[i];
+        const struct binding *binding = &decoder->bindings.items[i / STATE_CLASSES];
         const struct jfr_field *field =
             binding->stack == NO_FIELD ? NULL : &binding->type->fields[binding->stack];
-        if (!digest->parts.items[part].wanted || !field || !field->pooled || !field->type->pool)
-            continue;
+        part->has_traces = part->seen && part->wanted && field && field->pooled && field->type->pool;
         /* The tables of frames and runs hold for one layout. */
-        if (type && type != field->type)
+        if (part->has_traces && type && type != field->type)
             chunk_fail(&decoder->chunk, decoder->chunk.bytes.items,
                        "the metadata has two types of stack trace");
-        if (!type && field->type->pool->entries.count < 16 * digest->tallies.count)
-            table_warm(&field->type->pool->entries);
-        type = field->type;
-        decoder->traces.items[i] = pool_find(&decoder->chunk, type, tally->stack_key);
+        type = part->has_traces ? field->type : type;
     }
     return type;
 }
 
+/* Marks the entries in use. Until they are read, a tally's stack is the index of its entry plus 1, or 0. */
+static void find_traces(struct job *job, struct digest *digest, struct jfr_pool *pool)
+{
+    for (size_t first = 0; first < digest->tallies.count; first += LOOKUP_BATCH) {
+        struct tally *tallies = digest->tallies.items + first;
+        size_t count = MIN(digest->tallies.count - first, LOOKUP_BATCH);
+        struct pool_entry *entries[LOOKUP_BATCH];
+        pool_find_many(job, pool, &tallies->stack_key, sizeof *tallies, count, entries);
+        for (size_t i = 0; i < count; i++) {
+            if (entries[i] &&
+                digest->parts.items[digest->contexts.items[tallies[i].context].part].has_traces) {
+                tallies[i].stack = (uint32_t)(entries[i] - pool->entries.items) + 1;
+                entries[i]->resolved[0] = true;
+            }
+        }
+    }
+}
+
+/* The traces are read in the order of the file, so that they stream in from memory. */
 bool traces_resolve(struct chunk_decoder *decoder)
 {
     struct job *job = decoder->chunk.job;
     struct digest *digest = decoder->digest;
-    size_t count = digest->tallies.count;
-    decoder->traces.count = 0;
-    const struct jfr_type *type =
-        vec_extend(job, &decoder->traces, count + 2 * BATCH) ? find_traces(decoder) : NULL;
+    const struct jfr_type *type = type_of_traces(decoder);
     struct trace_reader reader;
     if (!type || !traces_begin(&reader, decoder, type))
         return job_ok(job);
-    struct pool_entry **entries = decoder->traces.items;
-    for (size_t first = 0; first < count && job_ok(job) && job_ok(&digest->names->job); first += BATCH) {
-        read_batch(&reader, entries + first);
-        for (size_t i = first; i < MIN(first + BATCH, count); i++)
-            digest->tallies.items[i].stack = entries[i] ? entries[i]->resolved[0] - 1 : STACK_EMPTY;
-    }
+    find_traces(job, digest, type->pool);
+    struct pool_entry *entries = type->pool->entries.items, *end = entries + type->pool->entries.count;
+    for (struct pool_entry *entry = entries; entry < end && job_ok(job);)
+        entry = read_batch(&reader, entry, end);
+    frames_finish(&reader.frame_reader);
+    for (struct tally *tally = digest->tallies.items; tally < digest->tallies.items + digest->tallies.count;
+         tally++)
+        tally->stack = tally->stack ? entries[tally->stack - 1].resolved[0] : STACK_EMPTY;
     frames_describe(&reader.frame_reader, type);
     return job_ok(job);
 }

@@ -4,14 +4,22 @@
 #include <immintrin.h>
 #endif
 
-enum { BLOCK = 64 };
+/* Blocks overlap, so that each varint that starts in one lies in it whole. */
+enum { BLOCK = 64, STRIDE = BLOCK - 8 };
 
-uint64_t jfr_varint_near_end(struct cursor *cursor)
+struct cursor jfr_varint_near_end(struct cursor cursor, uint64_t *value)
 {
-    uint8_t padded[JFR_VARINT_SIZE] = {0};
-    uint64_t value;
-    memcpy(padded, cursor->at, cursor_left(cursor));
-    return cursor_take(cursor, (uint64_t)(jfr_varint_unchecked(padded, &value) - padded)) ? value : 0;
+    /* With fewer than nine bytes, JFR's varints are protobuf's. */
+    *value = cursor_varint(&cursor);
+    return cursor;
+}
+
+/* The bits at which eight set bits in a row start. */
+ALWAYS_INLINE uint64_t eight_in_a_row(uint64_t bits)
+{
+    bits &= bits >> 1;
+    bits &= bits >> 2;
+    return bits & bits >> 4;
 }
 
 /*
@@ -23,52 +31,29 @@ ALWAYS_INLINE void skip_by_blocks(struct cursor *cursor, uint64_t count,
                                   uint64_t (*keep_from)(uint64_t bits, uint64_t n))
 {
     const uint8_t *at = cursor->at;
-    while (count && cursor->end - at >= BLOCK + JFR_VARINT_SIZE) {
-        __builtin_prefetch(at + MIN(cursor->end - at, 1024));
-        uint64_t more = high_bits(at), ends = ~more;
-        /* Eight set bits in a row start a varint whose last byte can look like any other. */
-        uint64_t eight = more & more >> 1;
-        eight &= eight >> 2;
-        eight &= eight >> 4;
-        ends &= (eight & -eight) - 1;
+    while (count && cursor->end - at >= BLOCK) {
+        __builtin_prefetch(at + MIN(cursor->end - at, 2048));
+        uint64_t more = high_bits(at), ends = ~more & UINT64_MAX >> (BLOCK - STRIDE);
+        /* Such a varint's last byte looks like any other. */
+        uint64_t longest = eight_in_a_row(more) & more >> 8;
+        ends &= (longest & -longest) - 1;
         uint64_t found = (uint64_t)__builtin_popcountll(ends);
         if (found >= count) {
             cursor->at = at + __builtin_ctzll(keep_from(ends, count - 1)) + 1;
             return;
         }
-        if (__builtin_expect(eight != 0, 0)) {
-            at += __builtin_ctzll(eight) + JFR_VARINT_SIZE;
-            found++;
-        } else {
-            at += BLOCK - __builtin_clzll(ends);
-        }
         count -= found;
+        if (__builtin_expect(longest != 0, 0)) {
+            cursor->at = at += __builtin_ctzll(longest) + JFR_VARINT_SIZE;
+            count--;
+        } else {
+            at += STRIDE;
+        }
     }
-    cursor->at = at;
-    for (; count && !cursor->failed; count--)
+    while (at > cursor->at && at[-1] >= 0x80)
+        at--;
+    for (cursor->at = at; count && !cursor->failed; count--)
         jfr_varint(cursor);
-}
-
-/* `deposit` spreads a pattern's low bits over the set bits of a mask. */
-ALWAYS_INLINE size_t fourths_by_blocks(struct cursor cursor, size_t count, uint16_t *offsets,
-                                       uint64_t (*high_bits)(const uint8_t *),
-                                       uint64_t (*deposit)(uint64_t pattern, uint64_t mask))
-{
-    size_t found = 0;
-    unsigned varints = 0;
-    for (size_t block = 0;
-         found < count && block < count * 4 * JFR_VARINT_SIZE && cursor_left(&cursor) >= block + 2 * BLOCK;
-         block += BLOCK) {
-        uint64_t ends = ~high_bits(cursor.at + block),
-                 fourths = deposit(0x8888888888888888 >> varints % 4, ends);
-        varints += (unsigned)__builtin_popcountll(ends);
-/* Writing a fixed number, some of no use, is quicker than a loop whose end is hard to predict. */
-#pragma GCC unroll 16
-        for (size_t i = 0; i < BLOCK / 4; i++, fourths &= fourths - 1)
-            offsets[found + i] = (uint16_t)(block + 1 + (size_t)__builtin_ctzll(fourths | UINT64_C(1) << 63));
-        found = varints / 4;
-    }
-    return found;
 }
 
 ALWAYS_INLINE uint64_t high_bits_portable(const uint8_t *at)
@@ -86,25 +71,19 @@ ALWAYS_INLINE uint64_t keep_from_portable(uint64_t bits, uint64_t n)
     return bits;
 }
 
-ALWAYS_INLINE uint64_t deposit_portable(uint64_t pattern, uint64_t mask)
-{
-    uint64_t bits = 0;
-    for (; mask; mask &= mask - 1, pattern >>= 1)
-        bits |= mask & -mask & -(pattern & 1);
-    return bits;
-}
-
-static size_t fourths_portable(struct cursor cursor, size_t count, uint16_t *offsets)
-{
-    return fourths_by_blocks(cursor, count, offsets, high_bits_portable, deposit_portable);
-}
-
 static void skip_portable(struct cursor *cursor, uint64_t count)
 {
     skip_by_blocks(cursor, count, high_bits_portable, keep_from_portable);
 }
 
-const struct varint_scanner jfr_portable_scanner = {skip_portable, fourths_portable};
+static const uint8_t *read_portable(const uint8_t *at, size_t count, uint64_t *values)
+{
+    for (size_t i = 0; i < count; i++)
+        at = jfr_varint_unchecked(at, &values[i]);
+    return at;
+}
+
+const struct varint_scanner jfr_portable_scanner = {skip_portable, read_portable};
 
 #ifdef __x86_64__
 #define AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
@@ -121,19 +100,24 @@ AVX2 ALWAYS_INLINE uint64_t keep_from_bmi2(uint64_t bits, uint64_t n)
     return _pdep_u64(UINT64_MAX << n, bits);
 }
 
-AVX2 ALWAYS_INLINE uint64_t deposit_bmi2(uint64_t pattern, uint64_t mask)
-{
-    return _pdep_u64(pattern, mask);
-}
-
-AVX2 static size_t fourths_avx2(struct cursor cursor, size_t count, uint16_t *offsets)
-{
-    return fourths_by_blocks(cursor, count, offsets, high_bits_avx2, deposit_bmi2);
-}
-
 AVX2 static void skip_avx2(struct cursor *cursor, uint64_t count)
 {
     skip_by_blocks(cursor, count, high_bits_avx2, keep_from_bmi2);
+}
+
+/* With all the ends known at once, no varint waits for the one before it. */
+AVX2 static const uint8_t *read_avx2(const uint8_t *at, size_t count, uint64_t *values)
+{
+    uint64_t more = high_bits_avx2(at), longest = eight_in_a_row(more), start = 0;
+    uint64_t ends = ~more & ((longest & -longest) - 1);
+    if ((size_t)__builtin_popcountll(ends) < count)
+        return read_portable(at, count, values);
+    for (size_t i = 0; i < count; i++, ends &= ends - 1) {
+        uint64_t end = _tzcnt_u64(ends) + 1;
+        values[i] = _pext_u64(load_word(at + start), _bzhi_u64(~HIGH_BITS, (unsigned)(end - start) * 8));
+        start = end;
+    }
+    return at + start;
 }
 #endif
 
@@ -141,7 +125,7 @@ struct varint_scanner jfr_choose_scanner(void)
 {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
-        return (struct varint_scanner){skip_avx2, fourths_avx2};
+        return (struct varint_scanner){skip_avx2, read_avx2};
 #endif
     return jfr_portable_scanner;
 }

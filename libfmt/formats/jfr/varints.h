@@ -38,15 +38,25 @@ ALWAYS_INLINE const uint8_t *jfr_varint_unchecked(const uint8_t *at, uint64_t *v
     return at + 9;
 }
 
-uint64_t jfr_varint_near_end(struct cursor *cursor);
+/* Takes the cursor by value, so that the caller's can stay in registers. */
+struct cursor jfr_varint_near_end(struct cursor cursor, uint64_t *value);
 
 ALWAYS_INLINE uint64_t jfr_varint(struct cursor *cursor)
 {
     uint64_t value;
-    if (__builtin_expect(cursor_left(cursor) < JFR_VARINT_SIZE, 0))
-        return jfr_varint_near_end(cursor);
+    if (__builtin_expect(cursor_left(cursor) < JFR_VARINT_SIZE, 0)) {
+        uint64_t last;
+        *cursor = jfr_varint_near_end(*cursor, &last);
+        return last;
+    }
     cursor->at = jfr_varint_unchecked(cursor->at, &value);
     return value;
+}
+
+/* For those that have one byte as a rule. */
+ALWAYS_INLINE uint64_t jfr_small_varint(struct cursor *cursor)
+{
+    return cursor->at < cursor->end && *cursor->at < 0x80 ? *cursor->at++ : jfr_varint(cursor);
 }
 
 /* Needs room for JFR_VARINT_SIZE bytes. Returns the end. */
@@ -61,15 +71,13 @@ ALWAYS_INLINE uint8_t *put_jfr_varint(uint8_t *out, uint64_t value)
 /* Most of a recording is stack traces, which are stepped over far more than they are read. */
 typedef void jfr_skip_fn(struct cursor *cursor, uint64_t count);
 
-/*
- * Lists the offset after every fourth varint, as a frame has four, until it has `count` or comes near the
- * end. Returns how many, up to 16 too many. A nine-byte varint can put them wrong.
- */
-typedef size_t jfr_fourths_fn(struct cursor cursor, size_t count, uint16_t *offsets);
+/* Needs JFR_VARINT_SIZE readable bytes for each, and READ_AHEAD more. Returns the end. */
+typedef const uint8_t *jfr_read_fn(const uint8_t *at, size_t count, uint64_t *values);
+enum { READ_AHEAD = 64 };
 
 struct varint_scanner {
     jfr_skip_fn *step_over;
-    jfr_fourths_fn *find_fourths;
+    jfr_read_fn *read;
 };
 
 extern const struct varint_scanner jfr_portable_scanner;

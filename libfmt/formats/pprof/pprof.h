@@ -6,7 +6,7 @@
 #include "model/model.h"
 #include "schemas/profile.pb-c.h"
 
-/* The fields that are framed directly, not by protobuf-c. */
+/* The fields of the records that a file has many of. They are coded directly, not by protobuf-c. */
 enum profile_field {
     PROFILE_SAMPLE_TYPE = 1,
     PROFILE_SAMPLE,
@@ -17,6 +17,15 @@ enum profile_field {
     PROFILE_TIME = 9
 };
 enum sample_field { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
+enum location_field { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE, LOCATION_FOLDED };
+enum line_field { LINE_FUNCTION = 1, LINE_LINE, LINE_COLUMN };
+enum function_field {
+    FUNCTION_ID = 1,
+    FUNCTION_NAME,
+    FUNCTION_SYSTEM_NAME,
+    FUNCTION_FILE,
+    FUNCTION_START_LINE
+};
 
 unsigned pprof_probe(const uint8_t *head, size_t length, bool whole);
 prof_status pprof_read(prof_source *source, prof_profile *profile, const prof_options *options);

@@ -22,6 +22,9 @@ static bool has_shape(const ProtobufCMessageDescriptor *message, struct cursor b
     return !bytes.failed;
 }
 
+/* So many sound records are as sure a sign as a magic number. */
+enum { ENOUGH_RECORDS = 64 };
+
 unsigned pprof_probe(const uint8_t *head, size_t length, bool whole)
 {
     struct cursor cursor = cursor_over(head, length);
@@ -42,6 +45,8 @@ unsigned pprof_probe(const uint8_t *head, size_t length, bool whole)
             telling |= *field.bytes.at < ' ' && *field.bytes.at != '\r' && *field.bytes.at != '\t' &&
                        (*field.bytes.at != '\n' || field.number == PROFILE_SAMPLE);
         has_string |= field.number == PROFILE_STRING;
+        if (telling && sound && records >= ENOUGH_RECORDS)
+            return BID_MAGIC;
     }
     if (!telling || (records < 2 && !sound))
         return 0;

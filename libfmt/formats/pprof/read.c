@@ -20,6 +20,7 @@ struct reader {
 
     id_vec strings; /* by index: the string, or NO_ID until it is used */
     entry_table mappings, functions, locations;
+    VEC(struct line { uint64_t numbers[LINE_COLUMN + 1]; }) lines; /* of the location at hand */
     id_vec frames;
     id_vec label_sets; /* by scanned set */
     id_vec stacks; /* by scanned stack: NO_ID if it has an unknown location; empty if ids did not change */
@@ -50,9 +51,18 @@ static const struct entry *find_entry(const struct reader *reader, const entry_t
 static void add_entry(struct reader *reader, entry_table *table, struct entry entry, const char *what)
 {
     size_t count = table->count;
-    if (!entry.id || table_intern(reader->job, table, &entry, sizeof entry.id) < count)
+    /* Ids mostly count up from 1, and need no index for as long as they do. */
+    if (entry.id == count + 1 && !table->index.slots)
+        vec_push(reader->job, table, entry);
+    else if (!entry.id || (entry.id <= count && table->items[entry.id - 1].id == entry.id) ||
+             table_intern(reader->job, table, &entry, sizeof entry.id) < count)
         pprof_damage(&reader->scan, reader->offset, "a %s has the id %" PRIu64 ", which is %s", what,
                      entry.id, entry.id ? "taken" : "reserved");
+}
+
+static void fail_malformed(struct reader *reader, const char *what)
+{
+    pprof_damage(&reader->scan, reader->offset, "a %s record is malformed", what);
 }
 
 static void *unpack_record(struct reader *reader, const ProtobufCMessageDescriptor *descriptor,
@@ -61,7 +71,7 @@ static void *unpack_record(struct reader *reader, const ProtobufCMessageDescript
     reader->offset = record.offset;
     void *message = unpack_message(&reader->unpacker, descriptor, record.bytes);
     if (!message)
-        pprof_damage(&reader->scan, record.offset, "a %s record is malformed", descriptor->short_name);
+        fail_malformed(reader, descriptor->short_name);
     return message;
 }
 
@@ -82,44 +92,75 @@ static void read_mapping(struct reader *reader, struct record record)
               "mapping");
 }
 
+static struct cursor open_record(struct reader *reader, struct record record)
+{
+    reader->offset = record.offset;
+    return cursor_over(record.bytes.text, record.bytes.length);
+}
+
 static void read_function(struct reader *reader, struct record record)
 {
-    const Pprof__Function *from = unpack_record(reader, &pprof__function__descriptor, record);
-    if (!from)
+    uint64_t from[FUNCTION_START_LINE + 1];
+    if (!take_numbers(open_record(reader, record), from, FUNCTION_START_LINE)) {
+        fail_malformed(reader, "Function");
         return;
-    prof_function function = {.name = string_at(reader, from->name), .start_line = from->start_line};
-    function.system_name = string_at(reader, from->system_name);
-    function.file = string_at(reader, from->filename);
-    add_entry(reader, &reader->functions, (struct entry){from->id, model_function(reader->profile, function)},
-              "function");
+    }
+    prof_function function = {.name = string_at(reader, (int64_t)from[FUNCTION_NAME]),
+                              .start_line = (int64_t)from[FUNCTION_START_LINE]};
+    function.system_name = string_at(reader, (int64_t)from[FUNCTION_SYSTEM_NAME]);
+    function.file = string_at(reader, (int64_t)from[FUNCTION_FILE]);
+    add_entry(reader, &reader->functions,
+              (struct entry){from[FUNCTION_ID], model_function(reader->profile, function)}, "function");
+}
+
+/* Takes a location's numbers, by field, and lists its lines. */
+static bool take_location(struct reader *reader, struct cursor message, uint64_t *numbers)
+{
+    reader->lines.count = 0;
+    for (struct field field; field_next(&message, &field);) {
+        if (field.number > LOCATION_FOLDED)
+            continue;
+        numbers[field.number] = field.value;
+        if (field.type != (field.number == LOCATION_LINE ? WIRE_BYTES : WIRE_VARINT))
+            return false;
+        if (field.number == LOCATION_LINE &&
+            !(job_within(reader->job, PROF_LIMIT_DEPTH, reader->lines.count + 1) &&
+              vec_reserve(reader->job, &reader->lines, 1) &&
+              take_numbers(field.bytes, reader->lines.items[reader->lines.count++].numbers, LINE_COLUMN)))
+            return false;
+    }
+    return !message.failed;
 }
 
 static void read_location(struct reader *reader, struct record record)
 {
     prof_profile *profile = reader->profile;
-    const Pprof__Location *from = unpack_record(reader, &pprof__location__descriptor, record);
-    if (!from || !job_within(reader->job, PROF_LIMIT_DEPTH, from->n_line))
+    uint64_t from[LOCATION_FOLDED + 1] = {0};
+    if (!take_location(reader, open_record(reader, record), from)) {
+        fail_malformed(reader, "Location");
         return;
+    }
     /* As in pprof itself, an unknown mapping is none. */
-    const struct entry *mapping = find_entry(reader, &reader->mappings, from->mapping_id);
-    prof_frame frame = {.address = from->address,
+    const struct entry *mapping = find_entry(reader, &reader->mappings, from[LOCATION_MAPPING]);
+    prof_frame frame = {.address = from[LOCATION_ADDRESS],
                         .mapping = mapping ? mapping->target : 0,
-                        .flags = from->is_folded ? PROF_FRAME_FOLDED : 0};
+                        .flags = from[LOCATION_FOLDED] ? PROF_FRAME_FOLDED : 0};
     if (span_starts(model_text(profile, profile->mappings.items[frame.mapping].file), "[kernel"))
         frame.type = PROF_FRAME_KERNEL;
-    struct entry entry = {from->id, (uint32_t)reader->frames.count, (uint32_t)MAX(from->n_line, 1)};
-    if (!from->n_line)
+    struct entry entry = {from[LOCATION_ID], (uint32_t)reader->frames.count,
+                          (uint32_t)MAX(reader->lines.count, 1)};
+    if (!reader->lines.count)
         vec_push(reader->job, &reader->frames, model_frame(profile, frame));
-    for (size_t i = from->n_line; i-- > 0;) {
-        const Pprof__Line *line = from->line[i];
-        const struct entry *function = find_entry(reader, &reader->functions, line->function_id);
+    for (size_t i = reader->lines.count; i-- > 0;) {
+        const uint64_t *line = reader->lines.items[i].numbers;
+        const struct entry *function = find_entry(reader, &reader->functions, line[LINE_FUNCTION]);
         if (!function)
             pprof_damage(&reader->scan, record.offset,
                          "function %" PRIu64 " is used but not defined: the profile is cut short or damaged",
-                         line->function_id);
+                         line[LINE_FUNCTION]);
         frame.function = function ? function->target : 0;
-        frame.line = line->line;
-        frame.column = line->column;
+        frame.line = (int64_t)line[LINE_LINE];
+        frame.column = (int64_t)line[LINE_COLUMN];
         vec_push(reader->job, &reader->frames, model_frame(profile, frame));
         frame.flags |= PROF_FRAME_IN_CALLER;
         frame.type = PROF_FRAME_INLINED;
@@ -406,5 +447,6 @@ prof_status pprof_read(prof_source *source, prof_profile *profile, const prof_op
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         vec_free(lists[i]);
     vec_free(&reader.columns);
+    vec_free(&reader.lines);
     return job_status(job);
 }

@@ -107,23 +107,11 @@ static struct record keep(struct scanner *scanner, struct span bytes)
     return (struct record){bytes, scanner->offset};
 }
 
-struct record_key {
-    const struct record *records;
-    struct span bytes;
-};
-
-ALWAYS_INLINE bool record_equal(const void *argument, uint32_t id)
-{
-    const struct record_key *key = argument;
-    return span_equal(key->records[id].bytes, key->bytes);
-}
-
 static uint32_t scan_labels(struct scanner *scanner, struct span labels)
 {
     struct scan *scan = scanner->scan;
     uint32_t hash = hash_bytes(labels.text, labels.length, scanner->job->seed);
-    uint32_t set = index_find(&scan->label_sets.index, hash, record_equal,
-                              &(struct record_key){scan->label_sets.items, labels});
+    uint32_t set = table_find_text(&scan->label_sets, labels, hash);
     if (set != NO_ID)
         return set;
     struct record record = keep(scanner, labels);

@@ -58,57 +58,68 @@ static void write_mappings(struct pprof_writer *writer)
     }
 }
 
+enum { SHORT_RECORD = 128 };
+
+/* Appends a location's lines, and returns its outermost frame. */
+static const prof_frame *add_lines(struct pprof_writer *writer, uint32_t id, byte_vec *lines)
+{
+    const prof_profile *profile = writer->profile;
+    const prof_frame *frame = profile->frames.items;
+    while (id != NO_ID && vec_reserve(writer->job, lines, SHORT_RECORD)) {
+        struct chain chain = id < profile->frames.count ? (struct chain){NO_ID, id}
+                                                        : writer->chains.items[id - profile->frames.count];
+        frame = &profile->frames.items[chain.frame];
+        id = chain.outer;
+        if (!frame->function)
+            continue;
+        uint8_t *start = lines->items + lines->count;
+        uint8_t *out = put_number_field(start + 2, LINE_FUNCTION,
+                                        number_of(writer->job, &writer->functions, frame->function));
+        out = put_number_field(out, LINE_LINE, (uint64_t)frame->line);
+        out = put_number_field(out, LINE_COLUMN, (uint64_t)frame->column);
+        lines->count = (size_t)(close_record(start, LOCATION_LINE, out) - lines->items);
+    }
+    return frame;
+}
+
 static void write_locations(struct pprof_writer *writer)
 {
-    struct job *job = writer->job;
-    const prof_profile *profile = writer->profile;
-    VEC(Pprof__Line) lines = {0};
-    VEC(Pprof__Line *) pointers = {0};
-    for (size_t i = 0; i < writer->locations.ids.count && job_ok(job); i++) {
-        const prof_frame *frame = NULL;
-        lines.count = pointers.count = 0;
-        for (uint32_t id = writer->locations.ids.items[i]; id != NO_ID;) {
-            struct chain chain = id < profile->frames.count
-                                     ? (struct chain){NO_ID, id}
-                                     : writer->chains.items[id - profile->frames.count];
-            frame = &profile->frames.items[chain.frame];
-            id = chain.outer;
-            if (!frame->function)
-                continue;
-            Pprof__Line line = PPROF__LINE__INIT;
-            line.function_id = number_of(job, &writer->functions, frame->function);
-            line.line = frame->line;
-            line.column = frame->column;
-            vec_push(job, &lines, line);
-        }
-        if (!frame)
+    const id_vec *ids = &writer->locations.ids;
+    byte_vec lines = {0};
+    for (size_t i = 0; i < ids->count; i++) {
+        prefetch(&writer->profile->frames
+                      .items[MIN(ids->items[MIN(i + 8, ids->count - 1)], writer->profile->frames.count)]);
+        lines.count = 0;
+        const prof_frame *frame = add_lines(writer, ids->items[i], &lines);
+        uint8_t *start = sink_reserve(writer->sink, SHORT_RECORD + lines.count);
+        if (!start || !job_ok(writer->job))
             break;
-        for (size_t n = 0; n < lines.count; n++)
-            vec_push(job, &pointers, &lines.items[n]);
-        Pprof__Location location = PPROF__LOCATION__INIT;
-        location.id = i + 1;
-        location.mapping_id = frame->mapping;
-        location.address = frame->address;
-        location.is_folded = (frame->flags & PROF_FRAME_FOLDED) != 0;
-        location.n_line = pointers.count;
-        location.line = pointers.items;
-        sink_message_field(writer->sink, PROFILE_LOCATION, &location.base);
+        uint8_t *out = put_number_field(start + 2, LOCATION_ID, i + 1);
+        out = put_number_field(out, LOCATION_MAPPING, frame->mapping);
+        out = put_number_field(out, LOCATION_ADDRESS, frame->address);
+        out = put_number_field(mempcpy(out, lines.items, lines.count), LOCATION_FOLDED,
+                               (frame->flags & PROF_FRAME_FOLDED) != 0);
+        sink_commit(writer->sink, close_record(start, PROFILE_LOCATION, out));
     }
     vec_free(&lines);
-    vec_free(&pointers);
 }
 
 static void write_functions(struct pprof_writer *writer)
 {
-    for (size_t i = 0; i < writer->functions.ids.count; i++) {
-        const prof_function *from = &writer->profile->functions.items[writer->functions.ids.items[i]];
-        Pprof__Function function = PPROF__FUNCTION__INIT;
-        function.id = i + 1;
-        function.name = string_number(writer, from->name);
-        function.system_name = string_number(writer, from->system_name);
-        function.filename = string_number(writer, from->file ? from->file : from->library);
-        function.start_line = from->start_line;
-        sink_message_field(writer->sink, PROFILE_FUNCTION, &function.base);
+    const id_vec *ids = &writer->functions.ids;
+    uint8_t *start;
+    for (size_t i = 0; i < ids->count && (start = sink_reserve(writer->sink, SHORT_RECORD)); i++) {
+        prefetch(&writer->profile->functions.items[ids->items[MIN(i + 8, ids->count - 1)]]);
+        const prof_function *function = &writer->profile->functions.items[ids->items[i]];
+        uint8_t *out = put_number_field(start + 2, FUNCTION_ID, i + 1);
+        out = put_number_field(out, FUNCTION_NAME, (uint64_t)string_number(writer, function->name));
+        out = put_number_field(out, FUNCTION_SYSTEM_NAME,
+                               (uint64_t)string_number(writer, function->system_name));
+        out = put_number_field(
+            out, FUNCTION_FILE,
+            (uint64_t)string_number(writer, function->file ? function->file : function->library));
+        out = put_number_field(out, FUNCTION_START_LINE, (uint64_t)function->start_line);
+        sink_commit(writer->sink, close_record(start, PROFILE_FUNCTION, out));
     }
 }
 
@@ -215,7 +226,12 @@ static void write_strings(struct pprof_writer *writer, const struct extra_string
     size_t own = writer->profile->strings.count;
     sink_bytes_field(writer->sink, PROFILE_STRING, span_of(""));
     for (size_t i = 0; i < writer->strings.ids.count; i++) {
-        prof_id id = writer->strings.ids.items[i];
+        const prof_id *ids = writer->strings.ids.items + i;
+        prof_id id = ids[0];
+        if (i + 16 < writer->strings.ids.count && MAX(ids[8], ids[16]) < own) {
+            prefetch(&writer->profile->strings.items[ids[16]]);
+            prefetch_all(model_text(writer->profile, ids[8]).text, 128);
+        }
         sink_bytes_field(writer->sink, PROFILE_STRING,
                          id < own ? model_text(writer->profile, id) : extra->strings.items[id - own]);
     }

@@ -2,7 +2,6 @@
  * Samples are nearly all of a pprof file, so they are encoded directly. Stacks are taken in tree order: each
  * reuses the encoded locations that it shares with the one before, and gzip finds them close by.
  */
-#include <endian.h>
 #include <stdlib.h>
 
 #include "formats/pprof/writer.h"
@@ -18,14 +17,22 @@ struct level {
     uint32_t open_chain; /* with inlining: the last location, which the next run may add to; or NO_ID */
 };
 
+/* A location's number as a varint, at the end of `bytes`. The size is 0 until it is known, or if it is too
+ * long. */
+struct encoded {
+    uint8_t size, bytes[3];
+};
+
 struct samples {
     struct pprof_writer *writer;
     struct row_ref *rows; /* grouped by stack: those of stack s are [first[s], first[s + 1]) */
     uint32_t *first;
     uint8_t *used;
+    VEC(struct encoded) encoded; /* by location */
     uint8_t *locations_end;
     uint32_t *column_of; /* by kind * 2 + role; NO_ID if absent */
     int64_t *values;     /* by column */
+    size_t values_size;  /* of their varints */
     struct range {
         size_t start, length;
     } * sets; /* by label set: its place in `labels`; start is 0 until then */
@@ -61,25 +68,33 @@ static size_t group_rows(struct samples *samples)
     return deepest;
 }
 
-ALWAYS_INLINE uint8_t *prepend_varint(uint8_t *at, uint32_t value)
+static uint8_t *prepend_new(struct samples *samples, uint8_t *at, uint32_t location)
 {
-    if (value >> 21) {
-        at -= varint_size(value);
-        put_varint(at, value);
-        return at;
+    struct pprof_writer *writer = samples->writer;
+    uint32_t number = number_of(writer->job, &writer->locations, location),
+             size = (uint32_t)varint_size(number);
+    put_varint(at - size, number);
+    if (size < sizeof(struct encoded)) {
+        memcpy(&samples->encoded.items[location], at - sizeof(struct encoded), sizeof(struct encoded));
+        samples->encoded.items[location].size = (uint8_t)size;
     }
-    /* Sizes vary too much to branch on. This can write up to three bytes in front of the varint. */
-    size_t size = 1 + (value >= 1 << 7) + (value >= 1 << 14);
-    uint32_t spread =
-        (value & 0x7F) | (value << 1 & 0x7F00) | (value << 2 & 0x7F0000) | 0x8080 >> 8 * (3 - size);
-    spread = htole32(spread << 8 * (4 - size));
-    memcpy(at - 4, &spread, 4);
     return at - size;
 }
 
-static uint8_t *prepend_chain(struct pprof_writer *writer, uint8_t *at, uint32_t chain)
+/* Can write up to three bytes in front of the varint. */
+ALWAYS_INLINE uint8_t *prepend(struct samples *samples, uint8_t *at, const struct encoded *all,
+                               uint32_t location)
 {
-    return chain == NO_ID ? at : prepend_varint(at, number_of(writer->job, &writer->locations, chain));
+    size_t size = all[location].size;
+    memcpy(at - sizeof *all, &all[location], sizeof *all);
+    return size ? at - size : prepend_new(samples, at, location);
+}
+
+static uint8_t *prepend_chain(struct samples *samples, uint8_t *at, uint32_t chain)
+{
+    return chain == NO_ID || !vec_extend(samples->writer->job, &samples->encoded, chain + 1)
+               ? at
+               : prepend(samples, at, samples->encoded.items, chain);
 }
 
 static uint32_t chain_id(struct pprof_writer *writer, struct chain chain)
@@ -95,19 +110,23 @@ static struct level add_run(struct samples *samples, struct level level, struct 
     size_t length;
     const prof_id *run = stack_run(&writer->profile->stacks, visit.stack, &length);
     uint8_t *at = samples->locations_end - level.length;
-    for (size_t i = 0; i < length && !writer->has_inlining; i++)
-        at = prepend_varint(at, number_of(writer->job, &writer->locations, run[i]));
-    for (size_t i = 0; i < length && writer->has_inlining; i++) {
+    if (!writer->has_inlining) {
+        const struct encoded *all = samples->encoded.items;
+        for (size_t i = 0; i < length; i++)
+            at = prepend(samples, at, all, run[i]);
+        return (struct level){(size_t)(samples->locations_end - at), NO_ID};
+    }
+    for (size_t i = 0; i < length; i++) {
         struct chain chain = {level.open_chain, run[i]};
         if (!(writer->profile->frames.items[run[i]].flags & PROF_FRAME_IN_CALLER) || chain.outer == NO_ID) {
-            at = prepend_chain(writer, at, level.open_chain);
+            at = prepend_chain(samples, at, level.open_chain);
             level.open_chain = run[i];
         } else {
             level.open_chain = chain_id(writer, chain);
         }
     }
     if (visit.ends)
-        at = prepend_chain(writer, at, level.open_chain);
+        at = prepend_chain(samples, at, level.open_chain);
     return (struct level){(size_t)(samples->locations_end - at), level.open_chain};
 }
 
@@ -139,9 +158,7 @@ static void write_sample(struct samples *samples, size_t locations, prof_id set)
 {
     struct pprof_writer *writer = samples->writer;
     struct range labels = encoded_labels(samples, set);
-    size_t values = 0, columns = writer->columns.count;
-    for (size_t i = 0; i < columns; i++)
-        values += varint_size((uint64_t)samples->values[i]);
+    size_t values = samples->values_size, columns = samples->values_size = writer->columns.count;
     size_t length = (locations ? field_size(SAMPLE_LOCATIONS, locations) : 0) +
                     field_size(SAMPLE_VALUES, values) + labels.length;
     uint8_t *out = sink_reserve(writer->sink, FIELD_HEAD_SIZE + length);
@@ -152,9 +169,9 @@ static void write_sample(struct samples *samples, size_t locations, prof_id set)
         out = mempcpy(put_field_head(out, SAMPLE_LOCATIONS, locations), samples->locations_end - locations,
                       locations);
     out = put_field_head(out, SAMPLE_VALUES, values);
-    for (size_t i = 0; i < columns; i++) {
-        out = put_varint(out, (uint64_t)samples->values[i]);
-        samples->values[i] = 0;
+    for (int64_t *value = samples->values, *end = value + columns; value < end; value++) {
+        out = put_varint(out, (uint64_t)*value);
+        *value = 0;
     }
     sink_commit(writer->sink, mempcpy(out, samples->labels.items + labels.start, labels.length));
 }
@@ -174,9 +191,12 @@ static void write_stack(struct samples *samples, prof_id stack, size_t locations
         qsort(ref, (size_t)(end - ref), sizeof *ref, compare_labels);
     for (; ref < end; ref++) {
         const struct row *row = &samples->writer->profile->kinds.items[ref->kind]->rows.items[ref->row];
-        for (uint32_t role = PROF_COUNT; role <= PROF_TOTAL; role++)
-            if (samples->column_of[ref->kind * 2 + role] != NO_ID)
-                samples->values[samples->column_of[ref->kind * 2 + role]] = row->values[role];
+        for (uint32_t role = PROF_COUNT; role <= PROF_TOTAL; role++) {
+            if (samples->column_of[ref->kind * 2 + role] == NO_ID)
+                continue;
+            samples->values[samples->column_of[ref->kind * 2 + role]] = row->values[role];
+            samples->values_size += varint_size((uint64_t)row->values[role]) - 1;
+        }
         if (ref + 1 == end || ref[1].labels != ref->labels)
             write_sample(samples, locations, ref->labels);
     }
@@ -186,16 +206,16 @@ static void write_stack(struct samples *samples, prof_id stack, size_t locations
 static void look_ahead(const struct samples *samples, const struct stack_visit *visits, size_t left)
 {
     const prof_profile *profile = samples->writer->profile;
-    if (left <= 12)
+    if (left <= 18)
         return;
-    prefetch(&profile->stacks.nodes.items[visits[12].stack]);
-    prefetch(&samples->first[visits[12].stack]);
-    stack_prefetch_run(&profile->stacks, visits[8].stack);
-    prefetch(&samples->rows[samples->first[visits[8].stack]]);
-    if (visits[4].ends) {
-        const struct row_ref *ref = &samples->rows[samples->first[visits[4].stack]];
+    prefetch(&profile->stacks.nodes.items[visits[18].stack]);
+    prefetch(&samples->first[visits[18].stack]);
+    stack_prefetch_run(&profile->stacks, visits[12].stack);
+    prefetch(&samples->rows[samples->first[visits[12].stack]]);
+    const uint32_t *first = &samples->first[visits[6].stack];
+    for (const struct row_ref *ref = samples->rows + first[0];
+         ref < samples->rows + MIN(first[1], first[0] + 16); ref++)
         prefetch(&profile->kinds.items[ref->kind]->rows.items[ref->row]);
-    }
 }
 
 static void write_in_tree_order(struct samples *samples, size_t deepest)
@@ -203,7 +223,7 @@ static void write_in_tree_order(struct samples *samples, size_t deepest)
     struct job *job = samples->writer->job;
     const struct stacks *stacks = &samples->writer->profile->stacks;
     size_t room = deepest * varint_size(UINT32_MAX);
-    uint8_t *locations = mem_resize(job, NULL, room, 1);
+    uint8_t *locations = mem_new(job, room, 1);
     struct level *levels = mem_new(job, deepest / RUN_LENGTH + 2, sizeof *levels);
     visit_vec visits = {0};
     if (locations && levels && stacks_walk(job, stacks, samples->used, NULL, NULL, &visits)) {
@@ -233,9 +253,11 @@ void pprof_write_samples(struct pprof_writer *writer)
         .used = mem_new(job, profile->stacks.nodes.count, 1),
         .column_of = mem_new(job, profile->kinds.count * 2, sizeof *samples.column_of),
         .values = mem_new(job, writer->columns.count, sizeof *samples.values),
+        .values_size = writer->columns.count,
         .sets = mem_new(job, profile->label_sets.count, sizeof *samples.sets),
     };
-    if (job_ok(job) && vec_extend(job, &samples.labels, 1)) {
+    if (job_ok(job) && vec_extend(job, &samples.labels, 1) &&
+        vec_extend(job, &samples.encoded, profile->frames.count)) {
         memset(samples.column_of, 0xFF, profile->kinds.count * 2 * sizeof *samples.column_of);
         for (uint32_t i = 0; i < writer->columns.count; i++)
             samples.column_of[writer->columns.items[i].kind * 2 + writer->columns.items[i].role] = i;
@@ -248,4 +270,5 @@ void pprof_write_samples(struct pprof_writer *writer)
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         mem_free(blocks[i]);
     vec_free(&samples.labels);
+    vec_free(&samples.encoded);
 }

@@ -1,0 +1,130 @@
+/* Names the frames that were read. They go in batches, step by step, so that their waits for memory overlap.
+ */
+#include "formats/jfr/frames.h"
+#include "formats/jfr/own.h"
+
+struct methods {
+    struct chunk_decoder *decoder;
+    const struct jfr_type *type, *owner_type;
+    size_t owner, name, descriptor, hidden, owner_name; /* the indexes of their fields */
+    size_t fields;                                      /* how many of a method's first fields hold those */
+
+    size_t count;
+    bool is_c[LOOKUP_BATCH];
+    const uint8_t *places[LOOKUP_BATCH], *names[LOOKUP_BATCH], *descriptors[LOOKUP_BATCH];
+    struct record records[LOOKUP_BATCH], owners[LOOKUP_BATCH];
+};
+
+static void methods_begin(struct methods *methods, struct chunk_decoder *decoder, const struct jfr_type *type)
+{
+    uint32_t holds = decoder->digest->intake->holds;
+    methods->decoder = decoder;
+    methods->type = type;
+    methods->owner = field_named(type, "type");
+    methods->name = field_named(type, "name");
+    methods->descriptor = holds & PROF_HOLDS_SIGNATURES ? field_named(type, "descriptor") : NO_FIELD;
+    methods->hidden = holds & PROF_HOLDS_FUNCTION_FLAGS ? field_named(type, "hidden") : NO_FIELD;
+    methods->owner_type = field_type(&decoder->chunk, type, methods->owner);
+    methods->owner_name = field_named(methods->owner_type, "name");
+    const size_t wanted[] = {methods->owner, methods->name, methods->descriptor, methods->hidden};
+    methods->fields = fields_through(wanted, COUNT_OF(wanted));
+}
+
+/* Named as jfrconv names it. A C function's class is its library. */
+static void add_function(const struct methods *methods, size_t i)
+{
+    struct chunk_decoder *decoder = methods->decoder;
+    struct chunk *chunk = &decoder->chunk;
+    prof_profile *names = decoder->digest->names;
+    if (methods->records[i].type != methods->type || !methods->type->field_count) {
+        model_function(names, (prof_function){.name = model_cstring(names, "unknown")});
+        return;
+    }
+    prof_function function = {0};
+    struct span text =
+        text_at(chunk, methods->places[i], field_type(chunk, methods->owner_type, methods->owner_name));
+    decoder->name.count = 0;
+    if (!methods->is_c[i])
+        bytes_add(chunk->job, &decoder->name, text);
+    else if (names->intake.holds & PROF_HOLDS_LINES)
+        function.library = model_string(names, text);
+    text = text_at(chunk, methods->names[i], field_type(chunk, methods->type, methods->name));
+    if (decoder->name.count && text.length) {
+        vec_push(chunk->job, &decoder->name, '.');
+        function.flags = PROF_FUNCTION_JAVA;
+    }
+    bytes_add(chunk->job, &decoder->name, text);
+    function.name = model_string(names, span_of_bytes(&decoder->name));
+    if (!methods->is_c[i] && methods->descriptors[i]) {
+        text = text_at(chunk, methods->descriptors[i], field_type(chunk, methods->type, methods->descriptor));
+        function.signature = span_is(text, NO_DESCRIPTOR) ? 0 : model_string(names, text);
+    }
+    if (record_integer(chunk, &methods->records[i], methods->hidden))
+        function.flags |= PROF_FUNCTION_HIDDEN;
+    model_function(names, function);
+}
+
+/* Adds one function for each method that waits. */
+static void add_functions(struct methods *methods)
+{
+    struct chunk *chunk = &methods->decoder->chunk;
+    size_t count = methods->count;
+    for (size_t i = 0; i < count; i++)
+        record_at(chunk, methods->places[i], methods->type, methods->fields, &methods->records[i]);
+    record_locate_many(chunk, methods->type, methods->records, count, methods->owner, methods->places);
+    record_locate_many(chunk, methods->type, methods->records, count, methods->name, methods->names);
+    record_locate_many(chunk, methods->type, methods->records, count, methods->descriptor,
+                       methods->descriptors);
+    for (size_t i = 0; i < count; i++)
+        record_at(chunk, methods->places[i], methods->owner_type, methods->owner_name + 1,
+                  &methods->owners[i]);
+    record_locate_many(chunk, methods->owner_type, methods->owners, count, methods->owner_name,
+                       methods->places);
+    for (size_t i = 0; i < count; i++)
+        add_function(methods, i);
+}
+
+static void add_frames(struct methods *methods, const struct jfr_field *field, bool may_note,
+                       const struct frame_key *keys, size_t count)
+{
+    const struct chunk *chunk = &methods->decoder->chunk;
+    prof_profile *names = methods->decoder->digest->names;
+    struct pool_entry *entries[LOOKUP_BATCH] = {0};
+    if (field && field->is_varint && field->pooled && field->type->pool)
+        pool_find_many(chunk->job, field->type->pool, &keys->method, sizeof *keys, count, entries);
+    prof_id functions[LOOKUP_BATCH];
+    methods->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool is_c = keys[i].type & C_FRAME, is_inline = field && !field->is_varint && !field->array;
+        if (entries[i] && may_note && (functions[i] = entries[i]->resolved[is_c]))
+            continue;
+        functions[i] = (prof_id)(names->functions.count + methods->count);
+        if (entries[i] && may_note)
+            entries[i]->resolved[is_c] = functions[i];
+        methods->is_c[methods->count] = is_c;
+        methods->places[methods->count] = entries[i]  ? entries[i]->value
+                                          : is_inline ? chunk->bytes.items + keys[i].method
+                                                      : NULL;
+        prefetch(methods->places[methods->count++]);
+    }
+    add_functions(methods);
+    for (size_t i = 0; i < count && job_ok(&names->job); i++)
+        model_frame(names, (prof_frame){.function = functions[i],
+                                        .line = MAX(keys[i].line, 0),
+                                        .bytecode_index = keys[i].bytecode_index,
+                                        .type = (uint16_t)(keys[i].type & (C_FRAME - 1))});
+}
+
+void frames_describe(const struct frame_reader *reader, const struct jfr_type *trace)
+{
+    struct chunk_decoder *decoder = reader->decoder;
+    struct methods methods;
+    methods_begin(&methods, decoder, field_type(&decoder->chunk, reader->frame, reader->method));
+    /* The entries of stack traces hold stacks, and a file can declare that type for methods. */
+    bool may_note = methods.type != trace;
+    for (size_t first = 0;
+         first < decoder->frames.count && job_ok(decoder->chunk.job) && job_ok(&decoder->digest->names->job);
+         first += LOOKUP_BATCH)
+        add_frames(&methods, reader->method == NO_FIELD ? NULL : &reader->frame->fields[reader->method],
+                   may_note, decoder->frames.items + first, MIN(decoder->frames.count - first, LOOKUP_BATCH));
+}
