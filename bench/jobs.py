@@ -143,9 +143,9 @@ JOBS = [
     Job("pfz-pprof", MAIN, via(".pfz", "out.pb.gz"), target=None),
     Job(
         "collapsed-collapsed",
-        ["javac.collapsed"],
-        to("out.collapsed"),
-        [lambda s: jfrconv(s.path, "out.collapsed")],
+        [USERS_JFR, "javac.collapsed"],
+        via(".collapsed", "out.collapsed"),
+        [lambda s: jfrconv(s.converted(".collapsed"), "out.collapsed")],
     ),
     Job(
         "collapsed-html",
