@@ -177,8 +177,26 @@ static void outputs_do_not_depend_on_what_memory_held(void **state)
     }
 }
 
+static void compression_is_known_by_its_bytes_not_its_name(void **state)
+{
+    prof_buffer recording = load_file("tests/faults/data/jfr/jdk17-cpu.jfr");
+    for (size_t i = 0; wrappers[i].checksummed; i++) {
+        prof_buffer file = wrapped(i, recording);
+        assert_string_equal(collapse(prof_input_path(save_file("app.jfr", file.data, file.length)), NULL),
+                            collapse(buffer_input(recording), NULL));
+    }
+    assert_contains(read_error(prof_input_memory("\xFD"
+                                                 "7zXZ\0\0\4",
+                                                 8),
+                               NULL)
+                        .message,
+                    "xz -d");
+    assert_contains(read_error(text_input("BZh91AY&SY\1"), NULL).message, "bzip2 -d");
+}
+
 RUN_TESTS(TEST(outputs_do_not_depend_on_what_memory_held), TEST(every_format_in_every_wrapper),
           TEST(whole_in_pieces), TEST(one_inside_another), TEST(joined_members_add_up),
           TEST(gzip_header_with_a_name), TEST(a_cut_never_passes), TEST(damage_never_changes_the_result),
           TEST(salvage_keeps_the_whole_lines_before_a_cut), TEST(salvage_keeps_what_has_a_wrong_checksum),
-          TEST(utf16_beyond_latin), TEST(our_own_compression_reads_back))
+          TEST(utf16_beyond_latin), TEST(our_own_compression_reads_back),
+          TEST(compression_is_known_by_its_bytes_not_its_name))

@@ -24,6 +24,16 @@ static unsigned probe_heap_dump(const uint8_t *head, size_t length, bool whole)
     return span_starts((struct span){(const char *)head, length}, "JAVA PROFILE ") ? BID_MAGIC : 0;
 }
 
+static unsigned probe_xz(const uint8_t *head, size_t length, bool whole)
+{
+    return length >= 6 && memcmp(head, "\3757zXZ", 6) == 0 ? BID_MAGIC : 0;
+}
+
+static unsigned probe_bzip2(const uint8_t *head, size_t length, bool whole)
+{
+    return length >= 10 && memcmp(head, "BZh", 3) == 0 && memcmp(head + 4, "1AY&SY", 6) == 0 ? BID_MAGIC : 0;
+}
+
 static unsigned probe_yourkit_list(const uint8_t *head, size_t length, bool whole)
 {
     bool list =
@@ -43,14 +53,22 @@ static unsigned probe_page(const uint8_t *head, size_t length, bool whole)
 
 REFUSAL(art_binary_profile, "art-binary-profile",
         "a binary ART profile, which lists methods but has no samples; profman --dump-only prints it, and a "
-        "method "
-        "trace (am profile start) has the times",
+        "method trace (am profile start) has the times",
         .probe = probe_art_binary);
 
 REFUSAL(heap_dump, "hprof",
         "a Java heap dump, which holds objects but no samples; for who allocates them, record with JFR and "
         "use --alloc",
         .probe = probe_heap_dump);
+
+REFUSAL(xz, "xz",
+        "compressed with xz, which is not unpacked here; pipe it through xz -dc, and give - as the input",
+        .probe = probe_xz);
+
+REFUSAL(
+    bzip2, "bzip2",
+    "compressed with bzip2, which is not unpacked here; pipe it through bzip2 -dc, and give - as the input",
+    .probe = probe_bzip2);
 
 REFUSAL(yourkit_list, "yourkit-list",
         "a flat YourKit list, which has no stacks; export the call tree instead: " YOURKIT_EXPORT,
