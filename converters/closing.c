@@ -16,8 +16,10 @@ static void describe_column(FILE *line, const prof_kind *kind, prof_column_role 
         fprintf(line, "%s (%.15g", kind->name, sum);
     else
         fprintf(line, "%s (%lld", kind->name, (long long)column->sum);
-    bool objects = strstr(column->name, "_objects");
-    fprintf(line, " %s)", role == PROF_TOTAL ? column->unit : objects ? "objects" : "samples");
+    const char *counted = role == PROF_TOTAL                 ? "events"
+                          : strstr(column->name, "_objects") ? "objects"
+                                                             : "samples";
+    fprintf(line, " %s)", role == PROF_TOTAL && strcmp(column->unit, "count") != 0 ? column->unit : counted);
 }
 
 static void describe_kinds(FILE *line, const struct command *command, const prof_profile *profile)
