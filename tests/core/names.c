@@ -182,7 +182,41 @@ static void a_mistake_in_rules_is_reported_with_its_line(void **state)
     assert_string_equal(stable_name("", "f", NULL), "f");
 }
 
+static prof_buffer written_with_name(const char *name, const char *format)
+{
+    prof_profile *profile = own_profile(prof_profile_new(context));
+    prof_id frames[] = {prof_add_named_frame(profile, "main"), prof_add_named_frame(profile, name)};
+    prof_sample sample = {prof_add_stack(profile, frames, 2, false), 0, {2}};
+    prof_add_sample(profile, prof_add_kind(profile, "cpu", NULL, 0), &sample, NULL);
+    return write_profile(profile, OPTIONS(.format = format));
+}
+
+/* Those that spell names out. */
+static const char *const plain_formats[] = {"pprof", "otlp", "jfr", "json", "top"};
+
+static void only_collapsed_text_replaces_a_semicolon(void **state)
+{
+    const char *name = "fill<[u8; 16]>";
+    assert_string_equal(written_with_name(name, "collapsed").data, "main;fill<[u8| 16]> 2\n");
+    for (size_t i = 0; i < sizeof plain_formats / sizeof *plain_formats; i++) {
+        prof_buffer file = written_with_name(name, plain_formats[i]);
+        assert_non_null(memmem(file.data, file.length, name, strlen(name)));
+    }
+}
+
+static void a_bad_byte_in_a_name_reaches_no_output(void **state)
+{
+    for (size_t i = 0; i < sizeof plain_formats / sizeof *plain_formats; i++) {
+        prof_buffer file = convert(text_input("main;caf\xE9 2\n"), OPTIONS(.format = plain_formats[i]));
+        assert_null(memmem(file.data, file.length, "caf\xE9", 4));
+        assert_true(memmem(file.data, file.length, "caf\xEF\xBF\xBD", 6) || strstr(file.data, "caf\\ufffd"));
+        if (prof_context_find_format(context, plain_formats[i])->read)
+            assert_string_equal(collapse(buffer_input(file), NULL), "main;caf\xEF\xBF\xBD 2\n");
+    }
+}
+
 RUN_TESTS(TEST(every_spelling_of_a_lambda_is_one_name), TEST(generated_classes_lose_their_numbers),
           TEST(names_that_are_stable_stay), TEST(threads_lose_what_is_false_and_pools_their_counters),
           TEST(a_long_name_does_not_exhaust_the_rules), TEST(a_users_rules_follow_the_built_in_ones),
-          TEST(a_mistake_in_rules_is_reported_with_its_line))
+          TEST(a_mistake_in_rules_is_reported_with_its_line), TEST(only_collapsed_text_replaces_a_semicolon),
+          TEST(a_bad_byte_in_a_name_reaches_no_output))

@@ -98,18 +98,23 @@ void add_event(struct chunk_builder *chunk, int type, const char *values)
     put_event(&chunk->body, type, &fields);
 }
 
-void add_pool(struct chunk_builder *chunk, int type, int count, const char *entries)
+void add_pools(struct chunk_builder *chunk, const char *pools)
 {
     size_t offset = 68 + chunk->body.length;
     struct bytes fields = {0};
     put_values(&fields, "0 0");
     put_number(&fields, chunk->last_checkpoint ? chunk->last_checkpoint - offset : 0);
-    put_values(&fields, "0 1");
-    put_number(&fields, (uint64_t)type);
-    put_number(&fields, (uint64_t)count);
-    put_values(&fields, entries);
+    put_values(&fields, "0");
+    put_values(&fields, pools);
     put_event(&chunk->body, 1, &fields);
     chunk->last_checkpoint = offset;
+}
+
+void add_pool(struct chunk_builder *chunk, int type, int count, const char *entries)
+{
+    char *pools;
+    assert_true(asprintf(&pools, "1 %d %d %s", type, count, entries) > 0);
+    add_pools(chunk, own(pools));
 }
 
 void add_setting(struct chunk_builder *chunk, int type, const char *name, const char *value)

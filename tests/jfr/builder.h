@@ -47,6 +47,8 @@ void declare(struct chunk_builder *chunk, int id, const char *name, const char *
 void add_event(struct chunk_builder *chunk, int type, const char *values);
 /* A checkpoint with one pool; `entries` is like `values`. */
 void add_pool(struct chunk_builder *chunk, int type, int count, const char *entries);
+/* A checkpoint with several: their number, then each one's type, count and entries. */
+void add_pools(struct chunk_builder *chunk, const char *pools);
 void add_setting(struct chunk_builder *chunk, int type, const char *name, const char *value);
 /* Marks the chunk as async-profiler's. */
 void add_async_profiler(struct chunk_builder *chunk);

@@ -3,7 +3,7 @@
 #include "builder.h"
 #include "formats/jfr/varints.h"
 
-enum { EVENT = FIRST_FREE, OTHER };
+enum { EVENT = FIRST_FREE, OTHER, THIRD };
 
 #define SAMPLE "startTime:5 stackTrace:14* state:15*"
 #define INPUT(...) buffer_input(join_chunks(__VA_ARGS__, NULL))
@@ -66,6 +66,9 @@ static void totals_follow_the_event_and_its_units(void **state)
                                               "stackTrace:14* allocationSize:5 tlabSize:5", "2 24 65536", 1);
     add_event(tlab, EVENT, "2 24 0");
     assert_string_equal(collapse(INPUT(tlab), TOTALS("alloc")), "p/C.main 65560\n");
+    declare(tlab, OTHER, "jdk.ObjectAllocationOutsideTLAB", "stackTrace:14* allocationSize:5");
+    add_event(tlab, OTHER, "1 700000");
+    assert_string_equal(collapse(INPUT(tlab), TOTALS("alloc")), "p/C.main 65560\np/C.main;p/C.work 700000\n");
 
     struct chunk_builder *weighed =
         with_samples("datadog.ObjectSample", "stackTrace:14* size:5 weight:6", "2 3 x3f xc0 x00 x00", 2);
@@ -283,6 +286,146 @@ static void random_traces_give_the_stacks_that_they_spell(void **state)
     }
 }
 
+static void a_thread_is_read_by_the_fields_of_its_own_chunk(void **state)
+{
+    const char *fields = "sampledThread:19* stackTrace:14*";
+    struct chunk_builder *old = with_samples("jdk.ExecutionSample", fields, "7 1", 1);
+    declare(old, OTHER, "java.lang.Thread", "osName:7 osThreadId:5 javaName:7");
+    add_pool(old, OTHER, 1, "7 'os' 41 'first'");
+    struct chunk_builder *new = with_samples("jdk.ExecutionSample", fields, "7 1", 2);
+    declare(new, OTHER, "java.lang.Thread", "virtual:2 javaName:7 scopes:4[ osThreadId:5 osName:7");
+    add_pool(new, OTHER, 1, "7 1 'second' 2 8 9 42 'os'");
+    assert_string_equal(collapse(INPUT(old, new), OPTIONS(.roots = "thread,os_thread_id", .depth = 1)),
+                        "first;41;p/C.work 1\nsecond;42;p/C.work 2\n");
+}
+
+static void a_setting_may_be_a_key_into_a_later_pool(void **state)
+{
+    struct chunk_builder *chunk = cpu_chunk(2);
+    add_event(chunk, SETTING, "0 18 x02 8 x02 9");
+    add_pool(chunk, STRING, 2, "8 'period' 9 '7 ms'");
+    assert_string_equal(collapse(INPUT(chunk), TOTALS("cpu")), "p/C.main;p/C.work 14000000\n");
+}
+
+static void an_unused_pool_of_any_primitive_is_stepped_over(void **state)
+{
+    static const char *const values[][2] = {{"boolean", "x01"},
+                                            {"byte", "xff"},
+                                            {"char", "65535"},
+                                            {"short", "65535"},
+                                            {"int", "4294967295"},
+                                            {"long", "-1"},
+                                            {"float", "xff xff xff xff"},
+                                            {"double", "xff xff xff xff xff xff xff xff"}};
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        struct chunk_builder *chunk = with_samples("jdk.ExecutionSample", SAMPLE, "0 3 1", 1);
+        declare(chunk, THIRD, values[i][0], "");
+        declare(chunk, OTHER, "vendor.Thing", "one:20 many:20[");
+        char entries[200];
+        /* The pool of stack traces follows in the same checkpoint. */
+        snprintf(entries, sizeof entries, "2  19 1 1 %s 2 %s %s  14 1 3 0 1 2 7 0", values[i][1],
+                 values[i][1], values[i][1]);
+        add_pools(chunk, entries);
+        assert_string_equal(collapse(INPUT(chunk), NULL), "p/C.work 1\n");
+    }
+}
+
+static void the_pools_of_all_checkpoints_add_up(void **state)
+{
+    struct chunk_builder *chunk = cpu_chunk(1);
+    add_pool(chunk, TRACE, 1, "3 0 2  3 0 0  1 0 0");
+    add_event(chunk, EVENT, "0 3 1");
+    add_pool(chunk, METHOD, 1, "3 1 4");
+    add_event(chunk, EVENT, "0 4 1");
+    add_pool(chunk, TRACE, 1, "4 0 2  0 0 0  3 0 0");
+    add_pool(chunk, SYMBOL, 1, "4 'late'");
+    assert_string_equal(collapse(INPUT(chunk), NULL),
+                        "p/C.late;unknown 1\np/C.main;p/C.late 1\np/C.main;p/C.work 1\n");
+}
+
+static void states_go_by_name_whatever_their_numbers(void **state)
+{
+    struct chunk_builder *chunks[2];
+    for (int i = 0; i < 2; i++) {
+        chunks[i] = with_samples("jdk.ExecutionSample", SAMPLE, "0 1 5", 1 + i);
+        add_event(chunks[i], EVENT, "0 2 6");
+        add_pool(chunks[i], STATE, 2,
+                 i ? "6 'STATE_RUNNABLE' 5 'STATE_SLEEPING'" : "5 'STATE_RUNNABLE' 6 'STATE_SLEEPING'");
+    }
+    prof_input input = INPUT(chunks[0], chunks[1]);
+    assert_string_equal(collapse(input, OPTIONS(.states = "runnable")), "p/C.main 1\np/C.main;p/C.work 1\n");
+    assert_string_equal(collapse(input, OPTIONS(.states = "sleeping")), "p/C.main 1\np/C.main;p/C.work 2\n");
+    assert_int_equal(read_error(input, OPTIONS(.states = "5")).code, PROF_ERR_USAGE);
+}
+
+static void wall_samples_without_an_interval_are_counts(void **state)
+{
+    prof_input input = INPUT(with_samples("profiler.WallClockSample", SAMPLE " samples:4", "0 1 1 3", 2));
+    assert_contains(read_error(input, TOTALS("wall")).message, "counts but no total");
+    assert_contains(convert(input, OPTIONS(.format = "top")).data, "6 100.0% 100.0%  p/C.work");
+}
+
+static void cpu_time_samples_are_never_added_to_execution_samples(void **state)
+{
+    struct chunk_builder *chunk =
+        with_samples("jdk.CPUTimeSample", "stackTrace:14* samplingPeriod:5", "2 9", 2);
+    assert_string_equal(collapse(INPUT(chunk), TOTALS("cpu")), "p/C.main 18\n");
+    declare(chunk, OTHER, "jdk.ExecutionSample", SAMPLE);
+    add_event(chunk, OTHER, "0 1 1");
+    assert_string_equal(collapse(INPUT(chunk), NULL), "p/C.main 2\n");
+}
+
+static void a_chunk_that_is_still_being_written_is_left_out_aloud(void **state)
+{
+    enum { SIZE_AND_OFFSETS = 24 };
+    prof_buffer file = join_chunks(cpu_chunk(1), cpu_chunk(2), NULL);
+    memset((char *)file.data + join_chunks(cpu_chunk(1), NULL).length + 8, 0, SIZE_AND_OFFSETS);
+    assert_string_equal(collapse(buffer_input(file), NULL), "p/C.main;p/C.work 1\n");
+    assert_contains(warnings, "left out the last");
+}
+
+/* `left` bytes of one chunk, over and over. */
+struct repeats {
+    prof_buffer chunk;
+    uint64_t left;
+    size_t at;
+};
+
+static ptrdiff_t read_repeats(void *user, void *buffer, size_t size)
+{
+    struct repeats *repeats = user;
+    size_t length = (size_t)MIN(MIN(size, repeats->left), repeats->chunk.length - repeats->at);
+    memcpy(buffer, (char *)repeats->chunk.data + repeats->at, length);
+    repeats->at = (repeats->at + length) % repeats->chunk.length;
+    repeats->left -= length;
+    return (ptrdiff_t)length;
+}
+
+static void millions_of_events_take_no_memory_of_their_own(void **state)
+{
+    enum { EVENTS = 2000, CHUNKS = 1500 };
+    struct repeats repeats = {join_chunks(cpu_chunk(EVENTS), NULL)};
+    repeats.left = CHUNKS * repeats.chunk.length;
+    prof_context_set_limit(context, PROF_LIMIT_MEMORY, 2 << 20);
+    assert_string_equal(collapse(prof_input_callback(read_repeats, &repeats), NULL),
+                        "p/C.main;p/C.work 3000000\n");
+}
+
+static void offsets_go_past_32_bits(void **state)
+{
+    enum { SIZE = 1 << 18, CHUNKS = (1 << 14) + 1 };
+    prof_buffer small = join_chunks(cpu_chunk(1), NULL);
+    uint8_t *padded = memcpy(own(calloc(1, SIZE)), small.data, small.length);
+    /* One event of an undeclared type fills the chunk, whose size is in bytes 8 to 15. */
+    size_t rest = SIZE - small.length;
+    memcpy(padded + small.length, (uint8_t[]){rest | 128, rest >> 7 | 128, rest >> 14, 99}, 4);
+    memcpy(padded + 13, (uint8_t[]){SIZE >> 16, 0, 0}, 3);
+    struct repeats repeats = {{padded, SIZE}, (uint64_t)CHUNKS * SIZE + 100};
+    assert_string_equal(collapse(prof_input_callback(read_repeats, &repeats), NULL),
+                        "p/C.main;p/C.work 16385\n");
+    assert_contains(warnings, "the last 100 bytes from byte 4295229440");
+}
+
 RUN_TESTS(TEST(fields_and_pools_are_read_as_the_metadata_says), TEST(a_sample_without_a_stack_still_counts),
           TEST(native_is_c_code_only_beside_kernel), TEST(totals_follow_the_event_and_its_units),
           TEST(a_period_holds_for_later_chunks_and_is_never_assumed),
@@ -290,5 +433,13 @@ RUN_TESTS(TEST(fields_and_pools_are_read_as_the_metadata_says), TEST(a_sample_wi
           TEST(a_better_rank_replaces_a_worse_only_for_the_same_time), TEST(times_use_each_chunks_own_clock),
           TEST(a_users_event_becomes_a_kind_with_labels), TEST(leaks_are_blocks_never_freed),
           TEST(an_unfinished_tail_is_left_out_aloud), TEST(damage_is_an_error_unless_salvaged),
-          TEST(the_bytes_do_not_depend_on_the_threads), TEST(random_traces_give_the_stacks_that_they_spell),
-          TEST(each_way_of_skipping_varints_agrees_with_reading_them))
+          TEST(the_bytes_do_not_depend_on_the_threads),
+          TEST(each_way_of_skipping_varints_agrees_with_reading_them),
+          TEST(random_traces_give_the_stacks_that_they_spell),
+          TEST(a_thread_is_read_by_the_fields_of_its_own_chunk),
+          TEST(a_setting_may_be_a_key_into_a_later_pool),
+          TEST(an_unused_pool_of_any_primitive_is_stepped_over), TEST(the_pools_of_all_checkpoints_add_up),
+          TEST(states_go_by_name_whatever_their_numbers), TEST(wall_samples_without_an_interval_are_counts),
+          TEST(cpu_time_samples_are_never_added_to_execution_samples),
+          TEST(a_chunk_that_is_still_being_written_is_left_out_aloud),
+          TEST(millions_of_events_take_no_memory_of_their_own), TEST(offsets_go_past_32_bits))

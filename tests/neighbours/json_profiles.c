@@ -118,7 +118,16 @@ static void jcmd_json_gives_wall_samples(void **state)
     assert_int_equal(read_error(text_input(several), OPTIONS(.strict = true)).code, PROF_ERR_TRUNCATED);
 }
 
+static void speedscope_gets_names_as_valid_json(void **state)
+{
+    const char *text =
+        convert(text_input("main;caf\xE9 2\nmain;blk\x01x\\ 1\n"), OPTIONS(.format = "speedscope")).data;
+    assert_null(strpbrk(text, "\xE9\x01"));
+    assert_string_equal(collapse(text_input(text), NULL), "main;blk\x01x\\ 1\nmain;caf\xEF\xBF\xBD 2\n");
+}
+
 RUN_TESTS(TEST(speedscope_keeps_units_apart), TEST(speedscope_numbers_are_exact),
           TEST(speedscope_refuses_what_its_viewer_does), TEST(speedscope_is_written_and_read_back),
           TEST(v8_charges_each_sample_until_the_next), TEST(v8_takes_the_other_forms),
-          TEST(v8_refuses_broken_trees), TEST(jcmd_json_gives_wall_samples))
+          TEST(v8_refuses_broken_trees), TEST(jcmd_json_gives_wall_samples),
+          TEST(speedscope_gets_names_as_valid_json))

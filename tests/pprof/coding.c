@@ -153,6 +153,8 @@ static void we_read_what_protobuf_c_packs_and_it_unpacks_what_we_write(void **st
                 memmem(ours.data, ours.length, sample, pprof__sample__pack(unpacked->sample[i], sample)));
             assert_int_equal(unpacked->location[i]->id, i + 1);
         }
+        for (size_t i = 0; i < unpacked->n_function; i++)
+            assert_int_equal(unpacked->function[i]->id, i + 1);
         assert_int_equal(pprof__profile__get_packed_size(unpacked), ours.length);
         pprof__profile__free_unpacked(unpacked, NULL);
     }

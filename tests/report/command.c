@@ -94,7 +94,7 @@ static void the_gate_sets_the_exit_status_whatever_the_output(void **state)
 static void both_sides_get_stable_names_in_their_own_format(void **state)
 {
     save("base.txt", "Job$$Lambda$14/0x0000000800c01200.run;work 5\n");
-    save("new.txt", "Job$$Lambda/0x00007f3a10004a00.run;work 5\n");
+    save("new.txt", "Job$$Lambda/0x00007f3a10004a00.run;work 3\nJob$$Lambda/0x00007f3a10009c00.run;work 2\n");
     assert_string_equal(run("$P -q --diff base.txt new.txt - --keep-hidden", 0).text,
                         "Job$$Lambda.run;work 5 5\n");
 }
