@@ -531,7 +531,8 @@ enum prof_format_flags {
     PROF_FORMAT_BINARY = 1,     /* not for a terminal */
     PROF_FORMAT_ARCHIVE = 2,    /* gets names as recorded, and every label */
     PROF_FORMAT_FOR_PEOPLE = 4, /* weighs by totals, and gets the class as a leaf frame */
-    PROF_FORMAT_REPORT = 8      /* ranks the functions of one kind, and only sums up the others */
+    PROF_FORMAT_REPORT = 8,     /* ranks the functions of one kind, and only sums up the others */
+    PROF_FORMAT_UNREVERSES = 16 /* can turn reversed stacks back, so gets the truncated ones marked */
 };
 
 typedef struct prof_source prof_source; /* the unpacked bytes of an input */

@@ -86,6 +86,19 @@ static void plan_reading(struct job *job, struct plan *plan)
         add_labels(job, labels, (struct span){*where, strcspn(*where, "=")});
 }
 
+/* A format that can show sources has no use for the only one, and adding a label costs a copy. */
+static bool wants_source_label(const struct plan *plan, bool merging)
+{
+    const prof_options *options = &plan->options;
+    struct span key = span_of(LABEL_SOURCE);
+    bool wanted = list_has(options->roots, key) ||
+                  (merging && plan->format && list_has(plan->format->labels, key)) ||
+                  ((plan->result.holds & PROF_HOLDS_LABELS) && list_has(options->labels, key));
+    for (const char *const *where = options->where; where && *where; where++)
+        wanted |= span_starts(span_of(*where), LABEL_SOURCE "=");
+    return wanted;
+}
+
 static bool names_several(const char *list)
 {
     struct span first, next;
@@ -111,8 +124,7 @@ bool plan_make(struct job *job, const prof_options *options, bool merging, struc
         return job_fail(job, PROF_ERR_USAGE,
                         "%s holds one kind, and kinds are never added; choose one, or write pprof",
                         plan->format->name);
-    /* The page can turn its stacks back, and must not show false roots then. */
-    if (options->reverse && plan->format && plan->format->flags == PROF_FORMAT_FOR_PEOPLE)
+    if (options->reverse && plan->format && (plan->format->flags & PROF_FORMAT_UNREVERSES))
         plan->options.mark_truncated = true;
     if (options->leak && !options->kinds)
         plan->options.kinds = "nativemem";
@@ -126,9 +138,7 @@ bool plan_make(struct job *job, const prof_options *options, bool merging, struc
         return false;
     plan->result.labels = (const char *)plan->result_labels.items;
     plan->reading.labels = (const char *)plan->reading_labels.items;
-    /* The format's own labels lead the list. Its wish for `source` is not worth a copy of a lone input. */
-    size_t moot = !merging && plan->format && plan->format->labels ? strlen(plan->format->labels) : 0;
-    plan->source_label = list_has(plan->reading.labels + moot, span_of(LABEL_SOURCE));
+    plan->source_label = wants_source_label(plan, merging);
     return true;
 }
 

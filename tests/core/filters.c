@@ -172,9 +172,24 @@ static void as_says_what_collapsed_text_measures(void **state)
     assert_string_equal(VIEW(.as_kind = "wall", .kinds = "wall"), STACKS);
 }
 
+static void only_a_format_that_turns_stacks_back_marks_truncation_unasked(void **state)
+{
+    prof_format people = *prof_context_find_format(context, "collapsed");
+    people.size = sizeof people;
+    const uint32_t flags[] = {PROF_FORMAT_FOR_PEOPLE, PROF_FORMAT_UNREVERSES};
+    for (size_t i = 0; i < 2; i++) {
+        people.name = i ? "turns" : "people";
+        people.flags = flags[i];
+        assert_int_equal(prof_context_add_format(context, &people, NULL), PROF_OK);
+        const char *text = convert(RECORDING, OPTIONS(.format = people.name, .reverse = true)).data;
+        assert_int_equal(strstr(text, "[truncated]") != NULL, i);
+    }
+}
+
 RUN_TESTS(TEST(patterns_keep_and_drop_whole_stacks), TEST(a_pattern_that_matches_nothing_says_so),
           TEST(cutting_stacks_keeps_their_weight), TEST(labels_become_roots_and_leaves),
           TEST(samples_are_chosen_by_state_and_label), TEST(both_ends_of_a_time_span_are_inside),
           TEST(idle_threads_go_and_blocked_tasks_stay), TEST(a_recording_shows_lines_threads_and_truncation),
           TEST(an_absent_kind_is_an_error_with_a_way_out), TEST(a_kind_that_filters_empty_is_named),
-          TEST(views_treat_every_input_of_a_merge_alike), TEST(as_says_what_collapsed_text_measures))
+          TEST(views_treat_every_input_of_a_merge_alike), TEST(as_says_what_collapsed_text_measures),
+          TEST(only_a_format_that_turns_stacks_back_marks_truncation_unasked))

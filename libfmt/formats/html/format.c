@@ -71,6 +71,6 @@ const prof_format format_html = {
     .labels = LABEL_POOL "," LABEL_SOURCE "," LABEL_BASE,
     .holds = PROF_HOLDS_KINDS | PROF_HOLDS_TIMES | PROF_HOLDS_NEGATIVES | PROF_HOLDS_FRAME_TYPES |
              PROF_HOLDS_TRUNCATION,
-    .flags = PROF_FORMAT_FOR_PEOPLE,
+    .flags = PROF_FORMAT_FOR_PEOPLE | PROF_FORMAT_UNREVERSES,
     .write = html_write,
 };
