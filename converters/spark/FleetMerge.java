@@ -29,6 +29,8 @@ import scala.Tuple2;
 public final class FleetMerge implements Serializable {
     private static final long serialVersionUID = 1;
     private static final int BAD_INPUT = 1;
+    /** The job asks for these labels itself, so their absence is nothing to tell the user. */
+    private static final String ABSENT_LABEL = ".*no sample has the label '(pool|state|class)'";
 
     /** `pfz` is null if no file had samples. */
     record Partial(byte[] pfz, List<String> notes) implements Serializable {}
@@ -214,7 +216,8 @@ public final class FleetMerge implements Serializable {
             // A failure to write is this machine's fault, not an input's.
             if (status != 0 && (status != BAD_INPUT || text.isBlank() || text.contains(output.toString())))
                 throw new IOException(tool + " exited with " + status + ": " + text);
-            return new Run(status, text.lines().map(line -> line.replaceFirst("^prof-convert: ", "")).toList());
+            return new Run(status, text.lines().filter(line -> !line.matches(ABSENT_LABEL))
+                    .map(line -> line.replaceFirst("^prof-convert: ", "")).toList());
         } finally {
             process.destroyForcibly();
         }

@@ -124,6 +124,20 @@ static void filter_kind(struct filter *filter, const struct kind *from, struct t
         model_remove_kind(to, kind);
 }
 
+static void warn_of_absent_positions(struct job *job, const prof_profile *profile,
+                                     const prof_options *options)
+{
+    bool lacks_lines = options->lines, lacks_indexes = options->bci;
+    for (size_t i = 0; i < profile->frames.count && (lacks_lines || lacks_indexes); i++) {
+        lacks_lines &= profile->frames.items[i].line <= 0;
+        lacks_indexes &= !profile->frames.items[i].bytecode_index;
+    }
+    if (lacks_lines)
+        job_warn(job, "--lines has no effect: no frame has a line number");
+    if (lacks_indexes)
+        job_warn(job, "--bci has no effect: no frame has a bytecode index");
+}
+
 static void run_filter(struct filter *filter, const struct plan *plan)
 {
     const prof_options *options = filter->options;
@@ -143,6 +157,7 @@ static void run_filter(struct filter *filter, const struct plan *plan)
     if (job_ok(job)) {
         selection_report(filter->selection);
         view_report(filter->view);
+        warn_of_absent_positions(job, from, options);
     }
     if (!model_has_samples(to))
         job_fail(job, PROF_ERR_EMPTY, "no samples are left after filtering");
@@ -175,8 +190,24 @@ prof_profile *filter_profile(struct job *job, const prof_profile *profile, const
     return NULL;
 }
 
+static void warn_of_absent_labels(struct job *job, const prof_profile *profile, const struct plan *plan)
+{
+    const prof_format *format = plan->format;
+    const char *keys = plan->options.labels;
+    for (struct span key; list_next(&keys, &key);) {
+        if (span_is(key, "all") || span_is(key, "none"))
+            continue;
+        if (!(format->holds & PROF_HOLDS_LABELS) && !list_has(format->labels, key))
+            job_warn(job, "%s does not hold the label '%.*s'; --root %.*s shows it as a frame", format->name,
+                     SPAN_ARGS(key), SPAN_ARGS(key));
+        else if ((format->holds & PROF_HOLDS_LABELS) && !profile_has_label(profile, key))
+            job_warn(job, "no sample has the label '%.*s'", SPAN_ARGS(key));
+    }
+}
+
 prof_profile *filter_for_output(struct job *job, const prof_profile *profile, const struct plan *plan)
 {
+    warn_of_absent_labels(job, profile, plan);
     if (!has_class_to_show(profile, plan))
         return NULL;
     struct plan leaf_only = {.format = plan->format, .result = plan->result, .class_leaf = true};

@@ -11,7 +11,10 @@ bool filter_is_needed(const prof_profile *profile, const struct plan *plan);
 /* NULL on failure. */
 prof_profile *filter_profile(struct job *job, const prof_profile *profile, const struct plan *plan,
                              bool stable_names);
-/* A copy with the class as a leaf frame, if the output calls for that and it is not there yet; else NULL. */
+/*
+ * A copy with the class as a leaf frame, if the output calls for that and it is not there yet; else NULL.
+ * Warns of labels that were asked for and will not be in the output.
+ */
 prof_profile *filter_for_output(struct job *job, const prof_profile *profile, const struct plan *plan);
 
 #endif

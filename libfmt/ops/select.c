@@ -31,6 +31,15 @@ struct selection {
     uint8_t *verdicts; /* by label set */
 };
 
+bool profile_has_label(const prof_profile *profile, struct span key)
+{
+    prof_id string = model_find_string(profile, key);
+    for (size_t i = 0; i < profile->labels.count; i++)
+        if (profile->labels.items[i].key == string)
+            return true;
+    return false;
+}
+
 static bool starts_in_any_case(struct span text, struct span prefix)
 {
     return prefix.length <= text.length && strncasecmp(text.text, prefix.text, prefix.length) == 0;

@@ -4,6 +4,8 @@
 
 #include "model/model.h"
 
+bool profile_has_label(const prof_profile *profile, struct span key);
+
 bool selection_check_options(struct job *job, const prof_options *options);
 /* Use the result only while the job is sound. */
 struct selection *selection_new(struct job *job, const prof_profile *profile, const prof_options *options);

@@ -186,10 +186,37 @@ static void only_a_format_that_turns_stacks_back_marks_truncation_unasked(void *
     }
 }
 
+static void a_label_that_will_not_be_written_is_named(void **state)
+{
+    convert(RECORDING, OPTIONS(.format = "pprof", .labels = "pool,source,thread_id"));
+    convert(RECORDING, OPTIONS(.format = "collapsed", .labels = "none"));
+    convert(RECORDING, OPTIONS(.format = "html", .labels = "pool"));
+    assert_string_equal(warnings, "");
+    convert(RECORDING, OPTIONS(.format = "pprof", .labels = "thread,nosuch"));
+    assert_contains(warnings, "no sample has the label 'nosuch'");
+    assert_null(strstr(warnings, "thread"));
+    convert(RECORDING, OPTIONS(.format = "collapsed", .labels = "thread"));
+    assert_contains(warnings, "collapsed does not hold the label 'thread'; --root thread");
+}
+
+static void positions_that_the_input_lacks_are_missed_aloud(void **state)
+{
+    prof_input pprof = buffer_input(convert(RECORDING, OPTIONS(.format = "pprof")));
+    assert_contains(collapse(RECORDING, OPTIONS(.bci = true)), "Workload.scramble@");
+    assert_contains(collapse(pprof, OPTIONS(.lines = true)), "Workload.scramble:20");
+    assert_string_equal(warnings, "");
+    assert_string_equal(collapse(pprof, OPTIONS(.bci = true)), collapse(pprof, NULL));
+    assert_contains(warnings, "--bci has no effect");
+    assert_string_equal(VIEW(.lines = true), STACKS);
+    assert_contains(warnings, "--lines has no effect");
+}
+
 RUN_TESTS(TEST(patterns_keep_and_drop_whole_stacks), TEST(a_pattern_that_matches_nothing_says_so),
           TEST(cutting_stacks_keeps_their_weight), TEST(labels_become_roots_and_leaves),
           TEST(samples_are_chosen_by_state_and_label), TEST(both_ends_of_a_time_span_are_inside),
           TEST(idle_threads_go_and_blocked_tasks_stay), TEST(a_recording_shows_lines_threads_and_truncation),
           TEST(an_absent_kind_is_an_error_with_a_way_out), TEST(a_kind_that_filters_empty_is_named),
           TEST(views_treat_every_input_of_a_merge_alike), TEST(as_says_what_collapsed_text_measures),
-          TEST(only_a_format_that_turns_stacks_back_marks_truncation_unasked))
+          TEST(only_a_format_that_turns_stacks_back_marks_truncation_unasked),
+          TEST(a_label_that_will_not_be_written_is_named),
+          TEST(positions_that_the_input_lacks_are_missed_aloud))
