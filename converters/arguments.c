@@ -234,7 +234,7 @@ const struct flag flags[] = {
     {"keep-hidden", 0, NULL, "keep the frames that the JVM marks as hidden", OPTION(SWITCH, keep_hidden)},
 
     SECTION("Flame graph"),
-    {"title", 0, "TEXT", "the page's title", OPTION(TEXT, title)},
+    {"title", 0, "TEXT", "the page's title (default: the input's name)", OPTION(TEXT, title)},
     {"highlight", 0, "PATTERN", "open with matching frames marked", OPTION(TEXT, highlight)},
     {"inverted", 'i', NULL, "flip the direction of drawing", OPTION(SWITCH, inverted)},
 

@@ -1,7 +1,9 @@
+#include <limits.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "command.h"
@@ -38,6 +40,36 @@ static void check_flags(const struct command *command)
         fail_usage("--%s is for the report; name no output, or use -o top", options->peek ? "peek" : "rows");
     if (options->top_k > 0 && !options->gate)
         fail_usage("--top-k is for the report, -o baseline and --max-change; name no output, or use -o top");
+}
+
+/* Gives the last part of a file's or directory's path. A pipe has no name worth showing. */
+static bool last_part(const char *path, char name[NAME_MAX + 1])
+{
+    struct stat status;
+    if (is_dash(path) || stat(path, &status) != 0 || !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+        return false;
+    size_t end = strlen(path);
+    while (end && path[end - 1] == '/')
+        end--;
+    const char *slash = memrchr(path, '/', end), *start = slash ? slash + 1 : path;
+    snprintf(name, NAME_MAX + 1, "%.*s", (int)(path + end - start), start);
+    return name[strspn(name, ".")] != '\0';
+}
+
+/* So that several open pages can be told apart. NULL leaves the title to the page. */
+static const char *title_of_inputs(const struct command *command, size_t count)
+{
+    static char title[2 * NAME_MAX + 32];
+    char first[NAME_MAX + 1], second[NAME_MAX + 1];
+    if (!last_part(command->files[0], first) || (command->compares && !last_part(command->files[1], second)))
+        return NULL;
+    if (command->compares)
+        snprintf(title, sizeof title, "%s \u2192 %s", first, second);
+    else if (count > 1)
+        snprintf(title, sizeof title, "%s and %zu more", first, count - 1);
+    else
+        snprintf(title, sizeof title, "%s", first);
+    return title;
 }
 
 static prof_status read_inputs(const struct command *command, const prof_input *inputs, size_t count,
@@ -102,6 +134,8 @@ static enum exit_status run(struct command *command)
     size_t count = count_inputs(command);
     prof_output output = choose_output(command, count < command->file_count ? command->files[count] : NULL);
     check_flags(command);
+    if (!command->options.title && command->format && strcmp(command->format->name, "html") == 0)
+        command->options.title = title_of_inputs(command, count);
     prof_input *inputs = calloc(count, sizeof *inputs);
     if (!inputs) {
         say("out of memory");

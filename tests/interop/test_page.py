@@ -283,6 +283,14 @@ def test_huge_fractional_and_negative_values(show, save):
     assert exact(graph.hover(0.5, 2)["Total"]) == [Decimal("-2000.5")]
 
 
+def test_the_title_is_the_inputs_name(show, save, tmp_path):
+    (tmp_path / "app").mkdir()
+    base, new = save("a 1\n", "app/base.txt"), save("a 2\n", "größe.txt")
+    pages = show(new), show(f"{base.parent}/"), show(base, new), show("--diff", base, new), show(f"{base.parent}/.")
+    titles = ["größe.txt", "app", "base.txt and 1 more", "base.txt → größe.txt", "Flame graph"]
+    assert [graph.tab.title() for graph in pages] == titles
+
+
 def test_names_are_text(show, save):
     attack = "</script><img src=x onerror=alert(1)><script>alert(2)</script>"
     names = [attack, "match\\", "\"'`${alert(3)}", "&lt<!--", "__proto__", "\ufeff日本語 😀 עברית", "a  b%20+#&"]
