@@ -281,7 +281,7 @@ PROF_API prof_status prof_diff(prof_profile *base, const prof_profile *changed, 
 /*
  * Reads two sides as prof_read does, and compares them. The first `base_count` of the `count` inputs are the
  * base. Unless the options say otherwise, names are made stable and hidden frames are dropped. Truncated
- * stacks hang under "[truncated]".
+ * stacks hang under "[truncated]", unless one side's format cannot tell them.
  */
 PROF_API prof_status prof_read_diff(prof_context *context, const prof_input *inputs, size_t base_count,
                                     size_t count, const prof_options *options, prof_profile **diff,

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 #include "model/check.h"
+#include "ops/filter.h"
 #include "ops/merge.h"
-#include "ops/plan.h"
 
 enum { LIST_SIZE = 400 };
 
@@ -170,6 +170,37 @@ static bool can_be_read_again(const struct sides *sides)
     return true;
 }
 
+static bool marks_truncation(const prof_profile *profile)
+{
+    return model_find_string(profile, span_of(TRUNCATED_NAME)) != NO_ID;
+}
+
+/* Whether its format would have lost the mark, as pprof and collapsed text do. */
+static bool is_blind_to_truncation(struct job *job, const prof_profile *profile)
+{
+    const prof_format *format = prof_context_find_format(job->context, profile->format);
+    return format && format->write && !(format->holds & PROF_HOLDS_TRUNCATION) && !marks_truncation(profile);
+}
+
+/* A mark that only one side can have would show equal stacks as gone and new. */
+static void drop_unmatched_marks(struct job *job, prof_profile **side, const prof_profile *other)
+{
+    if (!job_ok(job) || !marks_truncation(*side) || !is_blind_to_truncation(job, other))
+        return;
+    /* The user gave no pattern, and is not warned about this one. */
+    struct job quiet;
+    job_fork(&quiet, job);
+    struct plan plan = {.options.hide = "\\Q" TRUNCATED_NAME "\\E", .result = INTAKE_EVERYTHING};
+    prof_profile *unmarked = filter_profile(&quiet, *side, &plan, false);
+    mem_free(quiet.warnings);
+    job->error = quiet.error;
+    if (!unmarked)
+        return;
+    model_comment(unmarked, span_of("only one side says which stacks are truncated, so none is marked"));
+    prof_profile_free(*side);
+    *side = unmarked;
+}
+
 static void read_and_compare(struct job *job, struct sides *sides, const struct plan *plan)
 {
     prof_options options = plan->options;
@@ -182,6 +213,10 @@ static void read_and_compare(struct job *job, struct sides *sides, const struct 
         can_be_read_again(sides) && find_common_kind(sides->base, sides->changed, true, common)) {
         options.kinds = common;
         read_sides(job, sides, &options);
+    }
+    if (!plan->options.mark_truncated) {
+        drop_unmatched_marks(job, &sides->base, sides->changed);
+        drop_unmatched_marks(job, &sides->changed, sides->base);
     }
     if (!job_ok(job))
         return;

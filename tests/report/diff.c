@@ -72,11 +72,11 @@ static void a_recording_equals_its_pprof_form_without_hidden_frames(void **state
     prof_input pprof = buffer_input(convert(recording, OPTIONS(.format = "pprof")));
     char *rest = (char *)TEXT_OF(read_diff(pprof, recording, OPTIONS(.format = "collapsed")), "collapsed");
     assert_null(strstr(rest, "$$Lambda"));
-    assert_contains(rest, "\n[truncated];");
+    assert_contains(rest, "Workload.descend;");
     for (char *line; *(line = strsep(&rest, "\n"));) {
         char *counts = strchr(line, ' ');
         long base = strtol(counts, &counts, 10);
-        assert_true(base == strtol(counts, NULL, 10) || strstr(line, "Workload.descend"));
+        assert_int_equal(base, strtol(counts, NULL, 10));
     }
     prof_profile *kept = read_diff(pprof, recording, OPTIONS(.format = "collapsed", .keep_hidden = true));
     assert_contains(TEXT_OF(kept, "collapsed"), "$$Lambda");
@@ -91,8 +91,28 @@ static void pools_are_compared_where_both_sides_have_them(void **state)
         strstr(TEXT_OF(read_diff(stored(profile_of("a 1")), threads, options), "top"), "thread pools"));
 }
 
+static void truncation_is_marked_where_both_sides_can_tell_it(void **state)
+{
+    prof_input recording = prof_input_path("examples/recording.jfr");
+    const prof_options *options[] = {OPTIONS(.format = "pfz"),
+                                     OPTIONS(.format = "pprof", .mark_truncated = true),
+                                     OPTIONS(.format = "pprof")};
+    for (size_t i = 0; i < 3; i++) {
+        prof_input other = buffer_input(convert(recording, options[i]));
+        prof_profile *diff = read_diff(recording, other, OPTIONS(.format = "top"));
+        assert_contains(TEXT_OF(diff, "top"), "No function changed");
+        assert_int_equal(strstr(TEXT_OF(diff, "collapsed"), "[truncated];") != NULL, i < 2);
+        assert_int_equal(strstr(TEXT_OF(diff, "top"), "so none is marked") != NULL, i == 2);
+    }
+    prof_input pprof = buffer_input(convert(recording, options[2]));
+    assert_contains(TEXT_OF(read_diff(pprof, recording, OPTIONS(.mark_truncated = true)), "collapsed"),
+                    "[truncated];");
+    assert_string_equal(warnings, "");
+}
+
 RUN_TESTS(TEST(one_weight_is_of_a_kind_that_both_have),
           TEST(a_recording_equals_its_pprof_form_without_hidden_frames),
           TEST(pools_are_compared_where_both_sides_have_them),
           TEST(collapsed_text_has_two_counts_with_the_base_scaled), TEST(scaling_loses_no_weight_to_rounding),
-          TEST(only_kinds_that_both_have_are_compared), TEST(sides_that_cannot_be_compared_are_refused))
+          TEST(only_kinds_that_both_have_are_compared), TEST(sides_that_cannot_be_compared_are_refused),
+          TEST(truncation_is_marked_where_both_sides_can_tell_it))
