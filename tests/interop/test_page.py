@@ -285,7 +285,7 @@ def test_huge_fractional_and_negative_values(show, save):
 
 def test_the_title_is_the_inputs_name(show, save, tmp_path):
     (tmp_path / "app").mkdir()
-    base, new = save("a 1\n", "app/base.txt"), save("a 2\n", "größe.txt")
+    base, new = save("m;a 1\nm;b 1\n", "app/base.txt"), save("a 2\n", "größe.txt")
     pages = show(new), show(f"{base.parent}/"), show(base, new), show("--diff", base, new), show(f"{base.parent}/.")
     titles = ["größe.txt", "app", "base.txt and 1 more", "base.txt → größe.txt", "Flame graph"]
     assert [graph.tab.title() for graph in pages] == titles
