@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "support.h"
@@ -16,6 +17,13 @@ static void cap(int resource, size_t most)
         setrlimit(resource, &(struct rlimit){most, most});
 }
 
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
 void run_start(struct run *run)
 {
     const char *arguments[12] = {getenv("PROF_CONVERT")};
@@ -23,6 +31,7 @@ void run_start(struct run *run)
     memcpy(arguments + 1, run->arguments, sizeof run->arguments);
     int messages[2];
     assert_int_equal(pipe2(messages, O_CLOEXEC), 0);
+    run->started = now();
     run->pid = fork();
     assert_true(run->pid >= 0);
     if (!run->pid) {
@@ -49,6 +58,7 @@ void run_wait(struct run *run)
     int status;
     struct rusage usage;
     assert_int_equal(wait4(run->pid, &status, 0, &usage), run->pid);
+    run->seconds = now() - run->started;
     run->status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
     run->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     run->cpu_seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +

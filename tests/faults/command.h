@@ -14,7 +14,7 @@ struct run {
     pid_t pid;
     int message_pipe;
     int status, signal; /* -1 and the signal if it was killed, or else its status and 0 */
-    double cpu_seconds;
+    double started, seconds, cpu_seconds;
     long peak_kib;
     char messages[4096];
 };

@@ -76,8 +76,9 @@ struct run measure(const char *what, struct run run)
 {
     run.memory_cap = MEMORY_CAP;
     run = run_to_end(run);
-    print_message("%s: %.2f s of CPU time, %ld MiB: %s", what, run.cpu_seconds, run.peak_kib >> 10,
-                  run.status ? strrchr(run.messages, ':') + 2 : "converted\n");
+    print_message("%s: %.2f s, %.2f s of CPU time, %ld MiB: %s", what, run.seconds, run.cpu_seconds,
+                  run.peak_kib >> 10, run.status ? strrchr(run.messages, ':') + 2 : "converted\n");
+    /* The wall clock would depend on what else the machine runs. */
     assert_true(run.cpu_seconds < CPU_SECONDS);
     assert_int_equal(run.signal, 0);
     return run;
