@@ -29,3 +29,17 @@ def test_links_lead_to_files(root):
     links = [(page, link) for page in pages for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())]
     assert links
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_table_of_formats_has_those_of_the_command(prof_convert, root):
+    help_text = subprocess.run([prof_convert, "--help"], check=True, capture_output=True, text=True).stdout
+    listed = re.findall(
+        r"^  (\S+) +(read )? *(write )?", help_text.split("\nFormats")[1].split("\n\n")[0], re.MULTILINE
+    )
+    cells = re.findall(r"^\|(.*?)\|(.*?)\|(.*?)\|", (root / "docs/formats.md").read_text(), re.MULTILINE)
+    table = {
+        name: (bool(read.strip()), bool(write.strip()))
+        for names, read, write in cells
+        for name in re.findall("`(.+?)`", names)
+    }
+    assert table == {name: (bool(read), bool(write)) for name, read, write in listed}
