@@ -1,9 +1,11 @@
 """The JDK's parser, JMC's and jfrconv against our JFR reader, writer and filters."""
 
+import random
 import re
 from collections import Counter, defaultdict
 from pathlib import Path
 
+import old_jfr
 import peers
 import pytest
 
@@ -32,6 +34,32 @@ def dotted(sums):
     return result
 
 
+def old_chunk(seed):
+    """Random events in format 0.9. Each checkpoint gives the keys of the stacks new meanings."""
+    draw = random.Random(seed)
+    chunk = old_jfr.Chunk(1_400_000_000_000 + seed * 1000)
+    symbols = ["()V", "app/Job", "app/Job$Inner", "java/util/HashMap", "run", "<init>", "größe", f"only{seed}"]
+    names = {
+        old_jfr.THREAD: {41: ["main"], 42: ["worker-1"]},
+        old_jfr.SYMBOL: {key: [text] for key, text in enumerate(symbols, 1)},
+        old_jfr.CLASS: {key: [0, key] for key in (2, 3, 4)},
+        old_jfr.METHOD: {2**40 + key: [2 + key % 3, 5 + key % 4, 1] for key in range(12)},
+        old_jfr.STATE: {5: ["STATE_RUNNABLE"]},
+        old_jfr.FRAME_TYPE: {0: ["Interpreted"], 1: ["JIT compiled"]},
+    }
+    others = dict(zip(old_jfr.EVENTS, ([5], [4, 24, 65536], [3], [10]), strict=True))
+
+    def frames():
+        methods = draw.choices(list(names[old_jfr.METHOD]), k=draw.randint(1, 40))
+        return [[method, draw.randint(-1, 99), 0, draw.randint(0, 1)] for method in methods]
+
+    for pools in {}, {}, names:
+        for path in draw.choices(list(others), k=100):
+            chunk.event(path, draw.choice([41, 42]), draw.randint(0, 9), *others[path])
+        chunk.checkpoint({**pools, old_jfr.STACK: {key: [key == 1, frames()] for key in range(1, 10)}})
+    return bytes(chunk)
+
+
 @pytest.fixture(scope="module")
 def files(prof_convert, root, tmp_path_factory):
     folder = tmp_path_factory.mktemp("jfr")
@@ -58,14 +86,27 @@ def files(prof_convert, root, tmp_path_factory):
     return found
 
 
-@pytest.fixture(scope="module")
-def parsed(files):
+def parse(parsers, *paths):
     program = peers.java_program(Path(__file__).with_name("JfrStacks.java"), peers.JMC)
     seen = defaultdict(Counter)
-    for line in peers.run(*program, "jdk,jmc", *files.values()).splitlines():
+    for line in peers.run(*program, parsers, *paths).splitlines():
         parser, file, event, stack, count = line.split("\t")
         seen[parser, file, event].update(stacks(f"{stack} {count}"))
     return seen
+
+
+@pytest.fixture(scope="module")
+def parsed(files):
+    return parse("jdk,jmc", *files.values())
+
+
+def assert_same_stacks(prof_convert, parsed, parser, path, kinds):
+    for kind in kinds.split():
+        ours = stacks(peers.run(prof_convert, "--raw-names", "--no-class", "--kind", kind, path, "-"))
+        events = EVENTS.get(kind, EVENTS["cpu"])
+        theirs = sum((parsed[parser, str(path), event] for event in events), Counter())
+        assert ours
+        assert dotted(ours) == dotted(theirs)
 
 
 @pytest.mark.parametrize("parser", ["jdk", "jmc"])
@@ -83,12 +124,16 @@ def parsed(files):
     ],
 )
 def test_parsers_see_the_same_stacks(prof_convert, files, parsed, parser, name, kinds):
-    for kind in kinds.split():
-        ours = stacks(peers.run(prof_convert, "--raw-names", "--no-class", "--kind", kind, files[name], "-"))
-        events = EVENTS.get(kind, EVENTS["cpu"])
-        theirs = sum((parsed[parser, str(files[name]), event] for event in events), Counter())
-        assert ours
-        assert dotted(ours) == dotted(theirs)
+    assert_same_stacks(prof_convert, parsed, parser, files[name], kinds)
+
+
+def test_jmc_sees_the_same_stacks_in_format_0_9(prof_convert, tmp_path):
+    path = tmp_path / "old.jfr"
+    path.write_bytes(old_chunk(1) + old_chunk(2))
+    parsed = parse("jmc", path)
+    assert sum(sums.total() for sums in parsed.values()) == 600
+    assert len(parsed["jmc", str(path), "jdk.ExecutionSample"]) > 40
+    assert_same_stacks(prof_convert, parsed, "jmc", path, "cpu alloc lock wait")
 
 
 def test_jfr_print_shows_what_we_write(files):

@@ -48,7 +48,7 @@ static uint64_t key_of(const struct rewriter *rewriter, size_t index)
                                                                                : definition->key;
 }
 
-/* As in JMC, a key means its first definition at or after the time, or else its last. */
+/* As in JMC, a key means its first definition at or after the time. Failing that, we take its last. */
 static uint64_t new_key(const struct rewriter *rewriter, uint32_t content, uint64_t key)
 {
     struct definition wanted = {&(struct legacy_type){.id = NEW_CONTENT(content)}, key, rewriter->ticks,
