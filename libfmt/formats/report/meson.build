@@ -3,6 +3,7 @@ sources += files(
   'baseline.c',
   'chains.c',
   'doubts.c',
+  'figure.c',
   'format.c',
   'json.c',
   'page.c',

@@ -96,4 +96,9 @@ void report_write_text(const struct report *report, prof_sink *sink);
 void report_write_json(const struct report *report, prof_sink *sink);
 prof_status baseline_write(prof_sink *sink, const prof_profile *profile, const prof_options *options);
 
+static inline bool source_is_odd(const struct report *report, size_t source)
+{
+    return report->by_source.verdicts[source].odd_functions || report->by_source.verdicts[source].odd_load;
+}
+
 #endif

@@ -116,8 +116,7 @@ static void write_sources(struct text *text)
     table_of_groups(text, "source", &report->sources, text->rows);
     size_t odd = 0;
     for (size_t i = 0; i < report->sources.count; i++)
-        if ((report->by_source.verdicts[i].odd_functions || report->by_source.verdicts[i].odd_load) &&
-            odd++ < text->rows)
+        if (source_is_odd(report, i) && odd++ < text->rows)
             explain_odd_source(text, i);
     if (!odd && report->sources.count > 2)
         page_say(&text->page, PLAIN, "  No source stands out from the rest.");

@@ -2,9 +2,9 @@
 #ifndef FORMATS_REPORT_TEXT_H
 #define FORMATS_REPORT_TEXT_H
 
+#include "formats/report/figure.h"
 #include "formats/report/page.h"
 #include "formats/report/report.h"
-#include "model/units.h"
 
 struct text {
     const struct report *report;
@@ -13,18 +13,7 @@ struct text {
     size_t rows; /* in a table of functions */
 };
 
-/* Lasts until the end of the statement that it is made in, so it can be an argument. */
-struct figure {
-    char text[HUMAN_SIZE];
-};
-
-struct figure column_figure(const prof_profile *profile, const struct column *column, int64_t value);
 struct figure weight_figure(const struct text *text, int64_t value);
-struct figure count_figure(uint64_t count);
-/* With one decimal place, whatever the locale. */
-struct figure percent_figure(double percent);
-/* A number that the user gave, or a factor: with up to `places` decimal places. */
-struct figure number_figure(double number, unsigned places);
 
 void table_of_kinds(struct text *text);
 void table_of_groups(struct text *text, const char *noun, const group_vec *groups, size_t rows);

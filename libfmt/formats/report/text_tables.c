@@ -1,4 +1,3 @@
-#include <math.h>
 #include <stdio.h>
 
 #include "formats/report/text.h"
@@ -6,49 +5,9 @@
 /* Column widths. In a comparison, noise takes few rows: it only shows how large chance is. */
 enum { WEIGHT = 9, SHARE = 6, MARK = -5, KIND_WEIGHT = 13, NOISE_ROWS = 5, SOURCE_COLUMNS = 5 };
 
-struct figure column_figure(const prof_profile *profile, const struct column *column, int64_t value)
-{
-    struct figure figure = {"0"};
-    if (value)
-        unit_format(figure.text, (double)value / pow(10, column->scale),
-                    unit_parse(model_text(profile, column->unit)));
-    return figure;
-}
-
 struct figure weight_figure(const struct text *text, int64_t value)
 {
     return column_figure(text->tally->profile, weight_column(text->tally->weight), value);
-}
-
-struct figure count_figure(uint64_t count)
-{
-    struct figure figure;
-    unit_format(figure.text, (double)count, (struct unit){UNIT_OTHER, 1});
-    return figure;
-}
-
-static struct figure tenths_figure(double value, const char *plus, const char *suffix)
-{
-    struct figure figure;
-    long long tenths = llround(MIN(fabs(value), 1e14) * 10);
-    snprintf(figure.text, sizeof figure.text, "%s%lld.%lld%s",
-             !tenths     ? ""
-             : value < 0 ? "-"
-                         : plus,
-             tenths / 10, tenths % 10, suffix);
-    return figure;
-}
-
-struct figure percent_figure(double percent)
-{
-    return percent > 0 && percent < 0.05 ? (struct figure){"<0.1%"} : tenths_figure(percent, "", "%");
-}
-
-struct figure number_figure(double number, unsigned places)
-{
-    struct figure figure;
-    text_decimal(figure.text, llround(MIN(number, 1e12) * pow(10, places)), places);
-    return figure;
 }
 
 static void heading(struct text *text, int width, const char *title)
@@ -131,7 +90,7 @@ static void sum_cells(struct text *text, const struct amounts *sum)
     }
     struct change change = tally_change(text->tally, sum);
     enum style style = !change.real ? DIM : change.points > 0 ? RED : GREEN;
-    page_cell(&text->page, style, SHARE, tenths_figure(change.points, "+", "").text);
+    page_cell(&text->page, style, SHARE, points_figure(change.points).text);
     page_cell(&text->page, style, MARK,
               !change.real           ? (change.points != 0 ? "noise" : "")
               : !sum->of[BASE].value ? "new"
@@ -155,11 +114,6 @@ static struct span group_name(const struct text *text, const struct group *group
     return group->value ? model_text(text->tally->profile, group->value) : span_of("[none]");
 }
 
-static bool is_odd(const struct report *report, size_t source)
-{
-    return report->by_source.verdicts[source].odd_functions || report->by_source.verdicts[source].odd_load;
-}
-
 void table_of_groups(struct text *text, const char *noun, const group_vec *groups, size_t rows)
 {
     bool numbered = groups == &text->report->sources;
@@ -173,7 +127,7 @@ void table_of_groups(struct text *text, const char *noun, const group_vec *group
     size_t shown = 0;
     for (size_t i = 0; i < groups->count; i++) {
         const struct group *group = &groups->items[i];
-        bool odd = numbered && is_odd(text->report, i);
+        bool odd = numbered && source_is_odd(text->report, i);
         if (!odd && (i >= rows || (!numbered && !group->busy.of[NEW].value && !group->busy.of[BASE].value)))
             continue;
         shown++;
@@ -350,7 +304,7 @@ void table_by_source(struct text *text)
     size_t columns[SOURCE_COLUMNS], count = 0;
     for (int odd = true; odd >= false; odd--)
         for (size_t i = 0; i < report->sources.count && count < SOURCE_COLUMNS; i++)
-            if (is_odd(report, i) == odd && (odd || i < text->rows))
+            if (source_is_odd(report, i) == odd && (odd || i < text->rows))
                 columns[count++] = i;
     for (size_t i = 0; i < count; i++) {
         struct figure number;
