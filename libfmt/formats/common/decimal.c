@@ -1,8 +1,10 @@
 #include "formats/common/decimal.h"
 
+#include "formats/common/text.h"
+
 static size_t skip_digits(struct span text, size_t at)
 {
-    while (at < text.length && text.text[at] >= '0' && text.text[at] <= '9')
+    while (at < text.length && is_digit(text.text[at]))
         at++;
     return at;
 }

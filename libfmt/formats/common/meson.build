@@ -1,4 +1,4 @@
-sources += files('calls.c', 'decimal.c', 'java.c', 'json_string.c', 'polls.c', 'tree.c')
+sources += files('calls.c', 'decimal.c', 'java.c', 'json_string.c', 'polls.c', 'text.c', 'tree.c', 'visit_order.c')
 
 # A format that is JSON is built `if yajl.found()`.
 yajl = dependency('yajl', version: '>=2.1', required: get_option('json'))

@@ -3,6 +3,7 @@
  * share decide only the size.
  */
 #include "core/pipeline.h"
+#include "formats/common/visit_order.h"
 #include "formats/html/html.h"
 #include "model/idle.h"
 
@@ -19,21 +20,6 @@ struct tree {
     byte_vec shapes, frames;
     uint8_t *wanted, *idle; /* by the profile's stack */
 };
-
-static int compare_visits(const void *first, const void *second, void *user)
-{
-    const struct stacks *stacks = user;
-    struct stack_visit a = *(const struct stack_visit *)first, b = *(const struct stack_visit *)second;
-    if (stack_is_truncated(stacks, a.stack) != stack_is_truncated(stacks, b.stack))
-        return stack_is_truncated(stacks, a.stack) ? 1 : -1;
-    size_t a_length, b_length;
-    const prof_id *a_run = stack_run(stacks, a.stack, &a_length),
-                  *b_run = stack_run(stacks, b.stack, &b_length);
-    for (size_t i = 0; i < MIN(a_length, b_length); i++)
-        if (a_run[i] != b_run[i])
-            return COMPARE(a_run[i], b_run[i]);
-    return a_length != b_length ? COMPARE(a_length, b_length) : (int)b.ends - (int)a.ends;
-}
 
 ALWAYS_INLINE void extend_path(struct tree *tree, prof_id frame)
 {
@@ -102,7 +88,8 @@ static void encode_tree(struct tree *tree)
     const prof_profile *profile = tree->page->profile;
     visit_vec visits = {0};
     if (vec_extend(job, &tree->path, 1))
-        stacks_walk(job, &profile->stacks, tree->wanted, compare_visits, (void *)&profile->stacks, &visits);
+        stacks_walk(job, &profile->stacks, tree->wanted, order_by_frame_ids, (void *)&profile->stacks,
+                    &visits);
     for (size_t i = 0; i < visits.count && job_ok(job); i++) {
         follow(tree, visits.items[i]);
         if (visits.items[i].ends && job_ok(job))

@@ -1,8 +1,8 @@
 /* async-profiler's flame graph. Its data is one JavaScript call on each line, for each frame in preorder. */
 #include <inttypes.h>
 
+#include "formats/common/text.h"
 #include "formats/common/tree.h"
-#include "formats/neighbours/text.h"
 
 /* Stacks that are turned over share nothing, so a small page could stand for any number of frames. */
 enum { TYPES = 8, MOST_TURNED_FRAMES = 1 << 28 };

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "formats/common/json.h"
+#include "formats/common/text.h"
 #include "formats/common/tree.h"
-#include "formats/neighbours/text.h"
 
 #define NO_NODE INT64_MIN
 

@@ -1,6 +1,7 @@
 /* Puts each kind's rows in the order of their stacks, so that each differs little from the one before. */
 #include <stdlib.h>
 
+#include "formats/common/visit_order.h"
 #include "formats/pfz/writer.h"
 
 /* A block of rows ends once its rows and the frames that they add come to this many. */
@@ -21,21 +22,6 @@ struct planner {
     bool truncated;
 };
 
-static int compare_visits(const void *left, const void *right, void *user)
-{
-    const struct stacks *stacks = user;
-    const struct stack_visit *a = left, *b = right;
-    if (stack_is_truncated(stacks, a->stack) != stack_is_truncated(stacks, b->stack))
-        return stack_is_truncated(stacks, a->stack) ? 1 : -1;
-    size_t a_length, b_length;
-    const prof_id *a_run = stack_run(stacks, a->stack, &a_length),
-                  *b_run = stack_run(stacks, b->stack, &b_length);
-    for (size_t i = 0; i < MIN(a_length, b_length); i++)
-        if (a_run[i] != b_run[i])
-            return COMPARE(a_run[i], b_run[i]);
-    return a_length != b_length ? COMPARE(a_length, b_length) : b->ends - a->ends;
-}
-
 static uint32_t *rank_stacks(struct job *job, const prof_profile *profile)
 {
     const struct stacks *stacks = &profile->stacks;
@@ -45,7 +31,7 @@ static uint32_t *rank_stacks(struct job *job, const prof_profile *profile)
         for (size_t row = 0; row < profile->kinds.items[i]->rows.count; row++)
             wanted[profile->kinds.items[i]->rows.items[row].stack] = true;
     visit_vec visits = {0};
-    if (job_ok(job) && stacks_walk(job, stacks, wanted, compare_visits, (void *)stacks, &visits))
+    if (job_ok(job) && stacks_walk(job, stacks, wanted, order_by_frame_ids, (void *)stacks, &visits))
         for (uint32_t i = 0; i < visits.count; i++)
             if (visits.items[i].ends)
                 ranks[visits.items[i].stack] = i;

@@ -77,11 +77,7 @@ static bool add_sample(struct reader *reader, int64_t count)
 {
     prof_id *frames = reader->frames.items;
     size_t depth = reader->frames.count;
-    for (size_t i = 0; i < depth / 2; i++) {
-        prof_id frame = frames[i];
-        frames[i] = frames[depth - 1 - i];
-        frames[depth - 1 - i] = frame;
-    }
+    reverse_ids(frames, depth);
     reader->frames.count = 0;
     return !count || vec_push(reader->job, &reader->samples,
                               (prof_sample){.stack = model_stack(reader->profile, frames, depth, false),

@@ -7,7 +7,7 @@
 #include "formats/common/java.h"
 #include "io/cursor.h"
 
-enum { FIXED_HEADER = 16, STREAMING = 0xF0, DUAL_RECORD = 14, THREAD_IDS = 1 << 16, MICROSECOND = 1000 };
+enum { FIXED_HEADER = 16, STREAMING = 0xF0, DUAL_RECORD = 14, THREAD_IDS = 1 << 16 };
 enum action { ENTER, EXIT, UNWIND, ACTION_MASK };
 enum opcode { NEW_METHOD = 1, NEW_THREAD, SUMMARY };
 enum section { NO_SECTION, VERSION, KEYS, THREADS, METHODS, END };

@@ -9,16 +9,14 @@ struct reader {
     struct kind *kind;
     prof_sample sample; /* of the block being read, if it has a count */
     id_vec frames;      /* leaf first */
-    id_vec stack;
     int64_t stated;
 };
 
 static void end_block(struct reader *reader)
 {
-    reader->stack.count = 0;
-    while (reader->frames.count)
-        vec_push(reader->job, &reader->stack, reader->frames.items[--reader->frames.count]);
-    reader->sample.stack = model_stack(reader->profile, reader->stack.items, reader->stack.count, false);
+    reverse_ids(reader->frames.items, reader->frames.count);
+    reader->sample.stack = model_stack(reader->profile, reader->frames.items, reader->frames.count, false);
+    reader->frames.count = 0;
     if (reader->sample.values[PROF_COUNT] && job_ok(reader->job))
         model_add(reader->profile, reader->kind, reader->sample);
     reader->sample = (prof_sample){0};
@@ -99,7 +97,6 @@ static prof_status read_text(prof_source *source, prof_profile *profile, const p
                           " samples; output=jfr keeps them all",
                           listed, reader.stated);
     vec_free(&reader.frames);
-    vec_free(&reader.stack);
     return job_status(reader.job);
 }
 

@@ -7,7 +7,7 @@
 #include "formats/common/polls.h"
 #include "formats/common/tree.h"
 
-enum { MILLISECOND = 1000000, TERMINATED = -1, DISABLED = -2, STILL_SAMPLING = -3 };
+enum { TERMINATED = -1, DISABLED = -2, STILL_SAMPLING = -3 };
 
 struct reader {
     prof_profile *profile;

@@ -7,11 +7,6 @@
 enum { TIME, SAMPLES };
 enum { NANOSECOND_DIGITS = 6 };
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 /* Whether exactly three digits follow, after something other than a lone zero. */
 static bool groups_thousands(struct span text, size_t at)
 {
@@ -51,7 +46,8 @@ static size_t find_any_case(struct span text, const char *part)
 
 static void drop_prefix(struct span *text, const char *prefix)
 {
-    *text = span_starts(*text, prefix) ? span_trim(span_from(*text, strlen(prefix))) : *text;
+    if (span_skip(text, prefix))
+        *text = span_trim(*text);
 }
 
 /* "[File.java:64 ][[Wall Time] ]pkg.Class.method(Type, Type)". The place is in the parent. */

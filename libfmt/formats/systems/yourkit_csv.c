@@ -63,7 +63,7 @@ static bool parse_header(struct span header, struct layout *layout)
     return false;
 }
 
-static bool is_blank(struct span row)
+static bool is_empty_row(struct span row)
 {
     for (size_t i = 0; i < row.length; i++)
         if (!strchr(",;\"\t ", row.text[i]))
@@ -129,7 +129,7 @@ static prof_status read_csv(prof_source *source, prof_profile *profile, const pr
     for (struct span line, row; source_line(source, &line);) {
         while (line.length && job_ok(job)) {
             bool more = span_take(&line, '\r', &row), cut = line_is_cut(source, row);
-            const char *fault = has_header && !is_blank(row) ? take_row(&reader, row) : NULL;
+            const char *fault = has_header && !is_empty_row(row) ? take_row(&reader, row) : NULL;
             has_header = has_header || (parse_header(row, &reader.layout) && !reader.layout.flat);
             /* Without its last rows, a tree would give their time to their callers. */
             if (fault)

@@ -2,7 +2,7 @@
 #ifndef FORMATS_NEIGHBOURS_PERF_H
 #define FORMATS_NEIGHBOURS_PERF_H
 
-#include "formats/neighbours/text.h"
+#include "formats/common/text.h"
 
 enum { ABSENT = -1 };
 

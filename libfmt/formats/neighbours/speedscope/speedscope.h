@@ -1,7 +1,7 @@
 #ifndef FORMATS_NEIGHBOURS_SPEEDSCOPE_H
 #define FORMATS_NEIGHBOURS_SPEEDSCOPE_H
 
-#include "formats/neighbours/text.h"
+#include "formats/common/text.h"
 
 #define SPEEDSCOPE_SCHEMA "https://www.speedscope.app/file-format-schema.json"
 /* A file from this exporter is named after the column that it holds. */

@@ -2,7 +2,7 @@
 #ifndef FORMATS_NEIGHBOURS_THREAD_DUMP_H
 #define FORMATS_NEIGHBOURS_THREAD_DUMP_H
 
-#include "formats/neighbours/text.h"
+#include "formats/common/java.h"
 
 /* Start with {.profile = profile}. Fill in a thread, then take it. */
 struct dump_threads {

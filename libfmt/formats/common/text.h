@@ -1,10 +1,11 @@
-/* What the readers in this folder share. */
-#ifndef FORMATS_NEIGHBOURS_TEXT_H
-#define FORMATS_NEIGHBOURS_TEXT_H
+/* What readers of text share. */
+#ifndef FORMATS_COMMON_TEXT_H
+#define FORMATS_COMMON_TEXT_H
 
-#include "formats/common/java.h"
+#include "formats/table.h"
+#include "model/model.h"
 
-enum { MICROSECOND = 1000, SECOND = 1000000000 };
+enum { MICROSECOND = 1000, MILLISECOND = 1000000, SECOND = 1000000000 };
 
 /* Unlike <ctype.h>, these are the same in any locale. */
 static inline bool is_digit(char c)
@@ -51,22 +52,20 @@ static inline bool span_take_word(struct span *text, struct span *word)
     return word->length > 0;
 }
 
-/* Lines that end with CR alone would be read as one. */
-static inline void check_line_ends(prof_source *source)
-{
-    struct span head = span_trim(source_peek(source, 4096));
-    if (span_has(head, "\r") && !span_has(head, "\n"))
-        job_fail_line(source->job, PROF_ERR_CORRUPT, 1, "lines must end with LF or CRLF, not with CR alone");
-}
-
+/* Takes the text before `separator` off `text`, and the separator; or all of it, and returns false. */
+bool span_take(struct span *text, char separator, struct span *field);
+/* A decimal number that is not negative, with any white space around it. */
+bool span_to_count(struct span text, int64_t *count);
+/* For a probe: the first line that is not blank, trimmed. */
+struct span first_line(const uint8_t *head, size_t length);
+/* Whether the input ends within the line that was read last. */
+bool line_is_cut(const prof_source *source, struct span line);
+/* An input that ends early is an error under --strict, and otherwise a loss to report. */
+void report_unfinished(prof_source *source, prof_profile *profile, const prof_options *options,
+                       const char *what);
+/* Fails if lines end with CR alone, since they would be read as one. */
+void check_line_ends(prof_source *source);
 /* Widens the profile's period of time to hold a moment, which is not negative. 0 means none. */
-static inline void cover_time(struct header *header, int64_t time)
-{
-    if (!time)
-        return;
-    header->start = header->start ? MIN(header->start, time) : time;
-    header->end = MAX(header->end, time);
-    header->duration = header->end - header->start;
-}
+void cover_time(struct header *header, int64_t time);
 
 #endif
