@@ -77,7 +77,7 @@ static void finish_oldest(struct pipeline *pipeline)
     struct slot *slot = pipeline->oldest;
     pthread_mutex_lock(&pipeline->lock);
     while (!slot->done) {
-        if (pipeline->unclaimed == slot)
+        if (pipeline->unclaimed == slot && !(pipeline->steps->one_by_one && pipeline->started))
             work_on_next(pipeline);
         else
             pthread_cond_wait(&pipeline->worked, &pipeline->lock);
@@ -103,7 +103,8 @@ void *pipeline_take(struct pipeline *pipeline, size_t bytes)
     if (!job_ok(pipeline->job))
         return NULL;
     /* If no thread can be had, finish_oldest does the work itself. */
-    while (pipeline->in_flight && pipeline->started < MIN(pipeline->threads, pipeline->in_flight + 1) &&
+    size_t wanted = pipeline->steps->one_by_one ? 1 : MIN(pipeline->threads, pipeline->in_flight + 1);
+    while (pipeline->in_flight && pipeline->started < wanted &&
            pthread_create(&pipeline->workers[pipeline->started], NULL, worker, pipeline) == 0)
         pipeline->started++;
     if (!pipeline->idle) {

@@ -16,6 +16,8 @@ struct pipeline_steps {
     void (*finish)(void *user, void *task, struct job *job);
     /* Frees what a task holds. */
     void (*release)(void *task);
+    /* `work` runs for one task at a time, in their order, and so may change what only it uses. */
+    bool one_by_one;
 };
 
 struct pipeline;

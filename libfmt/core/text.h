@@ -37,9 +37,14 @@ static inline bool span_is(struct span span, const char *text)
     return span_equal(span, span_of(text));
 }
 
+static inline bool span_has_prefix(struct span span, struct span prefix)
+{
+    return span.length >= prefix.length && memcmp(span.text, prefix.text, prefix.length) == 0;
+}
+
 static inline bool span_starts(struct span span, const char *prefix)
 {
-    return span.length >= strlen(prefix) && memcmp(span.text, prefix, strlen(prefix)) == 0;
+    return span_has_prefix(span, span_of(prefix));
 }
 
 static inline bool span_ends(struct span span, const char *suffix)

@@ -2,6 +2,8 @@
 #ifndef IO_CURSOR_H
 #define IO_CURSOR_H
 
+#include <endian.h>
+
 #include "core/text.h"
 
 struct cursor {
@@ -66,6 +68,13 @@ static inline uint64_t cursor_little_endian(struct cursor *cursor, size_t size)
     return value;
 }
 
+ALWAYS_INLINE uint64_t load_word(const void *at)
+{
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    return le64toh(word);
+}
+
 enum { VARINT_SIZE = 10 };
 
 /* LEB128, as protobuf has it. */
@@ -82,6 +91,18 @@ ALWAYS_INLINE uint64_t cursor_varint(struct cursor *cursor)
     }
     cursor_fail(cursor);
     return 0;
+}
+
+/* The same, for ids, whose lengths of one to three bytes vary too much to be worth branching on. */
+ALWAYS_INLINE uint64_t cursor_mixed_varint(struct cursor *cursor)
+{
+    uint64_t word = cursor_left(cursor) < sizeof word ? UINT64_MAX : load_word(cursor->at),
+             ends = ~word & 0x808080;
+    if (!ends)
+        return cursor_varint(cursor);
+    cursor->at += __builtin_ctzll(ends) / 8 + 1;
+    word &= ends ^ (ends - 1);
+    return (word & 0x7F) | (word >> 1 & 0x3F80) | (word >> 2 & 0x1FC000);
 }
 
 /* Needs room for VARINT_SIZE bytes. Returns the end. */

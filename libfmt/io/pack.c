@@ -10,7 +10,8 @@ struct packer {
     struct target *target;
     struct pipeline *pipeline;
     enum packing packing;
-    uint32_t checksum, length; /* for gzip's trailer */
+    uint32_t checksum;
+    uint64_t length; /* of the plain bytes so far */
 };
 
 struct deflater {
@@ -91,7 +92,7 @@ static void write_block(void *user, void *argument, struct job *job)
         packer->packing != PACK_GZIP)
         return;
     packer->checksum = crc32_gzip_refl(packer->checksum, task->plain.items, task->plain.count);
-    packer->length += (uint32_t)task->plain.count;
+    packer->length += task->plain.count;
     if (task->last) {
         uint8_t trailer[8];
         for (int i = 0; i < 4; i++) {
@@ -100,6 +101,20 @@ static void write_block(void *user, void *argument, struct job *job)
         }
         target_write(packer->target, trailer, sizeof trailer);
     }
+}
+
+static void write_plain(void *user, void *argument, struct job *job)
+{
+    const struct packer *packer = user;
+    const struct task *task = argument;
+    target_write_in(job, packer->target, task->plain.items, task->plain.count);
+}
+
+static void report_plain(void *user, void *argument, struct job *job)
+{
+    struct packer *packer = user;
+    packer->length += ((const struct task *)argument)->plain.count;
+    job_progress(packer->target->job, PROF_WRITING, packer->length, 0);
 }
 
 static void release_task(void *argument)
@@ -114,12 +129,15 @@ static void release_task(void *argument)
 struct packer *packer_new(struct target *target, enum packing packing)
 {
     static const struct pipeline_steps steps = {sizeof(struct task), pack_block, write_block, release_task};
+    static const struct pipeline_steps plain = {sizeof(struct task), write_plain, report_plain, release_task,
+                                                true};
     static const uint8_t gzip_header[10] = {0x1F, 0x8B, 8, 0, 0, 0, 0, 0, 0, 0xFF};
     struct packer *packer = mem_new(target->job, 1, sizeof *packer);
     if (!packer)
         return NULL;
     *packer = (struct packer){.target = target, .packing = packing};
-    packer->pipeline = pipeline_new(target->job, target->job->threads, &steps, packer);
+    packer->pipeline =
+        pipeline_new(target->job, target->job->threads, packing == PACK_NONE ? &plain : &steps, packer);
     if (packing == PACK_GZIP)
         target_write(target, gzip_header, sizeof gzip_header);
     return packer;

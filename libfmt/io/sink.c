@@ -10,7 +10,9 @@ enum { BLOCK_SIZE = BUFFER_SIZE(512 << 10) };
 bool sink_open(prof_sink *sink, struct job *job, prof_output output, enum packing packing, bool replace)
 {
     *sink = (prof_sink){.job = job};
-    if (target_open(&sink->target, job, output, replace) && packing != PACK_NONE)
+    /* Writing a large file takes about as long as making its text, so even plain blocks go to a thread. */
+    if (target_open(&sink->target, job, output, replace) &&
+        (packing != PACK_NONE || (job->threads > 1 && sink->target.temporary.count)))
         sink->packer = packer_new(&sink->target, packing);
     return job_ok(job);
 }

@@ -10,7 +10,7 @@ enum packing { PACK_NONE, PACK_GZIP, PACK_ZSTD };
 struct prof_sink {
     struct job *job;
     byte_vec block;
-    struct packer *packer; /* NULL without compression */
+    struct packer *packer; /* NULL if blocks go straight to the target */
     struct target target;
 };
 

@@ -101,9 +101,14 @@ static bool write_memory(struct target *target, const void *data, size_t length)
 
 bool target_write(struct target *target, const void *data, size_t length)
 {
+    return target_write_in(target->job, target, data, length);
+}
+
+bool target_write_in(struct job *job, struct target *target, const void *data, size_t length)
+{
     const prof_output *output = &target->output;
-    for (size_t done = 0; done < length && job_ok(target->job);) {
-        if (!job_progress(target->job, PROF_WRITING, target->written + done, 0))
+    for (size_t done = 0; done < length && job_ok(job);) {
+        if (!job_progress(job, PROF_WRITING, target->written + done, 0))
             break;
         ssize_t step = (ssize_t)length;
         if (output->medium == PROF_MEMORY)
@@ -114,11 +119,11 @@ bool target_write(struct target *target, const void *data, size_t length)
                  errno == EINTR)
             continue;
         if (step < 0)
-            return job_fail_errno(target->job, "write");
+            return job_fail_errno(job, "write");
         done += (size_t)step;
     }
     target->written += length;
-    return job_ok(target->job);
+    return job_ok(job);
 }
 
 static bool put_in_place(struct target *target)

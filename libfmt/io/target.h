@@ -18,6 +18,8 @@ struct target {
 /* Call target_close afterwards, whatever this returns. */
 bool target_open(struct target *target, struct job *job, prof_output output, bool replace);
 bool target_write(struct target *target, const void *data, size_t length);
+/* The same in another thread's job. Only for a target with a temporary file. */
+bool target_write_in(struct job *job, struct target *target, const void *data, size_t length);
 /* Puts the output in place if the job is sound, and removes it otherwise. */
 void target_close(struct target *target);
 

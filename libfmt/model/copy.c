@@ -1,5 +1,7 @@
 #include "model/copy.h"
 
+#include "model/stack_map.h"
+
 bool copy_begin(struct copy *copy, const prof_profile *from, prof_profile *to)
 {
     struct job *job = &to->job;
@@ -138,36 +140,6 @@ static void copy_some_frames(struct copy *copy, prof_id first, size_t count)
         copy->frames[first + i] = ids[i] + 1;
 }
 
-/* `hashes` has those that the stacks before these have in the new profile. */
-static void copy_some_stacks(struct copy *copy, prof_id first, prof_id count, uint32_t *hashes)
-{
-    const struct stacks *from = &copy->from->stacks;
-    struct job *job = &copy->to->job;
-    struct hashed_run runs[LOOKUP_BATCH];
-    for (prof_id i = 0; i < count; i++) {
-        size_t length;
-        const prof_id *old = stack_run(from, first + i, &length), *frames = copy->frames;
-        runs[i].length = (uint32_t)length;
-        prefetch(&hashes[stack_parent(from, first + i)]);
-        prefetch(&copy->stacks[stack_parent(from, first + i)]);
-#pragma GCC unroll 16
-        for (size_t n = 0; n < RUN_LENGTH; n++) {
-            prof_id kept = -(prof_id)(n < length);
-            runs[i].frames[n] = (frames[old[n] & kept] - 1) & kept;
-        }
-    }
-    for (prof_id i = 0; i < count; i++) {
-        run_hash(job, &runs[i], hashes[stack_parent(from, first + i)]);
-        hashes[first + i] = runs[i].hash;
-        runs[i].parent = MAX(copy->stacks[stack_parent(from, first + i)], 1) - 1;
-    }
-    stacks_expect(&copy->to->stacks, runs, count);
-    for (prof_id i = 0; i < count && job_ok(job); i++) {
-        runs[i].parent = copy->stacks[stack_parent(from, first + i)] - 1;
-        copy->stacks[first + i] = stacks_add_hashed(job, &copy->to->stacks, &runs[i]) + 1;
-    }
-}
-
 void copy_all_stacks(struct copy *copy)
 {
     const prof_profile *from = copy->from;
@@ -176,13 +148,7 @@ void copy_all_stacks(struct copy *copy)
         copy_some_functions(copy, first, MIN(from->functions.count - first, LOOKUP_BATCH));
     for (prof_id first = 1; first < from->frames.count; first += LOOKUP_BATCH)
         copy_some_frames(copy, first, MIN(from->frames.count - first, LOOKUP_BATCH));
-    uint32_t *hashes = mem_resize(&to->job, NULL, from->stacks.nodes.count, sizeof *hashes);
-    for (prof_id root = 0; hashes && root < STACK_ROOTS; root++)
-        hashes[root] = to->stacks.nodes.items[copy->stacks[root] - 1].hash;
-    for (prof_id first = STACK_ROOTS; first < from->stacks.nodes.count && job_ok(&to->job);
-         first += LOOKUP_BATCH)
-        copy_some_stacks(copy, first, (prof_id)MIN(from->stacks.nodes.count - first, LOOKUP_BATCH), hashes);
-    mem_free(hashes);
+    stack_map_all(&(struct stack_map){&to->job, &from->stacks, &to->stacks, copy->frames, copy->stacks});
 }
 
 prof_id copy_labels(struct copy *copy, prof_id set)

@@ -9,6 +9,7 @@ sources += files(
   'names.c',
   'profile.c',
   'samples.c',
+  'stack_map.c',
   'stacks.c',
   'units.c',
   'weight.c',

@@ -32,13 +32,6 @@ bool stacks_make_room(struct job *job, struct stacks *stacks)
     return vec_reserve(job, &stacks->frames, 2 * RUN_LENGTH) && vec_reserve(job, &stacks->nodes, 1);
 }
 
-/* Runs are compared and hashed with all 16 places, the unused ones as 0, since their lengths vary too much.
- */
-ALWAYS_INLINE prof_id in_run(const prof_id *frames, size_t length, size_t i)
-{
-    return frames[i] & -(prof_id)((int32_t)i < (int32_t)length);
-}
-
 struct run_key {
     const struct stacks *stacks;
     const struct hashed_run *run;
@@ -49,10 +42,12 @@ ALWAYS_INLINE bool run_equal(const void *argument, uint32_t id)
     const struct run_key *key = argument;
     size_t length;
     const prof_id *frames = stack_run(key->stacks, id, &length);
+    struct hashed_run known;
+    run_fill(&known, frames, length);
     prof_id differences =
-        (stack_parent(key->stacks, id) ^ key->run->parent) | ((prof_id)length ^ key->run->length);
+        (stack_parent(key->stacks, id) ^ key->run->parent) | (known.length ^ key->run->length);
     for (size_t i = 0; i < RUN_LENGTH; i++)
-        differences |= in_run(frames, length, i) ^ key->run->frames[i];
+        differences |= known.frames[i] ^ key->run->frames[i];
     return !differences;
 }
 
@@ -88,7 +83,7 @@ prof_id stacks_add_hashed(struct job *job, struct stacks *stacks, const struct h
     return index_add(job, &stacks->index, run->hash, stack) ? stack : STACK_EMPTY;
 }
 
-ALWAYS_INLINE void fill_run(struct hashed_run *run, const prof_id *frames, size_t length)
+ALWAYS_INLINE void copy_run(struct hashed_run *run, const prof_id *frames, size_t length)
 {
     memset(run->frames, 0, sizeof run->frames);
     memcpy(run->frames, frames, length * sizeof *frames);
@@ -100,7 +95,7 @@ prof_id stacks_add_run(struct job *job, struct stacks *stacks, prof_id parent, c
 {
     struct hashed_run run;
     run.parent = parent;
-    fill_run(&run, frames, length);
+    copy_run(&run, frames, length);
     run_hash(job, &run, stacks->nodes.items[parent].hash);
     return stacks_add_hashed(job, stacks, &run);
 }
@@ -114,7 +109,7 @@ prof_id stacks_add(struct job *job, struct stacks *stacks, const prof_id *frames
         size_t count = 0;
         for (uint32_t hash = stacks->nodes.items[stack].hash; at < depth && count < LOOKUP_BATCH;
              at += RUN_LENGTH) {
-            fill_run(&runs[count], frames + at, MIN(depth - at, RUN_LENGTH));
+            copy_run(&runs[count], frames + at, MIN(depth - at, RUN_LENGTH));
             run_hash(job, &runs[count], hash);
             index_prefetch(&stacks->index, hash = runs[count++].hash);
         }
@@ -189,6 +184,18 @@ static struct stack_visit *group_visits(struct job *job, const struct stacks *st
     return grouped;
 }
 
+static void sort_families(const struct stacks *stacks, struct stack_visit *grouped, const uint32_t *first,
+                          visit_order_fn *order, void *user)
+{
+    size_t count = stacks->nodes.count, fetched = 0;
+    for (size_t stack = 0; stack < count; stack++) {
+        for (; fetched < MIN(first[stack + 1] + 16, first[count]); fetched++)
+            visits_look_ahead(stacks, grouped + fetched, first[count] - fetched);
+        if (first[stack + 1] - first[stack] > 1)
+            qsort_r(grouped + first[stack], first[stack + 1] - first[stack], sizeof *grouped, order, user);
+    }
+}
+
 bool stacks_walk(struct job *job, const struct stacks *stacks, const uint8_t *wanted, visit_order_fn *order,
                  void *user, visit_vec *visits)
 {
@@ -198,10 +205,8 @@ bool stacks_walk(struct job *job, const struct stacks *stacks, const uint8_t *wa
     VEC(struct range { uint32_t at, end; }) open = {0};
     visits->count = 0;
     if (grouped && job_ok(job) && vec_reserve(job, visits, first[count])) {
-        for (size_t stack = 0; order && stack < count; stack++)
-            if (first[stack + 1] - first[stack] > 1)
-                qsort_r(grouped + first[stack], first[stack + 1] - first[stack], sizeof *grouped, order,
-                        user);
+        if (order)
+            sort_families(stacks, grouped, first, order, user);
         vec_push(job, &open, (struct range){first[STACK_EMPTY], first[STACK_EMPTY + 1]});
     }
     while (open.count && job_ok(job)) {

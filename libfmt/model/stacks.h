@@ -87,10 +87,18 @@ ALWAYS_INLINE prof_id stacks_append(struct job *job, struct stacks *stacks, prof
 /* The steps of stacks_add_run, for adding runs side by side; one by one, each waits for memory three times.
  */
 struct hashed_run {
-    prof_id frames[RUN_LENGTH]; /* 0 past the length */
+    prof_id frames[RUN_LENGTH]; /* 0 past the length, which varies too much to be worth branching on */
     uint32_t length, hash;
     prof_id parent; /* until the last step, any stack will do */
 };
+
+/* `frames` must be followed by RUN_LENGTH ids that can be read. */
+ALWAYS_INLINE void run_fill(struct hashed_run *run, const prof_id *restrict frames, size_t length)
+{
+    for (int32_t i = 0; i < RUN_LENGTH; i++)
+        run->frames[i] = frames[i] & -(prof_id)(i < (int32_t)length);
+    run->length = (uint32_t)length;
+}
 
 void run_hash(const struct job *job, struct hashed_run *run, uint32_t parent_hash);
 void stacks_expect(const struct stacks *stacks, const struct hashed_run *runs, size_t count);
@@ -120,6 +128,16 @@ struct stack_visit {
 };
 
 typedef VEC(struct stack_visit) visit_vec;
+
+/* Tree order is not the order in memory, so this fetches the runs of the visits to come. */
+ALWAYS_INLINE void visits_look_ahead(const struct stacks *stacks, const struct stack_visit *next, size_t left)
+{
+    if (left <= 18)
+        return;
+    prefetch(&stacks->nodes.items[next[18].stack]);
+    stack_prefetch_run(stacks, next[10].stack);
+}
+
 /* Compares two stack_visits, for qsort_r. */
 typedef int visit_order_fn(const void *a, const void *b, void *user);
 

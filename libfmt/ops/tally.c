@@ -196,6 +196,9 @@ bool tally_paths(struct tally *tally, path_key_fn *key_of, void *user, size_t ke
     struct walk walk = {.open = mem_new(job, keys, sizeof *walk.open), .sums = sums->items};
     for (size_t i = 0; i < tally->visits.count && walk.open; i++) {
         struct stack_visit visit = tally->visits.items[i];
+        visits_look_ahead(stacks, tally->visits.items + i, tally->visits.count - i);
+        prefetch(&tally->by_stack[tally->visits.items[MIN(i + 8, tally->visits.count - 1)].stack *
+                                  side_count(tally)]);
         size_t length;
         const prof_id *run = stack_run(stacks, visit.stack, &length);
         leave_frames(&walk, stack_depth(stacks, visit.stack) - length);

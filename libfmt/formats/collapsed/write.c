@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "formats/collapsed/collapsed.h"
+#include "model/stack_map.h"
 #include "model/weight.h"
 #include "ops/diff.h"
 
@@ -23,7 +24,7 @@ struct writer {
 
     prof_profile *text;   /* its strings are the names; its stacks hold strings in place of frames */
     uint32_t *names;      /* by the profile's frame: its name plus 1, or 0 */
-    uint32_t *stacks;     /* by the profile's stack: the stack of names */
+    uint32_t *stacks;     /* by the profile's stack: the stack of names plus 1 */
     VEC(int64_t) values;  /* by stack of names */
     struct token *tokens; /* by name * 2, plus 1 at a line's end */
     byte_vec buffers[2];
@@ -36,21 +37,17 @@ struct writer {
 
 static prof_id name_of(struct writer *writer, prof_id id)
 {
-    if (writer->names[id])
-        return writer->names[id] - 1;
     char buffer[FRAME_NAME_SIZE];
     const prof_frame *frame = &writer->profile->frames.items[id];
     byte_vec *name = &writer->buffers[0];
     name->count = 0;
     bytes_add(writer->job, name, model_frame_name(writer->profile, frame, buffer));
-    for (size_t i = 0; i < name->count; i++) {
-        uint8_t byte = name->items[i];
-        name->items[i] = byte == ';' ? '|' : byte == '\n' || byte == '\r' ? ' ' : byte;
-    }
+    for (uint8_t *at = name->items, *end = at + name->count; at < end; at++)
+        if (*at == ';' || *at == '\n' || *at == '\r')
+            *at = *at == ';' ? '|' : ' ';
     if (writer->annotate && collapsed_type_letters[frame->type])
         bytes_printf(writer->job, name, "_[%c]", collapsed_type_letters[frame->type]);
-    writer->names[id] = model_string(writer->text, span_of_bytes(name)) + 1;
-    return writer->names[id] - 1;
+    return model_string(writer->text, span_of_bytes(name));
 }
 
 /* A line that starts with "# " would be read as a comment, and an empty stack as no stack at all. */
@@ -71,20 +68,25 @@ static prof_id as_root(struct writer *writer, prof_id name, bool alone)
 static void name_stacks(struct writer *writer, const uint8_t *used)
 {
     const struct stacks *stacks = &writer->profile->stacks;
-    struct job *job = &writer->text->job;
-    for (prof_id stack = 0; stack < stacks->nodes.count && job_ok(job); stack++) {
+    struct stack_map map = {&writer->text->job, stacks, &writer->text->stacks, writer->names, writer->stacks};
+    writer->stacks[STACK_EMPTY] = writer->stacks[STACK_EMPTY_TRUNCATED] = STACK_EMPTY + 1;
+    stack_map_begin(&map);
+    for (prof_id stack = STACK_ROOTS; stack < stacks->nodes.count && job_ok(map.job); stack++) {
         if (!used[stack])
             continue;
         size_t length;
         const prof_id *frames = stack_run(stacks, stack, &length);
-        prof_id run[RUN_LENGTH] = {0}, parent = stack_parent(stacks, stack);
         for (size_t i = 0; i < length; i++)
-            run[i] = name_of(writer, frames[i]);
-        if (parent < STACK_ROOTS)
-            run[0] = as_root(writer, run[0], length <= 1);
-        parent = parent < STACK_ROOTS ? STACK_EMPTY : writer->stacks[parent];
-        writer->stacks[stack] = stacks_add_run(job, &writer->text->stacks, parent, run, MAX(length, 1));
+            if (!writer->names[frames[i]])
+                writer->names[frames[i]] = name_of(writer, frames[i]) + 1;
+        struct hashed_run *run = stack_map_add(&map, stack);
+        if (stack_parent(stacks, stack) < STACK_ROOTS)
+            run->frames[0] = as_root(writer, run->frames[0], length == 1);
     }
+    stack_map_end(&map);
+    prof_id none = as_root(writer, 0, true);
+    writer->stacks[STACK_EMPTY] = writer->stacks[STACK_EMPTY_TRUNCATED] =
+        stacks_add(map.job, map.to, &none, 1, false) + 1;
 }
 
 static bool sum_by_text(struct writer *writer, struct weight weight)
@@ -95,8 +97,9 @@ static bool sum_by_text(struct writer *writer, struct weight weight)
     if (!used)
         return false;
     for (size_t i = 0; i < weight.kind->rows.count; i++)
-        for (prof_id stack = rows[i].stack; !used[stack]; stack = stack_parent(stacks, stack))
-            used[stack] = true;
+        used[rows[i].stack] = true;
+    for (prof_id stack = (prof_id)stacks->nodes.count; stack-- > STACK_ROOTS;)
+        used[stack_parent(stacks, stack)] |= used[stack];
     name_stacks(writer, used);
     mem_free(used);
     job_join(writer->job, &writer->text->job);
@@ -108,8 +111,8 @@ static bool sum_by_text(struct writer *writer, struct weight weight)
     for (size_t i = 0; i < weight.kind->rows.count; i++) {
         enum side side = diff_side(writer->profile, base_key, &rows[i]);
         int64_t value = side == BASE ? -rows[i].values[weight.role] : rows[i].values[weight.role];
-        (side == BASE ? writer->base_values.items : writer->values.items)[writer->stacks[rows[i].stack]] +=
-            value;
+        (side == BASE ? writer->base_values.items
+                      : writer->values.items)[writer->stacks[rows[i].stack] - 1] += value;
         writer->sums[side] += value;
     }
     return true;
@@ -152,6 +155,12 @@ static int token_byte(struct span name, uint32_t token, size_t at)
     return at < name.length ? (uint8_t)name.text[at] : at > name.length ? -1 : token & 1 ? ' ' : ';';
 }
 
+static int compare_names(const void *first, const void *second, void *text)
+{
+    return span_compare(model_text(text, *(const uint32_t *)first / 2),
+                        model_text(text, *(const uint32_t *)second / 2));
+}
+
 static int compare_tokens(const void *first, const void *second, void *text)
 {
     uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
@@ -162,15 +171,33 @@ static int compare_tokens(const void *first, const void *second, void *text)
     return order ? order : COMPARE(x.length, y.length);
 }
 
+/* A name's two tokens lie side by side unless another name goes on from it with a byte below ';'. */
+static void sort_tokens(prof_profile *text, uint32_t *tokens, size_t count)
+{
+    for (uint32_t name = 0; name < count / 2; name++)
+        tokens[name] = name * 2;
+    qsort_r(tokens, count / 2, sizeof *tokens, compare_names, text);
+    for (size_t i = count; i-- > 0;)
+        tokens[i] = tokens[i / 2] + (i % 2 == 0);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        struct span stem = model_text(text, tokens[first] / 2);
+        for (end += 2; end < count; end += 2) {
+            struct span name = model_text(text, tokens[end] / 2);
+            if (!span_has_prefix(name, stem) || (uint8_t)name.text[stem.length] > ';')
+                break;
+        }
+        if (end - first > 2)
+            qsort_r(tokens + first, end - first, sizeof *tokens, compare_tokens, text);
+    }
+}
+
 static bool rank_tokens(struct writer *writer)
 {
     size_t count = writer->text->strings.count * 2;
     uint32_t *sorted = mem_new(writer->job, count, sizeof *sorted);
     writer->tokens = mem_new(writer->job, count, sizeof *writer->tokens);
     if (sorted && writer->tokens) {
-        for (uint32_t i = 0; i < count; i++)
-            sorted[i] = i;
-        qsort_r(sorted, count, sizeof *sorted, compare_tokens, writer->text);
+        sort_tokens(writer->text, sorted, count);
         for (uint32_t rank = 0; rank < count; rank++) {
             struct span name = model_text(writer->text, sorted[rank] / 2);
             struct span next = model_text(writer->text, rank + 1 < count ? sorted[rank + 1] / 2 : 0);
@@ -224,6 +251,18 @@ static int compare_visits(const void *first, const void *second, void *user)
     return span_compare(span_of_bytes(&writer->buffers[0]), span_of_bytes(&writer->buffers[1]));
 }
 
+static void look_ahead(const struct writer *writer, const struct stack_visit *next, size_t left)
+{
+    visits_look_ahead(&writer->text->stacks, next, left);
+    if (left <= 4)
+        return;
+    size_t length;
+    prefetch(&writer->values.items[next[4].stack]);
+    const prof_id *run = stack_run(&writer->text->stacks, next[2].stack, &length);
+    for (size_t i = 0; i < length; i++)
+        prefetch_all(model_text(writer->text, run[i]).text, 128);
+}
+
 static void write_lines(struct writer *writer, prof_sink *sink)
 {
     struct job *job = writer->job;
@@ -239,6 +278,7 @@ static void write_lines(struct writer *writer, prof_sink *sink)
     byte_vec *line = &writer->buffers[0];
     for (size_t i = 0; i < visits.count && job_ok(job); i++) {
         struct stack_visit visit = visits.items[i];
+        look_ahead(writer, visits.items + i, visits.count - i);
         starts.count = (stack_depth(stacks, visit.stack) - 1) / RUN_LENGTH + 1;
         line->count = starts.items[starts.count - 1];
         int64_t base_value = visit.ends ? next_base_value(writer, visit.stack) : 0;

@@ -3,20 +3,11 @@
 #ifndef FORMATS_JFR_VARINTS_H
 #define FORMATS_JFR_VARINTS_H
 
-#include <endian.h>
-
 #include "io/cursor.h"
 
 enum { JFR_VARINT_SIZE = 9 };
 
 #define HIGH_BITS UINT64_C(0x8080808080808080)
-
-ALWAYS_INLINE uint64_t load_word(const uint8_t *at)
-{
-    uint64_t word;
-    memcpy(&word, at, sizeof word);
-    return le64toh(word);
-}
 
 /* The top bit of each of a word's bytes, as the low eight bits. */
 ALWAYS_INLINE uint64_t gather_high_bits(uint64_t word)

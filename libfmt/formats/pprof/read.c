@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "formats/pprof/scan.h"
+#include "model/stack_map.h"
 
 /* What an id of the file stands for: a mapping, a function, or `count` entries of `frames`. */
 struct entry {
@@ -23,7 +24,8 @@ struct reader {
     VEC(struct line { uint64_t numbers[LINE_COLUMN + 1]; }) lines; /* of the location at hand */
     id_vec frames;
     id_vec label_sets; /* by scanned set */
-    id_vec stacks; /* by scanned stack: NO_ID if it has an unknown location; empty if ids did not change */
+    id_vec stacks; /* by scanned stack: the id plus 1, or 0 if it has an unknown location; empty if ids did
+                      not change */
     VEC(struct named_column) columns;
 };
 
@@ -197,18 +199,25 @@ static void read_label_sets(struct reader *reader)
     table_free(&reader->scan.label_sets);
 }
 
-/* Whether each location in the scanned stacks is the frame with the same id, as is usual without inlining. */
-static bool stacks_hold_frames(const struct reader *reader)
+/*
+ * Where each location in the scanned stacks is one frame, as is usual without inlining, lists those frames
+ * plus 1 by location. `same` tells whether each has its location's id.
+ */
+static bool list_single_frames(const struct reader *reader, id_vec *frames, bool *same)
 {
     const entry_table *locations = &reader->locations;
-    bool same = true;
-    for (size_t i = 0; i < locations->count && same; i++)
-        same = locations->items[i].id == i + 1 && locations->items[i].count == 1 &&
-               reader->frames.items[locations->items[i].target] == i + 1;
+    if (locations->index.slots || reader->frames.count != locations->count ||
+        !vec_extend(reader->job, frames, locations->count + 1))
+        return false;
+    bool known = *same = true;
+    for (size_t i = 0; i < locations->count; i++) {
+        frames->items[i + 1] = reader->frames.items[i] + 1;
+        *same &= reader->frames.items[i] == i + 1;
+    }
     const id_vec *used = &reader->scan.stacks.frames;
-    for (size_t i = 0; i < used->count && same; i++)
-        same = (size_t)used->items[i] - 1 < locations->count;
-    return same;
+    for (size_t i = 0; i < used->count; i++)
+        known &= (size_t)used->items[i] - 1 < locations->count;
+    return known;
 }
 
 /* The scanned stack's own locations on top of its parent, which is translated already. */
@@ -216,7 +225,7 @@ static prof_id translate_stack(struct reader *reader, prof_id scanned, id_vec *f
 {
     struct job *job = reader->job;
     struct stacks *stacks = &reader->profile->stacks;
-    prof_id stack = reader->stacks.items[stack_parent(&reader->scan.stacks, scanned)];
+    prof_id stack = reader->stacks.items[stack_parent(&reader->scan.stacks, scanned)] - 1;
     size_t length;
     if (stack == NO_ID)
         return NO_ID;
@@ -242,18 +251,23 @@ static prof_id translate_stack(struct reader *reader, prof_id scanned, id_vec *f
 
 static void read_stacks(struct reader *reader)
 {
-    struct stacks *scanned = &reader->scan.stacks;
-    if (stacks_hold_frames(reader) && reader->profile->stacks.nodes.count == STACK_ROOTS) {
-        stacks_free(&reader->profile->stacks);
-        reader->profile->stacks = *scanned;
-        *scanned = (struct stacks){0};
-        return;
-    }
-    index_free(&scanned->index);
+    struct stacks *scanned = &reader->scan.stacks, *stacks = &reader->profile->stacks;
     id_vec frames = {0};
-    vec_extend(reader->job, &reader->stacks, scanned->nodes.count);
-    for (prof_id stack = STACK_ROOTS; stack < scanned->nodes.count && job_ok(reader->job); stack++)
-        reader->stacks.items[stack] = translate_stack(reader, stack, &frames);
+    bool same = false, single = list_single_frames(reader, &frames, &same);
+    if (single && same && stacks->nodes.count == STACK_ROOTS) {
+        struct stacks empty = *stacks;
+        *stacks = *scanned;
+        *scanned = empty;
+    } else if (vec_extend(reader->job, &reader->stacks, scanned->nodes.count)) {
+        index_free(&scanned->index);
+        reader->stacks.items[STACK_EMPTY] = reader->stacks.items[STACK_EMPTY_TRUNCATED] = STACK_EMPTY + 1;
+        if (single)
+            stack_map_all(
+                &(struct stack_map){reader->job, scanned, stacks, frames.items, reader->stacks.items});
+        for (prof_id stack = STACK_ROOTS; !single && stack < scanned->nodes.count && job_ok(reader->job);
+             stack++)
+            reader->stacks.items[stack] = translate_stack(reader, stack, &frames) + 1;
+    }
     vec_free(&frames);
     stacks_free(scanned);
 }
@@ -319,8 +333,9 @@ static bool next_sample(struct cursor *samples, struct scanned_sample *sample)
 {
     if (!cursor_left(samples))
         return false;
+    memcpy(&sample->stack, samples->at, sizeof sample->stack);
+    cursor_take(samples, sizeof sample->stack);
     sample->offset += cursor_varint(samples);
-    sample->stack = (prof_id)cursor_varint(samples);
     sample->labels = (prof_id)cursor_varint(samples);
     size_t length = cursor_varint(samples);
     sample->values = cursor_over(cursor_take(samples, length), length);
@@ -373,7 +388,7 @@ static void read_samples(struct reader *reader)
         bool weighs = false;
         while (count < column_count && cursor_left(&sample.values))
             weighs |= (values[++count] = (int64_t)cursor_varint(&sample.values)) != 0;
-        prof_sample row = {reader->stacks.count ? reader->stacks.items[sample.stack] : sample.stack,
+        prof_sample row = {reader->stacks.count ? reader->stacks.items[sample.stack] - 1 : sample.stack,
                            reader->label_sets.items[sample.labels]};
         if (!count || count < column_count || cursor_left(&sample.values) || sample.values.failed) {
             pprof_damage(&reader->scan, sample.offset,

@@ -4,7 +4,7 @@
 
 /* A prefix of the last sample's stack: its first 16, 32, ... locations from the root. */
 struct prefix {
-    prof_id stack;
+    size_t hash;
     size_t length; /* of their varints, which end the encoded list */
 };
 
@@ -19,6 +19,15 @@ struct scanner {
     VEC(struct prefix) prefixes;
     id_vec ids;
     VEC(size_t) lengths; /* by entry of `ids`: from its varint's start to the list's end */
+
+    /* Runs wait to be looked up side by side. One without frames stands for its parent. */
+    struct hashed_run runs[LOOKUP_BATCH];
+    struct place {
+        size_t level;  /* of its parent in `path` */
+        size_t sample; /* where among the samples its id goes, or SIZE_MAX */
+    } places[LOOKUP_BATCH];
+    size_t run_count;
+    id_vec path; /* the root, and the runs of the stack that was looked up last */
 };
 
 bool pprof_damage(struct scan *scan, uint64_t offset, const char *format, ...)
@@ -45,8 +54,11 @@ static size_t common_suffix(struct span a, struct span b)
 {
     size_t shared = 0, length = MIN(a.length, b.length);
     const char *a_end = a.text + a.length, *b_end = b.text + b.length;
-    while (shared + 8 <= length && memcmp(a_end - shared - 8, b_end - shared - 8, 8) == 0)
-        shared += 8;
+    for (; shared + 8 <= length; shared += 8) {
+        uint64_t differences = load_word(a_end - shared - 8) ^ load_word(b_end - shared - 8);
+        if (differences)
+            return shared + (size_t)__builtin_clzll(differences) / 8;
+    }
     while (shared < length && *(a_end - shared - 1) == *(b_end - shared - 1))
         shared++;
     return shared;
@@ -70,35 +82,65 @@ static prof_id large_id(struct scanner *scanner, uint64_t id)
     return LARGE_ID | table_intern(scanner->job, &scanner->scan->large_ids, &id, sizeof id);
 }
 
-/* Returns NO_ID if the list is malformed. */
-static prof_id scan_stack(struct scanner *scanner, struct span locations)
+static void add_waiting_runs(struct scanner *scanner)
+{
+    struct scan *scan = scanner->scan;
+    stacks_expect(&scan->stacks, scanner->runs, scanner->run_count);
+    for (size_t i = 0; i < scanner->run_count && job_ok(scanner->job); i++) {
+        struct hashed_run *run = &scanner->runs[i];
+        prof_id *parent = &scanner->path.items[scanner->places[i].level], stack = run->parent = *parent;
+        if (run->length)
+            parent[1] = stack = stacks_add_hashed(scanner->job, &scan->stacks, run);
+        if (scanner->places[i].sample != SIZE_MAX)
+            memcpy(scan->samples.items + scanner->places[i].sample, &stack, sizeof stack);
+    }
+    scanner->run_count = 0;
+}
+
+/* Lists the ids that come before `prefix`, root first, and returns where they start. SIZE_MAX if malformed.
+ */
+static size_t take_ids(struct scanner *scanner, struct span locations, struct prefix prefix)
+{
+    struct job *job = scanner->job;
+    size_t room = locations.length - prefix.length, first = room;
+    if (!job_within(job, PROF_LIMIT_DEPTH, room / VARINT_SIZE) ||
+        !vec_reserve(job, &scanner->ids, room + RUN_LENGTH) || !vec_reserve(job, &scanner->lengths, room))
+        return SIZE_MAX;
+    prof_id *ids = scanner->ids.items;
+    size_t *lengths = scanner->lengths.items;
+    struct cursor cursor = cursor_over(locations.text, locations.length);
+    while (cursor_left(&cursor) > prefix.length) {
+        lengths[--first] = cursor_left(&cursor);
+        uint64_t id = cursor_mixed_varint(&cursor);
+        ids[first] = id < LARGE_ID ? (prof_id)id : large_id(scanner, id);
+    }
+    return cursor.failed || cursor_left(&cursor) != prefix.length ? SIZE_MAX : first;
+}
+
+/* Has the stack's id put at `place` among the samples, in time. Returns false if the list is malformed. */
+static bool scan_stack(struct scanner *scanner, struct span locations, size_t place)
 {
     struct job *job = scanner->job;
     struct prefix prefix = shared_prefix(scanner, locations);
-    size_t room = locations.length - prefix.length, first = room;
-    if (room / VARINT_SIZE > RUN_LENGTH)
-        job_within(job, PROF_LIMIT_DEPTH, room / VARINT_SIZE);
-    if (!job_ok(job) || !vec_reserve(job, &scanner->ids, room) || !vec_reserve(job, &scanner->lengths, room))
-        return NO_ID;
-    prof_id *ids = scanner->ids.items;
-    size_t *lengths = scanner->lengths.items;
-    struct cursor cursor = cursor_over(locations.text, room);
-    while (cursor_left(&cursor)) {
-        lengths[--first] = cursor_left(&cursor) + prefix.length;
-        uint64_t id = cursor_varint(&cursor);
-        ids[first] = id < LARGE_ID ? (prof_id)id : large_id(scanner, id);
-    }
-    if (cursor.failed)
-        return NO_ID;
-    for (; first < room && job_ok(job); first += RUN_LENGTH) {
-        size_t length = MIN(room - first, RUN_LENGTH);
-        prefix =
-            (struct prefix){stacks_add_run(job, &scanner->scan->stacks, prefix.stack, ids + first, length),
-                            lengths[first + length - 1]};
-        if (length == RUN_LENGTH)
-            vec_push(job, &scanner->prefixes, prefix);
-    }
-    return prefix.stack;
+    size_t first = take_ids(scanner, locations, prefix), end = locations.length - prefix.length;
+    if (first == SIZE_MAX ||
+        !vec_extend(job, &scanner->path, scanner->prefixes.count + (end - first) / RUN_LENGTH + 2))
+        return false;
+    do {
+        if (scanner->run_count == LOOKUP_BATCH)
+            add_waiting_runs(scanner);
+        struct hashed_run *run = &scanner->runs[scanner->run_count];
+        run_fill(run, scanner->ids.items + first, MIN(end - first, RUN_LENGTH));
+        run_hash(job, run, (uint32_t)prefix.hash);
+        run->parent = STACK_EMPTY;
+        first += run->length;
+        scanner->places[scanner->run_count++] =
+            (struct place){scanner->prefixes.count, first == end ? place : SIZE_MAX};
+        if (run->length == RUN_LENGTH)
+            vec_push(job, &scanner->prefixes,
+                     prefix = (struct prefix){run->hash, scanner->lengths.items[first - 1]});
+    } while (first < end && job_ok(job));
+    return job_ok(job);
 }
 
 static struct record keep(struct scanner *scanner, struct span bytes)
@@ -163,12 +205,13 @@ static bool scan_sample(struct scanner *scanner, struct cursor sample)
         else
             join(job, &values, &scanner->values, varints);
     }
-    prof_id stack = sample.failed ? NO_ID : scan_stack(scanner, locations);
     byte_vec *samples = &scanner->scan->samples;
-    if (stack == NO_ID || !vec_reserve(job, samples, 4 * (size_t)VARINT_SIZE + values.length))
+    if (sample.failed || !vec_reserve(job, samples, 4 * (size_t)VARINT_SIZE + values.length) ||
+        !scan_stack(scanner, locations, samples->count))
         return false;
-    uint8_t *out = put_varint(samples->items + samples->count, scanner->offset - scanner->last_sample_offset);
-    out = put_varint(put_varint(put_varint(out, stack), scan_labels(scanner, labels)), values.length);
+    uint8_t *out = samples->items + samples->count + sizeof(prof_id);
+    out = put_varint(out, scanner->offset - scanner->last_sample_offset);
+    out = put_varint(put_varint(out, scan_labels(scanner, labels)), values.length);
     samples->count = (size_t)((uint8_t *)mempcpy(out, values.text, values.length) - samples->items);
     scanner->last_sample_offset = scanner->offset;
     return true;
@@ -228,7 +271,9 @@ bool pprof_scan(struct scan *scan, prof_source *source)
     bool more = stacks_init(scan->job, &scan->stacks);
     while (more)
         more = scan_next(&scanner, source);
+    add_waiting_runs(&scanner);
     scan->end = scanner.offset;
+    vec_free(&scanner.path);
     vec_free(&scanner.locations);
     vec_free(&scanner.values);
     vec_free(&scanner.labels);

@@ -30,8 +30,8 @@ struct scan {
     TABLE(struct record) label_sets;       /* a sample's label fields: a Sample message */
     struct stacks stacks;                  /* of location ids */
     TABLE(uint64_t) large_ids;
-    /* For each sample, varints: how far its offset is past the last one's, stack, label set, and the values
-     * after their length in bytes. */
+    /* For each sample: its stack, as a prof_id; then varints: how far its offset is past the last one's, its
+     * label set, and its values after their length in bytes. */
     byte_vec samples;
     uint64_t end;
 };

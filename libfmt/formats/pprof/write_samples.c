@@ -202,15 +202,14 @@ static void write_stack(struct samples *samples, prof_id stack, size_t locations
     }
 }
 
-/* Tree order is not the order in memory, so each of a visit's three dependent loads is started early. */
+/* Starts each of the three dependent loads that find a visit's rows. */
 static void look_ahead(const struct samples *samples, const struct stack_visit *visits, size_t left)
 {
     const prof_profile *profile = samples->writer->profile;
+    visits_look_ahead(&profile->stacks, visits, left);
     if (left <= 18)
         return;
-    prefetch(&profile->stacks.nodes.items[visits[18].stack]);
     prefetch(&samples->first[visits[18].stack]);
-    stack_prefetch_run(&profile->stacks, visits[12].stack);
     prefetch(&samples->rows[samples->first[visits[12].stack]]);
     const uint32_t *first = &samples->first[visits[6].stack];
     for (const struct row_ref *ref = samples->rows + first[0];
