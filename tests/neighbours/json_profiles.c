@@ -126,8 +126,21 @@ static void speedscope_gets_names_as_valid_json(void **state)
     assert_string_equal(collapse(text_input(text), NULL), "main;blk\x01x\\ 1\nmain;caf\xEF\xBF\xBD 2\n");
 }
 
+static void speedscope_names_frames_that_have_only_an_address(void **state)
+{
+    prof_profile *profile = own_profile(prof_profile_new(context));
+    size_t cpu = prof_add_kind(profile, "cpu", NULL, 0);
+    for (int i = 1; i <= 2; i++) {
+        prof_id frame = prof_add_frame(profile, &(prof_frame){.address = 0xbee0 + i});
+        prof_add_sample(profile, cpu, &(prof_sample){prof_add_stack(profile, &frame, 1, false), 0, {i}},
+                        NULL);
+    }
+    prof_buffer written = write_profile(profile, OPTIONS(.format = "speedscope"));
+    assert_string_equal(collapse(buffer_input(written), NULL), "0xbee1 1\n0xbee2 2\n");
+}
+
 RUN_TESTS(TEST(speedscope_keeps_units_apart), TEST(speedscope_numbers_are_exact),
           TEST(speedscope_refuses_what_its_viewer_does), TEST(speedscope_is_written_and_read_back),
           TEST(v8_charges_each_sample_until_the_next), TEST(v8_takes_the_other_forms),
           TEST(v8_refuses_broken_trees), TEST(jcmd_json_gives_wall_samples),
-          TEST(speedscope_gets_names_as_valid_json))
+          TEST(speedscope_gets_names_as_valid_json), TEST(speedscope_names_frames_that_have_only_an_address))

@@ -7,7 +7,7 @@
 #include "model/weight.h"
 
 struct shared_frame {
-    prof_id name, file; /* a name of NO_ID stands for the empty stack */
+    prof_id name, file; /* a string of the writer's `names`; one of the profile */
     int64_t line;
 };
 
@@ -20,6 +20,7 @@ struct writer {
     prof_sink *sink;
     struct job *job;
     const prof_profile *profile;
+    prof_profile *names; /* of frames, since one without a symbol has none in the profile */
     const struct column *column;
     struct unit unit;
     TABLE(struct shared_frame) frames;
@@ -46,7 +47,10 @@ static uint32_t frame_index(struct writer *writer, prof_id frame)
     if (!*known) {
         const prof_profile *profile = writer->profile;
         const prof_function *function = &profile->functions.items[profile->frames.items[frame].function];
-        struct shared_frame shared = {function->name, function->file, function->start_line};
+        char buffer[FRAME_NAME_SIZE];
+        struct span name = model_frame_name(profile, &profile->frames.items[frame], buffer);
+        struct shared_frame shared = {model_string(writer->names, name), function->file,
+                                      function->start_line};
         *known = table_intern(writer->job, &writer->frames, &shared, sizeof shared) + 1;
     }
     return *known - 1;
@@ -60,9 +64,10 @@ static prof_id translate_stack(struct writer *writer, prof_id stack)
     for (size_t i = 0; i < path->count; i++)
         path->items[i] = frame_index(writer, path->items[i]);
     /* The viewer would take an empty stack for idle time. */
-    struct shared_frame none = {.name = NO_ID};
-    if (!path->count)
+    if (!path->count) {
+        struct shared_frame none = {.name = model_cstring(writer->names, NO_STACK_NAME)};
         vec_push(writer->job, path, table_intern(writer->job, &writer->frames, &none, sizeof none));
+    }
     return stacks_add(writer->job, &writer->stacks, path->items, path->count, false);
 }
 
@@ -86,6 +91,7 @@ static void gather(struct writer *writer, struct weight weight, bool by_thread)
         if (id != NO_ID)
             writer->samples.items[id].weight += row->values[weight.role] * writer->unit.size;
     }
+    job_join(writer->job, &writer->names->job);
     if (vec_reserve(writer->job, &writer->samples, 1))
         qsort(writer->samples.items, writer->samples.count, sizeof(struct sample), by_thread_and_stack);
 }
@@ -95,8 +101,7 @@ static void write_frames(struct writer *writer)
     for (size_t i = 0; i < writer->frames.count; i++) {
         const struct shared_frame *frame = &writer->frames.items[i];
         put(writer, i ? ",\n{\"name\":" : "\n{\"name\":");
-        sink_json_string(writer->sink, frame->name == NO_ID ? span_of(NO_STACK_NAME)
-                                                            : model_text(writer->profile, frame->name));
+        sink_json_string(writer->sink, model_text(writer->names, frame->name));
         if (frame->file) {
             put(writer, ",\"file\":");
             sink_json_string(writer->sink, model_text(writer->profile, frame->file));
@@ -183,12 +188,13 @@ prof_status speedscope_write(prof_sink *sink, const prof_profile *profile, const
     if (writer.column->magnitude > INT64_MAX / writer.unit.size)
         job_fail(job, PROF_ERR_OVERFLOW,
                  "the sum of the weights does not fit in 64 bits as nanoseconds or bytes");
-    else if (stacks_init(job, &writer.stacks) &&
+    else if ((writer.names = model_new(job, INTAKE_EVERYTHING)) && stacks_init(job, &writer.stacks) &&
              vec_extend(job, &writer.frame_indexes, profile->frames.count))
         gather(&writer, weight,
                list_has(options->labels, span_of(LABEL_THREAD)) || list_has(options->labels, span_of("all")));
     if (job_ok(job))
         write_file(&writer);
+    prof_profile_free(writer.names);
     table_free(&writer.frames);
     vec_free(&writer.frame_indexes);
     stacks_free(&writer.stacks);
