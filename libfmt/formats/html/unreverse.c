@@ -16,11 +16,8 @@ static bool turn_row(void *user, const struct row *row, prof_id *stack, prof_id 
         return false;
     prof_id *frames = turning->frames.items;
     size_t depth = turning->frames.count;
-    for (size_t low = turning->kept, high = depth; low + 1 < high; low++, high--) {
-        prof_id frame = frames[low];
-        frames[low] = frames[high - 1];
-        frames[high - 1] = frame;
-    }
+    if (depth > turning->kept)
+        reverse_ids(frames + turning->kept, depth - turning->kept);
     for (size_t i = 0; i < depth; i++)
         frames[i] = copy_frame(copy, frames[i]);
     *stack = model_stack(copy->to, frames, depth, false);

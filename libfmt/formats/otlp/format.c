@@ -1,3 +1,4 @@
+#include "formats/common/text.h"
 #include "formats/otlp/otlp.h"
 
 const char *const otlp_mapping_keys[4] = {"pprof.mapping.has_functions", "pprof.mapping.has_filenames",
@@ -6,12 +7,11 @@ const char *const otlp_mapping_keys[4] = {"pprof.mapping.has_functions", "pprof.
 
 bool otlp_parse_hex(struct span text, uint8_t *bytes, size_t size)
 {
-    static const char digits[] = "0123456789abcdef0123456789ABCDEF";
     for (size_t i = 0; i < text.length && text.length == 2 * size; i++) {
-        const char *digit = memchr(digits, text.text[i], sizeof digits - 1);
-        if (!digit)
+        int digit = hex_digit(text.text[i]);
+        if (digit < 0)
             return false;
-        bytes[i / 2] = (uint8_t)((i % 2 ? bytes[i / 2] << 4 : 0) | (digit - digits) % 16);
+        bytes[i / 2] = (uint8_t)((i % 2 ? bytes[i / 2] << 4 : 0) | digit);
     }
     return text.length == 2 * size;
 }

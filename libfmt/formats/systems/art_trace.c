@@ -66,14 +66,13 @@ static void name_thread(struct reader *reader, int64_t id, struct span name)
 
 static bool parse_method_id(struct span text, uint32_t *id)
 {
-    static const char digits[] = "0123456789abcdef";
-    text = span_from(text, span_starts(text, "0x") ? 2 : 0);
+    span_skip(&text, "0x");
     *id = 0;
     for (size_t i = 0; i < text.length; i++) {
-        const char *digit = memchr(digits, text.text[i] | 0x20, sizeof digits - 1);
-        if (!digit)
+        int digit = hex_digit(text.text[i]);
+        if (digit < 0)
             return false;
-        *id = *id << 4 | (uint32_t)(digit - digits);
+        *id = *id << 4 | (uint32_t)digit;
     }
     return text.length > 0;
 }
