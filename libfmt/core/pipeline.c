@@ -138,10 +138,18 @@ void pipeline_submit(struct pipeline *pipeline)
     pthread_mutex_unlock(&pipeline->lock);
 }
 
+bool pipeline_step(struct pipeline *pipeline)
+{
+    if (!pipeline->in_flight)
+        return false;
+    finish_oldest(pipeline);
+    return true;
+}
+
 void pipeline_drain(struct pipeline *pipeline)
 {
-    while (pipeline->in_flight)
-        finish_oldest(pipeline);
+    while (pipeline_step(pipeline))
+        continue;
 }
 
 void pipeline_free(struct pipeline *pipeline)

@@ -29,6 +29,8 @@ struct pipeline *pipeline_new(struct job *job, unsigned threads, const struct pi
 void *pipeline_take(struct pipeline *pipeline, size_t bytes);
 /* Submits the task taken last. Without this call, the next pipeline_take may return it again. */
 void pipeline_submit(struct pipeline *pipeline);
+/* Finishes the oldest task. Returns false if there is none. */
+bool pipeline_step(struct pipeline *pipeline);
 /* Finishes every submitted task. */
 void pipeline_drain(struct pipeline *pipeline);
 /* Drains, and frees. Takes NULL. */

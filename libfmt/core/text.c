@@ -27,15 +27,15 @@ struct span span_trim(struct span span)
 bool span_to_integer(struct span span, int64_t *value)
 {
     bool negative = span_starts(span, "-");
-    int64_t sum = 0;
+    uint64_t sum = 0;
     for (size_t i = negative; i < span.length; i++) {
-        int digit = span.text[i] - '0';
-        if (digit < 0 || digit > 9 || __builtin_mul_overflow(sum, 10, &sum) ||
-            __builtin_add_overflow(sum, negative ? -digit : digit, &sum))
+        unsigned digit = (uint8_t)span.text[i] - (unsigned)'0';
+        if (digit > 9 || sum > INT64_MAX / 10)
             return false;
+        sum = sum * 10 + digit;
     }
-    *value = sum;
-    return span.length > negative;
+    *value = (int64_t)(negative ? -sum : sum);
+    return span.length > negative && sum <= (uint64_t)INT64_MAX + negative;
 }
 
 bool list_next(const char **list, struct span *item)

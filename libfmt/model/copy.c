@@ -116,28 +116,27 @@ static void copy_some_functions(struct copy *copy, prof_id first, size_t count)
     const prof_function *from = copy->from->functions.items + first;
     struct span names[LOOKUP_BATCH];
     prof_id ids[LOOKUP_BATCH];
-    prof_function functions[LOOKUP_BATCH];
     for (size_t i = 0; i < count; i++)
         names[i] = model_text(copy->from, from[i].name);
     model_strings(copy->to, names, count, ids);
+    const id_vec *likely = &copy->to->first_functions;
     for (size_t i = 0; i < count; i++) {
         copy->strings[from[i].name] = ids[i] + 1;
-        functions[i] = translate_function(copy, from[i]);
+        if (ids[i] < likely->count)
+            prefetch(&copy->to->functions.items[likely->items[ids[i]]]);
     }
-    model_functions(copy->to, functions, count, ids);
     for (size_t i = 0; i < count; i++)
-        copy->functions[first + i] = ids[i] + 1;
+        copy_function(copy, first + (prof_id)i);
 }
 
 static void copy_some_frames(struct copy *copy, prof_id first, size_t count)
 {
-    prof_id ids[LOOKUP_BATCH];
     prof_frame frames[LOOKUP_BATCH];
     for (size_t i = 0; i < count; i++)
         frames[i] = translate_frame(copy, copy->from->frames.items[first + i]);
-    model_frames(copy->to, frames, count, ids);
+    model_expect_frames(copy->to, frames, count);
     for (size_t i = 0; i < count; i++)
-        copy->frames[first + i] = ids[i] + 1;
+        copy->frames[first + i] = model_frame(copy->to, frames[i]) + 1;
 }
 
 void copy_all_stacks(struct copy *copy)
@@ -227,12 +226,30 @@ static void scale_values(const int64_t *values, const int64_t *factors, int64_t 
             scaled[role] = INT64_MIN;
 }
 
+/* Rows are in no order of their stacks, so this fetches the stacks of those to come. */
+static void expect_rows(const struct copy *copy, const struct row *next, bool with_frames)
+{
+    prefetch(&copy->stacks[next[16].stack]);
+    if (!with_frames)
+        return;
+    prefetch(&copy->from->stacks.nodes.items[next[16].stack]);
+    prof_id known = copy->stacks[next[8].stack], sooner = copy->stacks[next[4].stack];
+    if (known)
+        prefetch(&copy->to->stacks.nodes.items[known - 1]);
+    else
+        stack_prefetch_run(&copy->from->stacks, next[8].stack);
+    if (sooner)
+        stack_prefetch_run(&copy->to->stacks, sooner - 1);
+}
+
 static void copy_rows(struct copy *copy, const struct kind *from, struct kind *to,
                       const struct sample_edits *edits)
 {
     struct sample_batch batch = {0};
     for (size_t i = 0; i < from->rows.count && job_ok(&copy->to->job); i++) {
         prof_sample sample = {0};
+        if (from->rows.count - i > 16)
+            expect_rows(copy, from->rows.items + i, edits->place);
         scale_values(from->rows.items[i].values, edits->factors, sample.values);
         if (place_row(copy, &from->rows.items[i], edits, &sample))
             model_add_later(copy->to, &batch, to, sample);

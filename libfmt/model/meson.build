@@ -12,5 +12,6 @@ sources += files(
   'stack_map.c',
   'stacks.c',
   'units.c',
+  'walk.c',
   'weight.c',
 )

@@ -6,8 +6,8 @@
 #define MODEL_MODEL_H
 
 #include "core/rules.h"
-#include "model/stacks.h"
 #include "model/times.h"
+#include "model/walk.h"
 
 #define NO_STACK_NAME "[no_stack]"
 #define TRUNCATED_NAME "[truncated]"
@@ -102,7 +102,8 @@ struct prof_profile {
     VEC(struct kind *) kinds; /* with distinct names */
 
     struct arena text;
-    id_vec stable_names[NAME_SCOPES]; /* by string: 0 until known, then the new name plus 1 */
+    id_vec first_functions, first_frames; /* by name; by function. These items are not in the indexes */
+    id_vec stable_names[NAME_SCOPES];     /* by string: 0 until known, then the new name plus 1 */
     VEC(uint64_t) rule_characters;
     byte_vec label_fates; /* by key and origin: what the intake does with such a label; 0 until known */
     struct matcher matcher;
@@ -119,6 +120,8 @@ void model_seal(prof_profile *profile);
 /* ---- Strings, frames and stacks ---- */
 
 prof_id model_string(prof_profile *profile, struct span text);
+/* The same, side by side, for up to LOOKUP_BATCH texts. Not for a scratch profile. */
+void model_strings(prof_profile *profile, const struct span *texts, size_t count, prof_id *ids);
 /* NO_ID if the profile has no such string. */
 prof_id model_find_string(const prof_profile *profile, struct span text);
 
@@ -136,10 +139,8 @@ static inline struct span model_text(const prof_profile *profile, prof_id string
 prof_id model_mapping(prof_profile *profile, prof_mapping mapping);
 prof_id model_function(prof_profile *profile, prof_function function);
 prof_id model_frame(prof_profile *profile, prof_frame frame);
-/* The same, side by side, for up to LOOKUP_BATCH items, which they may change. Not for a scratch profile. */
-void model_strings(prof_profile *profile, const struct span *texts, size_t count, prof_id *ids);
-void model_functions(prof_profile *profile, prof_function *functions, size_t count, prof_id *ids);
-void model_frames(prof_profile *profile, prof_frame *frames, size_t count, prof_id *ids);
+/* Fetches what adding up to LOOKUP_BATCH frames will touch, if the intake leaves them as they are. */
+void model_expect_frames(const prof_profile *profile, const prof_frame *frames, size_t count);
 prof_id model_named_frame(prof_profile *profile, struct span name, prof_frame_type type);
 /* `frames` is root first. */
 prof_id model_stack(prof_profile *profile, const prof_id *frames, size_t depth, bool truncated);

@@ -62,6 +62,8 @@ void prof_profile_free(prof_profile *profile)
         vec_free(&profile->stable_names[i]);
     for (size_t i = 0; i < COUNT_OF(profile->buffers); i++)
         vec_free(&profile->buffers[i]);
+    vec_free(&profile->first_functions);
+    vec_free(&profile->first_frames);
     vec_free(&profile->rule_characters);
     vec_free(&profile->label_fates);
     matcher_free(&profile->matcher);
@@ -136,10 +138,11 @@ static prof_id id_or_zero(uint32_t id)
     return id == NO_ID ? 0 : id;
 }
 
+#define APPEND(profile, table, item)                                                                         \
+    (vec_push(&(profile)->job, table, item) ? (prof_id)(table)->count - 1 : 0)
 #define INTERN(profile, table, item)                                                                         \
-    id_or_zero((profile)->scratch                                                                            \
-                   ? (vec_push(&(profile)->job, table, item) ? (uint32_t)(table)->count - 1 : 0)             \
-                   : table_intern(&(profile)->job, table, &(item), sizeof(item)))
+    ((profile)->scratch ? APPEND(profile, table, item)                                                       \
+                        : id_or_zero(table_intern(&(profile)->job, table, &(item), sizeof(item))))
 
 prof_id model_mapping(prof_profile *profile, prof_mapping mapping)
 {
@@ -147,11 +150,24 @@ prof_id model_mapping(prof_profile *profile, prof_mapping mapping)
     return INTERN(profile, &profile->mappings, mapping);
 }
 
-#define INTERN_MANY(profile, table, items, count, ids)                                                       \
-    if (!table_intern_many(&(profile)->job, table, items, count, sizeof *(items), ids))                      \
-    memset(ids, 0, (count) * sizeof *(ids))
+/*
+ * Most names have one function, and most functions one frame. So the first item of each owner is noted by
+ * that owner, and only the others are hashed. Returns where to note it; NULL if there is no such place.
+ */
+ALWAYS_INLINE prof_id *first_of(prof_profile *profile, id_vec *firsts, prof_id owner)
+{
+    return !profile->scratch && (owner < firsts->count || vec_extend(&profile->job, firsts, owner + 256))
+               ? &firsts->items[owner]
+               : NULL;
+}
 
-ALWAYS_INLINE prof_function take_in_function(prof_profile *profile, prof_function function)
+#define INTERN_OWNED(profile, table, item, first)                                                            \
+    ((first) && !*(first) ? (*(first) = APPEND(profile, table, item))                                        \
+     : (first) && memcmp(&(table)->items[*(first)], &(item), sizeof(item)) == 0                              \
+         ? *(first)                                                                                          \
+         : INTERN(profile, table, item))
+
+prof_id model_function(prof_profile *profile, prof_function function)
 {
     uint32_t holds = profile->intake.holds;
     if (!(holds & PROF_HOLDS_ADDRESSES)) {
@@ -172,20 +188,8 @@ ALWAYS_INLINE prof_function take_in_function(prof_profile *profile, prof_functio
     }
     if (!(holds & PROF_HOLDS_FUNCTION_FLAGS))
         function.flags = 0;
-    return function;
-}
-
-prof_id model_function(prof_profile *profile, prof_function function)
-{
-    function = take_in_function(profile, function);
-    return INTERN(profile, &profile->functions, function);
-}
-
-void model_functions(prof_profile *profile, prof_function *functions, size_t count, prof_id *ids)
-{
-    for (size_t i = 0; i < count; i++)
-        functions[i] = take_in_function(profile, functions[i]);
-    INTERN_MANY(profile, &profile->functions, functions, count, ids);
+    prof_id *first = first_of(profile, &profile->first_functions, function.name);
+    return INTERN_OWNED(profile, &profile->functions, function, first);
 }
 
 struct span model_frame_name(const prof_profile *profile, const prof_frame *frame,
@@ -214,7 +218,7 @@ static prof_id function_for_address(prof_profile *profile, prof_frame frame)
     return model_function(profile, (prof_function){.name = name});
 }
 
-ALWAYS_INLINE prof_frame take_in_frame(prof_profile *profile, prof_frame frame)
+prof_id model_frame(prof_profile *profile, prof_frame frame)
 {
     uint32_t holds = profile->intake.holds;
     if (!(holds & PROF_HOLDS_ADDRESSES)) {
@@ -228,20 +232,20 @@ ALWAYS_INLINE prof_frame take_in_frame(prof_profile *profile, prof_frame frame)
         frame.bytecode_index = 0;
     if (!(holds & PROF_HOLDS_FRAME_TYPES))
         frame.type = PROF_FRAME_UNKNOWN;
-    return frame;
+    prof_id *first = first_of(profile, &profile->first_frames, frame.function);
+    return INTERN_OWNED(profile, &profile->frames, frame, first);
 }
 
-prof_id model_frame(prof_profile *profile, prof_frame frame)
+void model_expect_frames(const prof_profile *profile, const prof_frame *frames, size_t count)
 {
-    frame = take_in_frame(profile, frame);
-    return INTERN(profile, &profile->frames, frame);
-}
-
-void model_frames(prof_profile *profile, prof_frame *frames, size_t count, prof_id *ids)
-{
+    uint32_t hashes[LOOKUP_BATCH];
+    if (profile->frames.count < 4096)
+        return;
     for (size_t i = 0; i < count; i++)
-        frames[i] = take_in_frame(profile, frames[i]);
-    INTERN_MANY(profile, &profile->frames, frames, count, ids);
+        if (frames[i].function < profile->first_frames.count)
+            prefetch(&profile->frames.items[profile->first_frames.items[frames[i].function]]);
+    table_expect(&profile->job, &profile->frames.index, TABLE_PROBE(&profile->frames, frames, sizeof *frames),
+                 sizeof *frames, count, hashes);
 }
 
 prof_id model_named_frame(prof_profile *profile, struct span name, prof_frame_type type)

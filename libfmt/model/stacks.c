@@ -1,7 +1,5 @@
 #include "model/stacks.h"
 
-#include <stdlib.h>
-
 bool stacks_init(struct job *job, struct stacks *stacks)
 {
     *stacks = (struct stacks){0};
@@ -150,78 +148,4 @@ bool stack_get_frames(struct job *job, const struct stacks *stacks, prof_id stac
     stack_copy_frames(stacks, stack, frames->items);
     frames->count = stack_depth(stacks, stack);
     return true;
-}
-
-static prof_id family_of(const struct stacks *stacks, prof_id stack)
-{
-    prof_id parent = stack_parent(stacks, stack);
-    return parent < STACK_ROOTS ? STACK_EMPTY : parent;
-}
-
-/* Groups the visits by parent: those below stack s are [first[s], first[s + 1]). */
-static struct stack_visit *group_visits(struct job *job, const struct stacks *stacks, const uint8_t *wanted,
-                                        uint32_t *first)
-{
-    prof_id count = (prof_id)stacks->nodes.count;
-    for (prof_id stack = count; stack-- > 0;)
-        first[family_of(stacks, stack)] += (wanted[stack] != 0) + (stack >= STACK_ROOTS && first[stack]);
-    for (prof_id stack = 1; stack <= count; stack++)
-        first[stack] += first[stack - 1];
-    struct stack_visit *grouped = mem_resize(job, NULL, first[count], sizeof *grouped);
-    /* Filling from the back turns each group's end into its start, before the group's owner is reached. */
-    uint32_t *end = mem_resize(job, NULL, count, sizeof *end);
-    if (grouped && end) {
-        memcpy(end, first, count * sizeof *end);
-        for (prof_id stack = count; stack-- > 0;) {
-            uint32_t *next = &first[family_of(stacks, stack)];
-            if (stack >= STACK_ROOTS && first[stack] < end[stack])
-                grouped[--*next] = (struct stack_visit){stack, false};
-            if (wanted[stack])
-                grouped[--*next] = (struct stack_visit){stack, true};
-        }
-    }
-    mem_free(end);
-    return grouped;
-}
-
-static void sort_families(const struct stacks *stacks, struct stack_visit *grouped, const uint32_t *first,
-                          visit_order_fn *order, void *user)
-{
-    size_t count = stacks->nodes.count, fetched = 0;
-    for (size_t stack = 0; stack < count; stack++) {
-        for (; fetched < MIN(first[stack + 1] + 16, first[count]); fetched++)
-            visits_look_ahead(stacks, grouped + fetched, first[count] - fetched);
-        if (first[stack + 1] - first[stack] > 1)
-            qsort_r(grouped + first[stack], first[stack + 1] - first[stack], sizeof *grouped, order, user);
-    }
-}
-
-bool stacks_walk(struct job *job, const struct stacks *stacks, const uint8_t *wanted, visit_order_fn *order,
-                 void *user, visit_vec *visits)
-{
-    size_t count = stacks->nodes.count;
-    uint32_t *first = mem_new(job, count + 1, sizeof *first);
-    struct stack_visit *grouped = first ? group_visits(job, stacks, wanted, first) : NULL;
-    VEC(struct range { uint32_t at, end; }) open = {0};
-    visits->count = 0;
-    if (grouped && job_ok(job) && vec_reserve(job, visits, first[count])) {
-        if (order)
-            sort_families(stacks, grouped, first, order, user);
-        vec_push(job, &open, (struct range){first[STACK_EMPTY], first[STACK_EMPTY + 1]});
-    }
-    while (open.count && job_ok(job)) {
-        struct range *range = &open.items[open.count - 1];
-        if (range->at == range->end) {
-            open.count--;
-            continue;
-        }
-        struct stack_visit visit = grouped[range->at++];
-        visits->items[visits->count++] = visit;
-        if (!visit.ends)
-            vec_push(job, &open, (struct range){first[visit.stack], first[visit.stack + 1]});
-    }
-    vec_free(&open);
-    mem_free(grouped);
-    mem_free(first);
-    return job_ok(job);
 }

@@ -119,34 +119,4 @@ void stack_copy_frames(const struct stacks *stacks, prof_id stack, prof_id *fram
 /* Replaces the contents of `frames` with them. */
 bool stack_get_frames(struct job *job, const struct stacks *stacks, prof_id stack, id_vec *frames);
 
-/*
- * A step of a depth-first walk: either a wanted stack ends here, or the walk enters the stack as a parent.
- * A visit to a stack of depth d follows the entering of its parent, at level (d - 1) / RUN_LENGTH.
- */
-struct stack_visit {
-    uint32_t stack : 31, ends : 1;
-};
-
-typedef VEC(struct stack_visit) visit_vec;
-
-/* Tree order is not the order in memory, so this fetches the runs of the visits to come. */
-ALWAYS_INLINE void visits_look_ahead(const struct stacks *stacks, const struct stack_visit *next, size_t left)
-{
-    if (left <= 18)
-        return;
-    prefetch(&stacks->nodes.items[next[18].stack]);
-    stack_prefetch_run(stacks, next[10].stack);
-}
-
-/* Compares two stack_visits, for qsort_r. */
-typedef int visit_order_fn(const void *a, const void *b, void *user);
-
-/*
- * Lists the visits that reach each stack for which `wanted` is not 0, so that a writer need only work on
- * the frames by which a stack differs from the one before. `order`, if not NULL, sorts siblings. The two
- * roots count as one, and the empty stacks as its children.
- */
-bool stacks_walk(struct job *job, const struct stacks *stacks, const uint8_t *wanted, visit_order_fn *order,
-                 void *user, visit_vec *visits);
-
 #endif

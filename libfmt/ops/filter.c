@@ -43,12 +43,15 @@ static bool has_class_to_show(const prof_profile *profile, const struct plan *pl
     return false;
 }
 
+static bool is_asked_for(const prof_options *options)
+{
+    return view_is_asked_for(options) || options->states || (options->where && *options->where) ||
+           options->from || options->to || options->no_idle || options->leak || options->min_width > 0;
+}
+
 bool filter_is_needed(const prof_profile *profile, const struct plan *plan)
 {
-    const prof_options *options = &plan->options;
-    return view_is_asked_for(options) || options->states || (options->where && *options->where) ||
-           options->from || options->to || options->no_idle || options->leak || options->min_width > 0 ||
-           has_class_to_show(profile, plan);
+    return is_asked_for(&plan->options) || has_class_to_show(profile, plan);
 }
 
 bool filter_check_options(struct job *job, const prof_options *options)
@@ -152,6 +155,9 @@ static void run_filter(struct filter *filter, const struct plan *plan)
     filter->view = view_new(&filter->copy, options, plan->class_leaf);
     bool folds_idle = plan->folds_idle && model_find_kind(from, span_of("wall"));
     filter->idle = options->no_idle || folds_idle ? idle_stacks(job, from) : NULL;
+    /* Only where no sample goes, so that nothing that was filtered out stays in the tables. */
+    if (!is_asked_for(options) && (!options->kinds || from->kinds.count == 1) && job_ok(job))
+        copy_all_stacks(&filter->copy);
     for (size_t i = 0; i < from->kinds.count && job_ok(job); i++)
         filter_kind(filter, from->kinds.items[i], window);
     if (job_ok(job)) {

@@ -152,7 +152,7 @@ static bool plan_visits(struct tally *tally)
     uint8_t *wanted = mem_new(tally->job, stacks->nodes.count, 1);
     for (size_t stack = 0; wanted && stack < stacks->nodes.count; stack++)
         wanted[stack] = has_weight(tally, stack);
-    bool planned = wanted && stacks_walk(tally->job, stacks, wanted, NULL, NULL, &tally->visits);
+    bool planned = wanted && stacks_walk(tally->job, stacks, wanted, NULL, &tally->visits);
     mem_free(wanted);
     return planned;
 }

@@ -79,8 +79,6 @@ static bool take_options(struct job *job, const prof_options *theirs, prof_outpu
 {
     if (!job_take_struct(job, options, sizeof *options, theirs))
         return false;
-    if (output.medium == PROF_PATH)
-        options->output = output.name;
     if (!options->format && output.medium == PROF_PATH)
         options->format = output.name;
     if (output.medium == PROF_PATH)

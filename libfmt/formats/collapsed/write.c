@@ -10,23 +10,21 @@
 #include "model/weight.h"
 #include "ops/diff.h"
 
-/* A name as it stands in a line: followed by ';', or by the space before the count. */
-struct token {
-    uint32_t rank;
-    bool is_prefix; /* of another token, so that the count's digits can decide the order */
-};
-
 struct writer {
     struct job *job;
     const prof_profile *profile;
     bool annotate;
     unsigned scale;
 
-    prof_profile *text;   /* its strings are the names; its stacks hold strings in place of frames */
-    uint32_t *names;      /* by the profile's frame: its name plus 1, or 0 */
-    uint32_t *stacks;     /* by the profile's stack: the stack of names plus 1 */
-    VEC(int64_t) values;  /* by stack of names */
-    struct token *tokens; /* by name * 2, plus 1 at a line's end */
+    prof_profile *text;  /* its strings are the names; its stacks hold strings in place of frames */
+    uint32_t *names;     /* by the profile's frame: its name plus 1, or 0 */
+    uint32_t *stacks;    /* by the profile's stack: the stack of names plus 1 */
+    VEC(int64_t) values; /* by stack of names */
+    /* A token is a name as it stands in a line: name * 2 before the count's space, and one more before a ';'.
+     */
+    uint32_t *ranks; /* by token */
+    bool *is_prefix; /* by name: its first token starts another, so the count's digits can decide the order */
+    bool has_prefixes;
     byte_vec buffers[2];
 
     VEC(int64_t) base_values; /* like `values`; empty unless this is a comparison */
@@ -152,7 +150,7 @@ static void add_count(const struct writer *writer, int64_t count, byte_vec *text
 
 static int token_byte(struct span name, uint32_t token, size_t at)
 {
-    return at < name.length ? (uint8_t)name.text[at] : at > name.length ? -1 : token & 1 ? ' ' : ';';
+    return at < name.length ? (uint8_t)name.text[at] : at > name.length ? -1 : token & 1 ? ';' : ' ';
 }
 
 static int compare_names(const void *first, const void *second, void *text)
@@ -178,7 +176,7 @@ static void sort_tokens(prof_profile *text, uint32_t *tokens, size_t count)
         tokens[name] = name * 2;
     qsort_r(tokens, count / 2, sizeof *tokens, compare_names, text);
     for (size_t i = count; i-- > 0;)
-        tokens[i] = tokens[i / 2] + (i % 2 == 0);
+        tokens[i] = tokens[i / 2] + i % 2;
     for (size_t first = 0, end = 0; first < count; first = end) {
         struct span stem = model_text(text, tokens[first] / 2);
         for (end += 2; end < count; end += 2) {
@@ -195,28 +193,30 @@ static bool rank_tokens(struct writer *writer)
 {
     size_t count = writer->text->strings.count * 2;
     uint32_t *sorted = mem_new(writer->job, count, sizeof *sorted);
-    writer->tokens = mem_new(writer->job, count, sizeof *writer->tokens);
-    if (sorted && writer->tokens) {
+    writer->ranks = mem_new(writer->job, count, sizeof *writer->ranks);
+    writer->is_prefix = mem_new(writer->job, count / 2, sizeof *writer->is_prefix);
+    if (job_ok(writer->job)) {
         sort_tokens(writer->text, sorted, count);
         for (uint32_t rank = 0; rank < count; rank++) {
             struct span name = model_text(writer->text, sorted[rank] / 2);
             struct span next = model_text(writer->text, rank + 1 < count ? sorted[rank + 1] / 2 : 0);
-            bool is_prefix = (sorted[rank] & 1) && next.length > name.length &&
+            bool is_prefix = !(sorted[rank] & 1) && next.length > name.length &&
                              next.text[name.length] == ' ' && memcmp(name.text, next.text, name.length) == 0;
-            writer->tokens[sorted[rank]] = (struct token){rank, is_prefix};
+            writer->ranks[sorted[rank]] = rank;
+            writer->is_prefix[sorted[rank] / 2] |= is_prefix;
+            writer->has_prefixes |= is_prefix;
         }
     }
     mem_free(sorted);
     return job_ok(writer->job);
 }
 
-/* Writes the names that a visit adds, from the `first` on, each with the byte that follows it. */
-static void add_run_text(struct writer *writer, struct stack_visit visit, size_t first, int64_t base_value,
-                         byte_vec *text)
+/* Writes the names that a visit adds, each with the byte that follows it. */
+static void add_run_text(struct writer *writer, struct stack_visit visit, int64_t base_value, byte_vec *text)
 {
     size_t length;
     const prof_id *run = stack_run(&writer->text->stacks, visit.stack, &length);
-    for (size_t i = first; i < length; i++) {
+    for (size_t i = 0; i < length; i++) {
         struct span name = model_text(writer->text, run[i]);
         if (!vec_reserve(writer->job, text, name.length + 1 + SIDES * DECIMAL_SIZE))
             return;
@@ -232,23 +232,34 @@ static void add_run_text(struct writer *writer, struct stack_visit visit, size_t
         add_count(writer, writer->values.items[visit.stack], text);
 }
 
-static int compare_visits(const void *first, const void *second, void *user)
+static int compare_visits(struct writer *writer, struct stack_visit a, struct stack_visit b)
 {
-    struct writer *writer = user;
-    struct stack_visit a = *(const struct stack_visit *)first, b = *(const struct stack_visit *)second;
-    size_t a_length, b_length, at = 0;
-    const prof_id *a_run = stack_run(&writer->text->stacks, a.stack, &a_length);
-    const prof_id *b_run = stack_run(&writer->text->stacks, b.stack, &b_length);
-    while (at + 1 < MIN(a_length, b_length) && a_run[at] == b_run[at])
-        at++;
-    struct token x = writer->tokens[a_run[at] * 2 + (a.ends && at + 1 == a_length)];
-    struct token y = writer->tokens[b_run[at] * 2 + (b.ends && at + 1 == b_length)];
-    if (!x.is_prefix && !y.is_prefix)
-        return COMPARE(x.rank, y.rank);
     writer->buffers[0].count = writer->buffers[1].count = 0;
-    add_run_text(writer, a, at, base_value_of(writer, a.stack), &writer->buffers[0]);
-    add_run_text(writer, b, at, base_value_of(writer, b.stack), &writer->buffers[1]);
+    add_run_text(writer, a, base_value_of(writer, a.stack), &writer->buffers[0]);
+    add_run_text(writer, b, base_value_of(writer, b.stack), &writer->buffers[1]);
     return span_compare(span_of_bytes(&writer->buffers[0]), span_of_bytes(&writer->buffers[1]));
+}
+
+/* Moves each line whose count takes part in its order past those that belong before it. */
+static void order_by_counts(struct stack_visit *siblings, size_t count, void *user)
+{
+    const struct writer *writer = user;
+    for (size_t i = count, length; i-- > 0;) {
+        struct stack_visit visit = siblings[i];
+        const prof_id *run = stack_run(&writer->text->stacks, visit.stack, &length);
+        if (!visit.ends || !writer->is_prefix[run[length - 1]])
+            continue;
+        size_t low = i + 1;
+        for (size_t high = count; low < high;) {
+            size_t middle = low + (high - low) / 2;
+            if (compare_visits(user, siblings[middle], visit) < 0)
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        memmove(siblings + i, siblings + i + 1, (low - i - 1) * sizeof visit);
+        siblings[low - 1] = visit;
+    }
 }
 
 static void look_ahead(const struct writer *writer, const struct stack_visit *next, size_t left)
@@ -273,7 +284,10 @@ static void write_lines(struct writer *writer, prof_sink *sink)
     for (size_t stack = 0; wanted && stack < stacks->nodes.count; stack++)
         wanted[stack] = writer->values.items[stack] || base_value_of(writer, (prof_id)stack);
     if (wanted && vec_extend(job, &starts, 1))
-        stacks_walk(job, stacks, wanted, compare_visits, writer, &visits);
+        stacks_walk(job, stacks, wanted,
+                    &(struct visit_order){writer->text->strings.count, writer->ranks,
+                                          writer->has_prefixes ? order_by_counts : NULL, writer},
+                    &visits);
 
     byte_vec *line = &writer->buffers[0];
     for (size_t i = 0; i < visits.count && job_ok(job); i++) {
@@ -282,7 +296,7 @@ static void write_lines(struct writer *writer, prof_sink *sink)
         starts.count = (stack_depth(stacks, visit.stack) - 1) / RUN_LENGTH + 1;
         line->count = starts.items[starts.count - 1];
         int64_t base_value = visit.ends ? next_base_value(writer, visit.stack) : 0;
-        add_run_text(writer, visit, 0, base_value, line);
+        add_run_text(writer, visit, base_value, line);
         if (!visit.ends)
             vec_push(job, &starts, line->count);
         else if ((base_value || writer->values.items[visit.stack]) && vec_push(job, line, '\n'))
@@ -315,7 +329,8 @@ prof_status collapsed_write(prof_sink *sink, const prof_profile *profile, const 
     prof_profile_free(writer.text);
     mem_free(writer.names);
     mem_free(writer.stacks);
-    mem_free(writer.tokens);
+    mem_free(writer.ranks);
+    mem_free(writer.is_prefix);
     vec_free(&writer.values);
     vec_free(&writer.base_values);
     vec_free(&writer.buffers[0]);

@@ -1,5 +1,7 @@
 #include "formats/common/tree.h"
 
+#include "model/stack_map.h"
+
 uint32_t tree_add(struct tree *tree, struct tree_node node)
 {
     struct job *job = &tree->profile->job;
@@ -33,24 +35,75 @@ void tree_subtract_children(struct tree *tree, int64_t excess[TREE_VALUES])
     }
 }
 
-static prof_id with_leaf(prof_profile *profile, prof_id stack, prof_id frame)
+/* Gives a node its stack in `tree->stacks`: the frames up to the nearest ancestor that ends a full run. */
+static void add_run(struct tree *tree, struct tree_node *node)
 {
-    return stacks_add_leaf(&profile->job, &profile->stacks, stack, frame);
+    size_t length = (node->depth - 1) % RUN_LENGTH + 1;
+    prof_id run[RUN_LENGTH] = {0};
+    const struct tree_node *at = node;
+    for (size_t i = length; i-- > 0; at = at->parent == NO_ID ? NULL : &tree->nodes.items[at->parent])
+        run[i] = at->frame;
+    node->stack =
+        stacks_append(&tree->profile->job, &tree->stacks, at ? at->stack : STACK_EMPTY, node->depth, false);
+    if (node->stack)
+        memcpy(tree->stacks.frames.items + tree->stacks.frames.count - length, run, sizeof run);
 }
 
-static void resolve_node(struct tree *tree, struct tree_node *node)
+/* Hangs a node that has a call line from a twin of its parent, whose frame has that line. */
+static void place_call_line(struct tree *tree, uint32_t index)
 {
-    static const struct tree_node above_roots = {0};
-    prof_profile *profile = tree->profile;
+    struct tree_node twin = tree->nodes.items[tree->nodes.items[index].parent];
+    prof_frame frame = tree->profile->frames.items[twin.frame];
+    frame.line = tree->nodes.items[index].call_line;
+    twin.frame = model_frame(tree->profile, frame);
+    twin.stack = STACK_EMPTY;
+    memset(twin.values, 0, sizeof twin.values);
+    if (twin.depth % RUN_LENGTH == 0)
+        add_run(tree, &twin);
+    uint32_t added = tree_add(tree, twin);
+    tree->nodes.items[index].parent = added;
+}
+
+/* Afterwards a node's parent is the nearest ancestor with a frame. Most nodes need no stack of their own. */
+static void resolve_node(struct tree *tree, uint32_t index)
+{
+    static const struct tree_node above_roots = {.parent = NO_ID};
+    struct tree_node *node = &tree->nodes.items[index];
     const struct tree_node *parent = node->parent == NO_ID ? &above_roots : &tree->nodes.items[node->parent];
     node->labels = node->labels ? node->labels : parent->labels;
-    node->caller = parent->stack;
-    if (node->call_line && parent->frame) {
-        prof_frame frame = profile->frames.items[parent->frame];
-        frame.line = node->call_line;
-        node->caller = with_leaf(profile, parent->caller, model_frame(profile, frame));
+    node->depth = parent->depth + (node->frame != 0);
+    if (!parent->frame)
+        node->parent = parent->parent;
+    else if (node->call_line)
+        place_call_line(tree, index);
+    node = &tree->nodes.items[index];
+    bool wanted = tree->wants_every_stack || node->values[0] || node->values[1];
+    if (!node->depth || !job_ok(&tree->profile->job) ||
+        !(wanted || (node->frame && node->depth % RUN_LENGTH == 0)))
+        return;
+    struct tree_node *last = node->frame ? node : &tree->nodes.items[node->parent];
+    if (last == node || !last->stack)
+        add_run(tree, last);
+    node->stack = last->stack;
+}
+
+static void intern_stacks(struct tree *tree)
+{
+    prof_profile *profile = tree->profile;
+    struct job *job = &profile->job;
+    uint32_t *frames = mem_new(job, profile->frames.count, sizeof *frames);
+    uint32_t *stacks = mem_new(job, tree->stacks.nodes.count, sizeof *stacks);
+    if (job_ok(job)) {
+        for (uint32_t i = 0; i < profile->frames.count; i++)
+            frames[i] = i + 1;
+        stacks[STACK_EMPTY] = stacks[STACK_EMPTY_TRUNCATED] = STACK_EMPTY + 1;
+        stack_map_all(&(struct stack_map){job, &tree->stacks, &profile->stacks, frames, stacks});
     }
-    node->stack = node->frame ? with_leaf(profile, node->caller, node->frame) : node->caller;
+    for (size_t i = 0; i < tree->nodes.count; i++)
+        tree->nodes.items[i].stack = job_ok(job) ? stacks[tree->nodes.items[i].stack] - 1 : STACK_EMPTY;
+    mem_free(frames);
+    mem_free(stacks);
+    stacks_free(&tree->stacks);
 }
 
 bool tree_resolve(struct tree *tree)
@@ -59,7 +112,8 @@ bool tree_resolve(struct tree *tree)
     struct job *job = &tree->profile->job;
     uint8_t *states = mem_new(job, tree->nodes.count, 1);
     tree->path.count = 0;
-    for (uint32_t i = 0; i < tree->nodes.count && job_ok(job); i++) {
+    stacks_init(job, &tree->stacks);
+    for (uint32_t i = 0, count = (uint32_t)tree->nodes.count; i < count && job_ok(job); i++) {
         uint32_t at = i;
         for (; at != NO_ID && states[at] == UNSEEN; at = tree->nodes.items[at].parent) {
             states[at] = ON_PATH;
@@ -69,23 +123,26 @@ bool tree_resolve(struct tree *tree)
             job_fail(job, PROF_ERR_CORRUPT, "a node of the call tree is its own ancestor");
         while (tree->path.count && job_ok(job)) {
             at = tree->path.items[--tree->path.count];
-            resolve_node(tree, &tree->nodes.items[at]);
+            resolve_node(tree, at);
             states[at] = RESOLVED;
         }
     }
     mem_free(states);
+    intern_stacks(tree);
     return job_ok(job);
 }
 
 bool tree_add_samples(struct tree *tree, size_t slot, struct kind *kind, prof_column_role role)
 {
     struct job *job = &tree->profile->job;
+    struct sample_batch batch = {0};
     for (size_t i = 0; i < tree->nodes.count && job_ok(job); i++) {
         const struct tree_node *node = &tree->nodes.items[i];
         prof_sample sample = {.stack = node->stack, .labels = node->labels};
         if ((sample.values[role] = node->values[slot]))
-            model_add(tree->profile, kind, sample);
+            model_add_later(tree->profile, &batch, kind, sample);
     }
+    model_add_waiting(tree->profile, &batch);
     return job_ok(job);
 }
 

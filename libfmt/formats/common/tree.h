@@ -15,13 +15,16 @@ struct tree_node {
     prof_id labels;              /* 0 takes the parent's */
     int32_t call_line;           /* the line in the parent's frame that this node hangs from, or 0 */
     int64_t values[TREE_VALUES]; /* not negative; what they measure is up to the reader */
-    prof_id stack, caller;       /* set by tree_resolve; `caller` is `stack` less its leaf */
+    prof_id stack;               /* set by tree_resolve, if the node has a value */
+    uint32_t depth;
 };
 
 struct tree {
     prof_profile *profile;
     VEC(struct tree_node) nodes;
+    bool wants_every_stack; /* of nodes without a value too */
     id_vec path;
+    struct stacks stacks; /* while they are resolved */
 };
 
 /* These return the new node's index, or NO_ID on failure. */
@@ -34,7 +37,8 @@ uint32_t tree_add_at(struct tree *tree, size_t level, struct tree_node node);
  * `excess` grows by the difference. Parents must have been added before their children.
  */
 void tree_subtract_children(struct tree *tree, int64_t excess[TREE_VALUES]);
-/* Sets each node's stack and labels. A node that is its own ancestor is PROF_ERR_CORRUPT. */
+/* Sets stacks and labels, and may change parents and add nodes. A node that is its own ancestor is
+ * PROF_ERR_CORRUPT. */
 bool tree_resolve(struct tree *tree);
 /* After tree_resolve: adds each node's values[slot], unless it is 0, to one column of `kind`. */
 bool tree_add_samples(struct tree *tree, size_t slot, struct kind *kind, prof_column_role role);

@@ -3,7 +3,6 @@
  * share decide only the size.
  */
 #include "core/pipeline.h"
-#include "formats/common/visit_order.h"
 #include "formats/html/html.h"
 #include "model/idle.h"
 
@@ -88,9 +87,10 @@ static void encode_tree(struct tree *tree)
     const prof_profile *profile = tree->page->profile;
     visit_vec visits = {0};
     if (vec_extend(job, &tree->path, 1))
-        stacks_walk(job, &profile->stacks, tree->wanted, order_by_frame_ids, (void *)&profile->stacks,
+        stacks_walk(job, &profile->stacks, tree->wanted, &(struct visit_order){profile->frames.count},
                     &visits);
     for (size_t i = 0; i < visits.count && job_ok(job); i++) {
+        visits_look_ahead(&profile->stacks, visits.items + i, visits.count - i);
         follow(tree, visits.items[i]);
         if (visits.items[i].ends && job_ok(job))
             add_stack(tree, visits.items[i].stack);

@@ -42,6 +42,7 @@ struct reader {
     VEC(struct edge) edges_up; /* from a parent's id to a node's index */
     TABLE(struct node_index) indexes;
     number_vec samples, times;
+    struct sample_batch batch;
     bool old_form;
     int64_t start, end;
 };
@@ -145,6 +146,9 @@ static void read_file(struct reader *reader)
 /* NO_ID after failing the job. */
 static uint32_t index_of(struct reader *reader, int64_t id)
 {
+    /* Ids mostly count up from 1. */
+    if ((uint64_t)id - 1 < reader->nodes.count && reader->nodes.items[id - 1].id == id)
+        return (uint32_t)(id - 1);
     uint32_t found = table_find(reader->job, &reader->indexes, &id, sizeof id);
     if (found != NO_ID)
         return reader->indexes.items[found].index;
@@ -193,6 +197,7 @@ static bool build_tree(struct reader *reader)
     for (size_t i = 0; i < reader->edges_up.count && job_ok(reader->job); i++)
         link_nodes(reader, index_of(reader, reader->edges_up.items[i].parent),
                    (uint32_t)reader->edges_up.items[i].child);
+    reader->tree.wants_every_stack = true;
     return job_ok(reader->job) && tree_resolve(&reader->tree);
 }
 
@@ -232,8 +237,8 @@ static void add_sample(struct reader *reader, struct kind *kind, size_t place, i
 {
     uint32_t node = index_of(reader, reader->samples.items[place]);
     if (node != NO_ID)
-        model_add(reader->profile, kind,
-                  (prof_sample){reader->tree.nodes.items[node].stack, 0, {1, length}, time});
+        model_add_later(reader->profile, &reader->batch, kind,
+                        (prof_sample){reader->tree.nodes.items[node].stack, 0, {1, length}, time});
 }
 
 /* A sample lasts until the next. The old form's end is in whole seconds, so its last gets the mean. */
@@ -270,6 +275,7 @@ static void add_samples(struct reader *reader)
         tree_add_samples(&reader->tree, 0, kind, PROF_COUNT);
     for (size_t i = 0; !timed && i < reader->samples.count && job_ok(reader->job); i++)
         add_sample(reader, kind, i, 0, 0);
+    model_add_waiting(reader->profile, &reader->batch);
 }
 
 static prof_status read_v8(prof_source *source, prof_profile *profile, const prof_options *options)

@@ -1,7 +1,6 @@
 /* Puts each kind's rows in the order of their stacks, so that each differs little from the one before. */
 #include <stdlib.h>
 
-#include "formats/common/visit_order.h"
 #include "formats/pfz/writer.h"
 
 /* A block of rows ends once its rows and the frames that they add come to this many. */
@@ -31,7 +30,8 @@ static uint32_t *rank_stacks(struct job *job, const prof_profile *profile)
         for (size_t row = 0; row < profile->kinds.items[i]->rows.count; row++)
             wanted[profile->kinds.items[i]->rows.items[row].stack] = true;
     visit_vec visits = {0};
-    if (job_ok(job) && stacks_walk(job, stacks, wanted, order_by_frame_ids, (void *)stacks, &visits))
+    if (job_ok(job) &&
+        stacks_walk(job, stacks, wanted, &(struct visit_order){profile->frames.count}, &visits))
         for (uint32_t i = 0; i < visits.count; i++)
             if (visits.items[i].ends)
                 ranks[visits.items[i].stack] = i;

@@ -190,6 +190,8 @@ static void write_stack(struct samples *samples, prof_id stack, size_t locations
     if (ref->kind != end[-1].kind)
         qsort(ref, (size_t)(end - ref), sizeof *ref, compare_labels);
     for (; ref < end; ref++) {
+        if (end - ref > 8)
+            prefetch(&samples->writer->profile->kinds.items[ref[8].kind]->rows.items[ref[8].row]);
         const struct row *row = &samples->writer->profile->kinds.items[ref->kind]->rows.items[ref->row];
         for (uint32_t role = PROF_COUNT; role <= PROF_TOTAL; role++) {
             if (samples->column_of[ref->kind * 2 + role] == NO_ID)
@@ -213,7 +215,7 @@ static void look_ahead(const struct samples *samples, const struct stack_visit *
     prefetch(&samples->rows[samples->first[visits[12].stack]]);
     const uint32_t *first = &samples->first[visits[6].stack];
     for (const struct row_ref *ref = samples->rows + first[0];
-         ref < samples->rows + MIN(first[1], first[0] + 16); ref++)
+         ref < samples->rows + MIN(first[1], first[0] + 8); ref++)
         prefetch(&profile->kinds.items[ref->kind]->rows.items[ref->row]);
 }
 
@@ -225,7 +227,7 @@ static void write_in_tree_order(struct samples *samples, size_t deepest)
     uint8_t *locations = mem_new(job, room, 1);
     struct level *levels = mem_new(job, deepest / RUN_LENGTH + 2, sizeof *levels);
     visit_vec visits = {0};
-    if (locations && levels && stacks_walk(job, stacks, samples->used, NULL, NULL, &visits)) {
+    if (locations && levels && stacks_walk(job, stacks, samples->used, NULL, &visits)) {
         samples->locations_end = locations + room;
         levels[0].open_chain = NO_ID;
         for (size_t i = 0; i < visits.count && job_ok(job); i++) {

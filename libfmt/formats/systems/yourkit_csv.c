@@ -24,10 +24,14 @@ static bool take_cell(struct span *line, char separator, struct span *cell)
         return true;
     }
     size_t end = 1;
-    while (end < line->length && (line->text[end] != '"' || span_starts(span_from(*line, end), "\"\"")))
-        end += line->text[end] == '"' ? 2 : 1;
-    if (end >= line->length)
-        return false;
+    for (;; end += 2) {
+        const char *quote = memchr(line->text + end, '"', line->length - end);
+        if (!quote)
+            return false;
+        end = (size_t)(quote - line->text);
+        if (!span_starts(span_from(*line, end), "\"\""))
+            break;
+    }
     *cell = (struct span){line->text + 1, end - 1};
     *line = span_from(*line, end + 1);
     span_take(line, separator, &rest);
@@ -112,8 +116,11 @@ static const char *take_row(struct reader *reader, struct span line)
     if (level < reader->first_level)
         return "a row is above the first; were the rows sorted?";
     reader->name.count = 0;
-    for (size_t i = 0; i < cells[NAME].length; i += span_starts(span_from(cells[NAME], i), "\"\"") ? 2 : 1)
-        vec_push(&reader->tree.profile->job, &reader->name, (uint8_t)cells[NAME].text[i]);
+    for (struct span rest = cells[NAME], plain; rest.length;) {
+        bool quote = span_take(&rest, '"', &plain);
+        bytes_add(&reader->tree.profile->job, &reader->name, (struct span){plain.text, plain.length + quote});
+        span_skip(&rest, "\"");
+    }
     return yourkit_add_row(&reader->tree,
                            (struct yourkit_row){(size_t)(level - reader->first_level),
                                                 span_of_bytes(&reader->name), cells[TIME], cells[SAMPLES],

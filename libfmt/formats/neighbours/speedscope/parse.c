@@ -83,6 +83,11 @@ static void parse_weights(struct parser *parser)
 {
     for (json_array(parser->json); json_item(parser->json); parser->weights_seen++) {
         billionths weight = take_number(parser);
+        if (parser->weights_seen + 8 < parser->samples.count) {
+            const uint32_t soon[] = {(uint32_t)parser->file->parts.count,
+                                     parser->samples.items[parser->weights_seen + 8]};
+            index_prefetch(&parser->file->rows.index, hash_bytes(soon, sizeof soon, parser->job->seed));
+        }
         if (!parser->weights.count && parser->weights_seen < parser->samples.count)
             add_weight(parser, parser->samples.items[parser->weights_seen], weight);
         else

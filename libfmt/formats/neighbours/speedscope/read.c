@@ -1,29 +1,30 @@
 /* A file does not say what it measures, so its profiles are sorted into kinds by their units. */
 #include "formats/neighbours/speedscope/speedscope.h"
+#include "model/stack_map.h"
 #include "model/units.h"
 
 struct reader {
     prof_profile *profile;
     struct job *job;
     struct speedscope_file file;
-    id_vec stacks;                              /* the model's, by the file's */
+    id_vec stacks; /* by the file's: the model's, plus 1 */
+    struct sample_batch batch;
     struct named_column columns[UNIT_SIZE + 1]; /* by dimension */
 };
 
 static void translate_stacks(struct reader *reader)
 {
-    const struct stacks *from = &reader->file.stacks;
-    vec_extend(reader->job, &reader->stacks, from->nodes.count);
-    for (prof_id stack = STACK_ROOTS; stack < from->nodes.count && job_ok(reader->job); stack++) {
-        size_t length;
-        const prof_id *indexes = stack_run(from, stack, &length);
-        prof_id run[RUN_LENGTH];
-        for (size_t i = 0; i < length; i++)
-            run[i] = reader->file.frames.items[indexes[i]];
-        reader->stacks.items[stack] =
-            stacks_add_run(reader->job, &reader->profile->stacks,
-                           reader->stacks.items[stack_parent(from, stack)], run, length);
-    }
+    struct speedscope_file *file = &reader->file;
+    index_free(&file->stacks.index);
+    index_free(&file->rows.index);
+    if (!vec_extend(reader->job, &reader->stacks, file->stacks.nodes.count))
+        return;
+    for (size_t i = 0; i < file->frames.count; i++)
+        file->frames.items[i]++;
+    reader->stacks.items[STACK_EMPTY] = reader->stacks.items[STACK_EMPTY_TRUNCATED] = STACK_EMPTY + 1;
+    stack_map_all(&(struct stack_map){reader->job, &file->stacks, &reader->profile->stacks,
+                                      file->frames.items, reader->stacks.items});
+    stacks_free(&file->stacks);
 }
 
 static bool is_our_own(const struct reader *reader)
@@ -66,16 +67,18 @@ static void add_row(struct reader *reader, const struct speedscope_row *row, str
     struct column *column = &target->kind->columns[target->role];
     billionths weight;
     bool overflow = __builtin_mul_overflow(row->weight, unit.size, &weight) || weight / SECOND > INT64_MAX;
-    for (; !overflow && unit.dimension != UNIT_TIME && weight % step_of(column->scale); column->scale++)
+    for (; !overflow && unit.dimension != UNIT_TIME && weight % step_of(column->scale); column->scale++) {
+        model_add_waiting(reader->profile, &reader->batch);
         model_multiply(reader->profile, target->kind, target->role, 10);
+    }
     int64_t step = step_of(column->scale);
     if (overflow || (weight = (weight + step / 2) / step) > INT64_MAX) {
         job_fail(reader->job, PROF_ERR_OVERFLOW, "the sum of the weights does not fit in 64 bits");
         return;
     }
-    prof_sample sample = {.stack = reader->stacks.items[row->stack], .labels = labels};
+    prof_sample sample = {.stack = reader->stacks.items[row->stack] - 1, .labels = labels};
     sample.values[target->role] = (int64_t)weight;
-    model_add(reader->profile, target->kind, sample);
+    model_add_later(reader->profile, &reader->batch, target->kind, sample);
 }
 
 static void add_part(struct reader *reader, const struct speedscope_part *part, bool active)
@@ -87,6 +90,7 @@ static void add_part(struct reader *reader, const struct speedscope_part *part, 
     prof_id labels = part->name && part->name != reader->file.name ? model_labels(profile, &thread, 1) : 0;
     for (size_t i = 0; i < part->rows && job_ok(reader->job); i++)
         add_row(reader, &reader->file.rows.items[part->first_row + i], unit, labels);
+    model_add_waiting(profile, &reader->batch);
     if (part->rows && (active || !profile->header.default_column))
         profile->header.default_column = reader->columns[unit.dimension].name;
 }
