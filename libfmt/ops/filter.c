@@ -97,6 +97,12 @@ static void report_idle_share(struct filter *filter, const struct kind *kind)
         model_report_loss(filter->copy.to, "dropped idle threads: %s%% of %.*s", share, SPAN_ARGS(name));
 }
 
+void filter_fail_without_times(struct job *job, struct span kind)
+{
+    job_fail(job, PROF_ERR_UNSUPPORTED, "--from and --to need times, which these %.*s samples do not have",
+             SPAN_ARGS(kind));
+}
+
 static void filter_kind(struct filter *filter, const struct kind *from, struct time_window window)
 {
     const prof_options *options = filter->options;
@@ -108,8 +114,7 @@ static void filter_kind(struct filter *filter, const struct kind *from, struct t
         return;
     }
     if (by_time && from->rows.count && !from->times.count)
-        job_fail(&to->job, PROF_ERR_UNSUPPORTED,
-                 "--from and --to need times, which these %.*s samples do not have", SPAN_ARGS(name));
+        filter_fail_without_times(&to->job, name);
     const struct kind_rule *rule = model_kind_rule(filter->copy.from, from);
     filter->class_leaf = rule && rule->class_leaf;
     filter->wall = span_is(name, "wall");

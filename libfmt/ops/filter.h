@@ -8,6 +8,7 @@
 bool filter_check_options(struct job *job, const prof_options *options);
 /* Whether filter_profile would change a profile that was read by this plan. */
 bool filter_is_needed(const prof_profile *profile, const struct plan *plan);
+void filter_fail_without_times(struct job *job, struct span kind);
 /* NULL on failure. */
 prof_profile *filter_profile(struct job *job, const prof_profile *profile, const struct plan *plan,
                              bool stable_names);

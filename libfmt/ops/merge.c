@@ -172,6 +172,16 @@ void merge_recall_rates(prof_profile *profile)
     }
 }
 
+static void report_lost_times(prof_profile *profile, const struct kind *to, const struct kind *from)
+{
+    /* If this input has times, an earlier one is the cause. */
+    const char *name = profile->job.name;
+    profile->job.name = from->times.count ? NULL : name;
+    model_report_loss(profile, "the merge has no times for %.*s, since not every input has them",
+                      SPAN_ARGS(model_text(profile, to->name)));
+    profile->job.name = name;
+}
+
 static void merge_kind(struct copy *copy, struct kind *to, const struct kind *from)
 {
     struct sample_edits edits = {0};
@@ -187,8 +197,7 @@ static void merge_kind(struct copy *copy, struct kind *to, const struct kind *fr
     if (!from->period || to->period % from->period || to->period / from->period != edits.factors[PROF_TOTAL])
         to->period = 0;
     if (!to->times.count != !from->times.count && (copy->to->intake.holds & PROF_HOLDS_TIMES))
-        model_report_loss(copy->to, "the merge has no times for %.*s, since not every input has them",
-                          SPAN_ARGS(model_text(copy->to, to->name)));
+        report_lost_times(copy->to, to, from);
     if (job_ok(&copy->to->job))
         copy_samples(copy, from, to, edits);
 }

@@ -24,7 +24,7 @@ struct reading {
     /* For each input that was folded in, the kinds that it gave. */
     VEC(struct contribution {
         const char *name;
-        char kinds[200];
+        char kinds[200], untimed_kinds[200];
     }) contributions;
 };
 
@@ -77,10 +77,14 @@ static void release_task(void *argument)
 static void note_contribution(struct reading *reading, const char *name, const prof_profile *profile)
 {
     struct contribution contribution = {name, ""};
-    for (size_t i = 0; i < profile->kinds.count; i++)
-        if (profile->kinds.items[i]->rows.count)
-            list_append(contribution.kinds, sizeof contribution.kinds,
-                        model_text(profile, profile->kinds.items[i]->name));
+    for (size_t i = 0; i < profile->kinds.count; i++) {
+        const struct kind *kind = profile->kinds.items[i];
+        if (kind->rows.count)
+            list_append(contribution.kinds, sizeof contribution.kinds, model_text(profile, kind->name));
+        if (kind->rows.count && !kind->times.count)
+            list_append(contribution.untimed_kinds, sizeof contribution.untimed_kinds,
+                        model_text(profile, kind->name));
+    }
     vec_push(reading->job, &reading->contributions, contribution);
 }
 
@@ -171,6 +175,21 @@ static void warn_of_inputs_without(struct reading *reading, const char *kinds)
     }
 }
 
+/* The filter would find this too, but no longer knows which input is the cause. */
+static void refuse_inputs_without_times(struct reading *reading)
+{
+    for (size_t i = 0; i < reading->contributions.count; i++) {
+        const struct contribution *input = &reading->contributions.items[i];
+        const char *kinds = input->untimed_kinds;
+        for (struct span kind; list_next(&kinds, &kind);) {
+            if (model_find_kind(reading->merged, kind)) {
+                reading->job->name = input->name;
+                filter_fail_without_times(reading->job, kind);
+            }
+        }
+    }
+}
+
 static void settle_kinds(struct reading *reading)
 {
     const struct plan *plan = reading->plan;
@@ -189,6 +208,8 @@ static void settle_kinds(struct reading *reading)
             model_skip_kind(profile, profile->kinds.items[i]);
     }
     job_join(reading->job, &profile->job);
+    if (plan->options.from || plan->options.to)
+        refuse_inputs_without_times(reading);
 }
 
 /* Returns false if some inputs turn out to repeat others; they are then gone from the list. */

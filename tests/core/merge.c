@@ -111,8 +111,27 @@ static void names_are_the_same_however_many_inputs_there_are(void **state)
     assert_string_equal(write_profile(own_profile(all), options).data, write_profile(each, options).data);
 }
 
+static void the_input_without_times_is_the_one_that_is_named(void **state)
+{
+    prof_input timed = prof_input_path("examples/recording.jfr"),
+               untimed = one_sample("cpu", "nanoseconds", 5, 2, 10);
+    untimed.name = "sums.pb";
+    for (int turn = 0; turn < 2; turn++) {
+        prof_input inputs[] = {turn ? timed : untimed, turn ? untimed : timed};
+        prof_profile *none;
+        prof_error error;
+        assert_int_equal(prof_read(context, inputs, 2, OPTIONS(.from = "100"), &none, &error),
+                         PROF_ERR_UNSUPPORTED);
+        assert_contains(error.message, "sums.pb: --from and --to need times");
+        assert_null(strstr(warnings, "recording.jfr"));
+    }
+    prof_profile *alloc = merged(untimed, timed, OPTIONS(.from = "100", .kinds = "alloc"));
+    assert_true(kind_named(alloc, "alloc").rows);
+}
+
 RUN_TESTS(TEST(names_are_the_same_however_many_inputs_there_are), TEST(units_are_reconciled),
           TEST(counts_at_different_rates_give_way_to_the_total), TEST(unlike_kinds_are_never_added),
           TEST(unlike_kinds_stay_apart_in_formats_with_columns),
           TEST(a_total_that_one_input_lacks_is_dropped_aloud), TEST(a_sum_past_64_bits_is_an_error),
-          TEST(a_merge_has_pools_for_threads_and_one_spelling_for_each_lambda))
+          TEST(a_merge_has_pools_for_threads_and_one_spelling_for_each_lambda),
+          TEST(the_input_without_times_is_the_one_that_is_named))
