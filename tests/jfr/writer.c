@@ -87,7 +87,18 @@ static void only_a_recording_of_ours_is_replaced(void **state)
                          i ? PROF_ERR_EXISTS : PROF_OK);
 }
 
+static void a_pprofs_default_weight_survives(void **state)
+{
+    /* As Go's mutex profile: contentions and delay, no stated default, and one sample of 7 and 100. */
+    static const char mutex[] = "\x0A\4\x08\1\x10\2\x0A\4\x08\3\x10\4\x12\4\x12\2\7\x64"
+                                "\x32\0\x32\13contentions\x32\5count\x32\5delay\x32\13nanoseconds";
+    prof_input input = prof_input_memory(mutex, sizeof mutex - 1);
+    assert_string_equal(collapse(input, NULL), "[no_stack] 100\n");
+    assert_string_equal(collapse(as_jfr(input), NULL), "[no_stack] 100\n");
+    assert_string_equal(collapse(as_jfr(as_jfr(input)), OPTIONS(.kinds = "lock")), "[no_stack] 7\n");
+}
+
 RUN_TESTS(TEST(a_recording_reads_back_with_its_threads_lines_and_times),
           TEST(ordinary_counts_use_the_stock_event), TEST(what_no_stock_event_holds_uses_ours_and_says_so),
           TEST(a_sum_is_shared_out_to_the_last_unit), TEST(a_large_recording_takes_several_chunks),
-          TEST(only_a_recording_of_ours_is_replaced))
+          TEST(only_a_recording_of_ours_is_replaced), TEST(a_pprofs_default_weight_survives))

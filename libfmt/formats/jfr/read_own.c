@@ -16,8 +16,9 @@ static int64_t number_named(const struct chunk_decoder *decoder, const struct re
 
 static void take_kind(struct chunk_decoder *decoder, const struct record *event)
 {
-    static const char *const fields[2][4] = {{"hasCount", "countName", "countUnit", "countScale"},
-                                             {"hasTotal", "totalName", "totalUnit", "totalScale"}};
+    static const char *const fields[2][5] = {
+        {"hasCount", "countName", "countUnit", "countScale", "countPosition"},
+        {"hasTotal", "totalName", "totalUnit", "totalScale", "totalPosition"}};
     struct kind kind = {.name = string_named(decoder, event, "name"),
                         .period = MAX(number_named(decoder, event, "period"), 0),
                         .mixed_rates = number_named(decoder, event, "mixedRates"),
@@ -31,6 +32,7 @@ static void take_kind(struct chunk_decoder *decoder, const struct record *event)
         column->name = string_named(decoder, event, fields[role][1]);
         column->unit = string_named(decoder, event, fields[role][2]);
         column->scale = (uint32_t)number_named(decoder, event, fields[role][3]);
+        column->position = (uint32_t)number_named(decoder, event, fields[role][4]);
         sound = true;
     }
     struct jfr_type *type = chunk_type(&decoder->chunk, (uint64_t)number_named(decoder, event, "eventType"));

@@ -41,7 +41,7 @@ static const struct field fields[] = {
     {"frames", T_STACK_FRAME, ARRAY},
     {"failed,biased,truncated,hidden,timed,mixedRates,hasCount,hasTotal", T_BOOLEAN},
     {"lineNumber,bytecodeIndex,modifiers,countScale,totalScale,origin", T_INT},
-    {"address,osThreadId,javaThreadId,id,eventType,period,set,number", T_LONG},
+    {"address,osThreadId,javaThreadId,id,eventType,period,set,number,countPosition,totalPosition", T_LONG},
     {NULL, T_STRING},
 };
 
@@ -76,7 +76,8 @@ static const struct type {
     [T_COMMENT] = {OWN_COMMENT, "startTime,text", EVENT, "Comment"},
     [T_KIND] = {OWN_KIND,
                 "startTime,eventType,name,period,timed,mixedRates,"
-                "hasCount,countName,countUnit,countScale,hasTotal,totalName,totalUnit,totalScale",
+                "hasCount,countName,countUnit,countScale,countPosition,"
+                "hasTotal,totalName,totalUnit,totalScale,totalPosition",
                 EVENT, "Kind of Sample"},
     [T_OWN_LABEL] = {OWN_LABEL, "startTime,set,key,text,number,unit,origin", EVENT, "Label"},
     [T_USE_LABELS] = {OWN_USE_LABELS, "startTime,set", EVENT, "Labels of the Next Samples"},

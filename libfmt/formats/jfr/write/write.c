@@ -46,6 +46,7 @@ static void describe_kind(struct recording *recording, size_t index)
                    converted ? span_of(rules_kind(job_rules(job), span_of(plan->carrier->kind))->unit)
                              : model_text(profile, column->unit));
         add_number(job, events, column->scale);
+        add_number(job, events, column->position);
     }
     jfr_event_end(job, events, start);
     if (!plan->carrier->periodic || !plan->period)
@@ -70,7 +71,10 @@ static void begin_chunk(struct recording *recording)
     size_t start = event_begin(job, events, T_WRITTEN_BY);
     add_string(job, events, span_of(prof_version()));
     add_string(job, events, model_text(profile, profile->header.producer));
-    add_string(job, events, model_text(profile, weight_column(weight_of_input(profile))->name));
+    /* Columns with an order need no stated default, and one would make them weigh as a recording's do. */
+    const struct column *shown = weight_column(weight_of_input(profile));
+    add_string(job, events,
+               model_text(profile, shown->position && !profile->header.default_column ? 0 : shown->name));
     jfr_event_end(job, events, start);
     for (size_t i = 0; i < profile->comments.count && writer->chunk == 1; i++) {
         start = event_begin(job, events, T_COMMENT);
