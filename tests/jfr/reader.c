@@ -426,6 +426,13 @@ static void offsets_go_past_32_bits(void **state)
     assert_contains(warnings, "the last 100 bytes from byte 4295229440");
 }
 
+static void a_thread_that_format_0_9_defines_again_keeps_its_id(void **state)
+{
+    assert_string_equal(collapse(prof_input_path("tests/faults/data/jfr/format-0.9.jfr"),
+                                 OPTIONS(.thread_roots = true, .depth = 1)),
+                        "[main tid=1];app/Job.work 1\n[renamed tid=1];app/Job.work 1\n");
+}
+
 RUN_TESTS(TEST(fields_and_pools_are_read_as_the_metadata_says), TEST(a_sample_without_a_stack_still_counts),
           TEST(native_is_c_code_only_beside_kernel), TEST(totals_follow_the_event_and_its_units),
           TEST(a_period_holds_for_later_chunks_and_is_never_assumed),
@@ -442,4 +449,5 @@ RUN_TESTS(TEST(fields_and_pools_are_read_as_the_metadata_says), TEST(a_sample_wi
           TEST(states_go_by_name_whatever_their_numbers), TEST(wall_samples_without_an_interval_are_counts),
           TEST(cpu_time_samples_are_never_added_to_execution_samples),
           TEST(a_chunk_that_is_still_being_written_is_left_out_aloud),
-          TEST(millions_of_events_take_no_memory_of_their_own), TEST(offsets_go_past_32_bits))
+          TEST(millions_of_events_take_no_memory_of_their_own), TEST(offsets_go_past_32_bits),
+          TEST(a_thread_that_format_0_9_defines_again_keeps_its_id))

@@ -49,7 +49,8 @@ static void add_thread(struct label_list *list, const struct record *event, size
         name = record_text(chunk, &thread, field_named(thread.type, "osName"));
     add_text(list, keys->thread, name, PROF_LABEL_RECORDED);
     if (field != NO_FIELD && event->type->fields[field].pooled)
-        add_number(list, keys->thread_id, (int64_t)event->values[field]);
+        add_number(list, keys->thread_id,
+                   chunk->rewritten ? (uint32_t)event->values[field] : (int64_t)event->values[field]);
     if (keys->os_thread_id)
         add_number(list, keys->os_thread_id,
                    record_integer(chunk, &thread, field_named(thread.type, "osThreadId")));

@@ -44,8 +44,9 @@ static bool defines(const struct rewriter *rewriter, size_t index, uint64_t type
 static uint64_t key_of(const struct rewriter *rewriter, size_t index)
 {
     const struct definition *definition = &rewriter->definitions.items[index];
-    return defines(rewriter, index - 1, definition->type->id, definition->key) ? UINT64_C(5) << 60 | index
-                                                                               : definition->key;
+    /* The low half stays, since a thread's key is its id. */
+    uint64_t again = UINT64_C(5) << 60 | (uint64_t)index << 32 | (uint32_t)definition->key;
+    return defines(rewriter, index - 1, definition->type->id, definition->key) ? again : definition->key;
 }
 
 /* As in JMC, a key means its first definition at or after the time. Failing that, we take its last. */
