@@ -17,7 +17,6 @@ struct reading {
     struct job *caller; /* for progress, which a job that holds its warnings back cannot report */
     const struct plan *plan;
     struct input_list *list;
-    bool source_label;
     bool renames; /* names are made stable as inputs are folded in, once for all of them */
     prof_profile *merged;
     uint64_t done, total;
@@ -93,7 +92,7 @@ static void fold(struct reading *reading, const struct listed_input *file, prof_
 {
     const struct plan *plan = reading->plan;
     note_contribution(reading, file->input.name, profile);
-    if (!reading->merged && !reading->source_label && !reading->renames) {
+    if (!reading->merged && !plan->source_label && !reading->renames) {
         reading->merged = profile;
         profile->job.background = reading->job->background;
         profile->intake.stable_names = false;
@@ -104,7 +103,7 @@ static void fold(struct reading *reading, const struct listed_input *file, prof_
     if (reading->merged) {
         reading->merged->job.name = file->input.name;
         reading->merged->intake.stable_names = reading->renames;
-        merge_profile(reading->merged, profile, reading->source_label ? file->source : NULL);
+        merge_profile(reading->merged, profile, plan->source_label ? file->source : NULL);
         job_join(reading->job, &reading->merged->job);
     }
     prof_profile_free(profile);
@@ -230,25 +229,10 @@ static bool merge_inputs(struct reading *reading)
     return !again;
 }
 
-/* An output that can show sources has no use for the only one, and adding a label costs a copy. */
-static bool wants_source_label(const struct plan *plan, const struct input_list *list)
-{
-    const prof_options *options = &plan->options;
-    struct span key = span_of(LABEL_SOURCE);
-    bool asked = list_has(options->roots, key) || list_has(options->labels, key);
-    for (const char *const *where = options->where; where && *where; where++)
-        asked |= span_starts(span_of(*where), LABEL_SOURCE "=");
-    return plan->source_label && (asked || list->files.count > 1);
-}
-
 /* Returns NULL without a failure if the list has shrunk, and must be read again. */
 static prof_profile *read_listed(struct job *job, struct input_list *list, const struct plan *plan)
 {
-    struct reading reading = {.job = job,
-                              .caller = job,
-                              .plan = plan,
-                              .list = list,
-                              .source_label = wants_source_label(plan, list)};
+    struct reading reading = {.job = job, .caller = job, .plan = plan, .list = list};
     prof_profile *only =
         list->files.count == 1 ? read_listed_file(job, &list->files.items[0], plan, true) : NULL;
     if (only) {

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "ops/select.h"
+
 enum pattern_role { INCLUDE, EXCLUDE, FOCUS, HIDE, PATTERN_ROLES };
 /* A frame's marks: a bit for each pattern that matches it, and these. */
 enum { JVM_HIDDEN = 1 << PATTERN_ROLES, KNOWN = JVM_HIDDEN << 1 };
@@ -369,15 +371,6 @@ struct view *view_new(struct copy *copy, const prof_options *options, bool class
     return view;
 }
 
-static bool has_label(const prof_profile *profile, struct span key)
-{
-    prof_id string = model_find_string(profile, key);
-    for (size_t i = 0; i < profile->labels.count; i++)
-        if (profile->labels.items[i].key == string)
-            return true;
-    return false;
-}
-
 void view_report(const struct view *view)
 {
     const prof_options *options = view->options;
@@ -395,10 +388,10 @@ void view_report(const struct view *view)
     }
     const char *keys = options->roots;
     for (struct span key; list_next(&keys, &key);)
-        if (!has_label(view->copy->from, key))
+        if (!profile_has_label(view->copy->from, key))
             job_warn(view->job, "no sample has the label '%.*s'", SPAN_ARGS(key));
-    if (options->thread_roots && !has_label(view->copy->from, span_of(LABEL_THREAD)) &&
-        !has_label(view->copy->from, span_of(LABEL_THREAD_ID)))
+    if (options->thread_roots && !profile_has_label(view->copy->from, span_of(LABEL_THREAD)) &&
+        !profile_has_label(view->copy->from, span_of(LABEL_THREAD_ID)))
         job_warn(view->job, "no sample has a thread");
 }
 
