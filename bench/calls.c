@@ -4,6 +4,7 @@
  */
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "command.h"
 
@@ -44,13 +45,13 @@ int main(int argc, char **argv)
     size_t count = command.file_count - 1;
     for (size_t i = 0; i < count; i++)
         inputs[i] = prof_input_path(command.files[i]);
-    command.options.replace = true;
     if (!command.options.format)
         command.options.format = command.files[count];
 
     prof_error error;
     prof_status status = PROF_OK;
     for (; left > 0 && status == PROF_OK; left--) {
+        unlink(command.files[count]);
         double start = now();
         status = call(&command, inputs, count, &error);
         printf("%.9f\n", now() - start);

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"path/filepath"
 	"strconv"
 	"time"
 
@@ -21,6 +22,11 @@ func main() {
 	count, err := strconv.Atoi(os.Args[3])
 	check(err)
 	for ; count > 0; count-- {
+		earlier, err := filepath.Glob(os.Args[2] + ".*")
+		check(err)
+		for _, path := range earlier {
+			check(os.Remove(path))
+		}
 		start := time.Now()
 		recording, err := os.ReadFile(os.Args[1])
 		check(err)

@@ -20,6 +20,7 @@ func must[T any](value T, err error) T {
 
 func main() {
 	for left := must(strconv.Atoi(os.Args[3])); left > 0; left-- {
+		_ = os.Remove(os.Args[2])
 		start := time.Now()
 		parsed := must(profile.ParseData(must(os.ReadFile(os.Args[1]))))
 		output := must(os.Create(os.Args[2]))

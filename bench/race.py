@@ -51,7 +51,7 @@ class Racer:
 
     def commands(self, job: Job, subject: Subject) -> Result:
         ours = Contender("prof-convert", [*subject.ours, *job.arguments(subject)])
-        api = api_calls(job, subject, 20 if subject.is_small else 1)
+        api = api_calls(job, subject, 20 if subject.is_small else 3)
         peers = [rival(subject) for rival in job.rivals if self.against == "peers"]
         self.run(subject, [ours, api], peers)
         if job.checked and peers:

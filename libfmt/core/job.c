@@ -141,6 +141,21 @@ void job_recover(struct job *job)
     job->error.message[0] = '\0';
 }
 
+bool job_set_aside(struct job *job, prof_error *later)
+{
+    if (job_ok(job))
+        return false;
+    *later = job->error;
+    job_recover(job);
+    return true;
+}
+
+void job_take_back(struct job *job, const prof_error *later)
+{
+    if (job_ok(job) && later->code)
+        job->error = *later;
+}
+
 const struct rules *job_rules(const struct job *job)
 {
     return &job->context->rules;

@@ -61,6 +61,13 @@ bool job_fail_memory(struct job *job);
 bool job_met_damage(const struct job *job);
 /* Forgets the failure. */
 void job_recover(struct job *job);
+/*
+ * A failure that is met while reading ahead must wait for any in the bytes before it, or the message would
+ * depend on the threads. The first moves it, if there is one, to `later`; the second fails a sound job with
+ * it.
+ */
+bool job_set_aside(struct job *job, prof_error *later);
+void job_take_back(struct job *job, const prof_error *later);
 
 const struct rules *job_rules(const struct job *job);
 bool job_fail_limit(struct job *job, prof_limit limit);

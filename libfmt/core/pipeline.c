@@ -85,7 +85,7 @@ static void finish_oldest(struct pipeline *pipeline)
     pipeline->oldest = slot->next;
     pthread_mutex_unlock(&pipeline->lock);
 
-    if (job_ok(pipeline->job))
+    if (job_ok(pipeline->job) && pipeline->steps->finish)
         pipeline->steps->finish(pipeline->user, slot->task, &slot->job);
     job_join(pipeline->job, &slot->job);
     pipeline->in_flight--;

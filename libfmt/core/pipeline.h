@@ -12,7 +12,8 @@ struct pipeline_steps {
     size_t task_size;
     /* Fails through `job`, which is the task's own. It may only read `user`. */
     void (*work)(void *user, void *task, struct job *job);
-    /* Runs while the pipeline's job is sound. A failure left in `job` afterwards fails the pipeline's. */
+    /* Runs while the pipeline's job is sound. A failure left in `job` afterwards fails the pipeline's. May be
+     * NULL. */
     void (*finish)(void *user, void *task, struct job *job);
     /* Frees what a task holds. */
     void (*release)(void *task);

@@ -119,6 +119,22 @@ static void our_threads_write_and_read_a_large_file(void **state)
     }
 }
 
+/* Some readers work ahead, and so meet a fault of the compression before one in the bytes that it gave. */
+static void our_threads_report_the_same_damage(void **state)
+{
+    static const char *const formats[] = {"pprof", "pb.gz", "speedscope", "speedscope.json.gz"};
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        prof_input plain = buffer_input(example_file("pprof", MANY_STACKS));
+        prof_buffer bytes = convert(plain, OPTIONS(.format = formats[i]));
+        for (size_t fifth = 1; fifth < 5; fifth++) {
+            uint8_t *damaged = own(memcpy(malloc(bytes.length), bytes.data, bytes.length));
+            memset(damaged + bytes.length / 5 * fifth, 0xFF, 40);
+            prof_input input = prof_input_memory(damaged, bytes.length - fifth % 2 * 100);
+            assert_int_not_equal(convert_both_ways(&input, 1, OPTIONS(.format = "pb")), PROF_OK);
+        }
+    }
+}
+
 static void our_threads_merge(void **state)
 {
     for (const struct example *example = example_of_each_format(); example->format; example++) {
@@ -139,4 +155,4 @@ static void our_threads_merge(void **state)
 }
 
 RUN_TESTS(TEST(threads_share_a_context_and_a_profile), TEST(our_threads_write_and_read_a_large_file),
-          TEST(our_threads_merge))
+          TEST(our_threads_report_the_same_damage), TEST(our_threads_merge))

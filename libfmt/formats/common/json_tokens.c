@@ -29,7 +29,7 @@ struct json_lexer {
     struct pipeline *pipeline;
     struct json_piece piece;
     bool all_submitted;
-    prof_error fault; /* reported once the tokens before it are taken */
+    prof_error fault, source_fault; /* reported once the tokens before them are taken */
     struct parser parser;
 };
 
@@ -194,9 +194,7 @@ static void deliver_piece(void *user, void *task, struct job *job)
     struct json_piece spare = lexer->piece;
     lexer->piece = *(struct json_piece *)task;
     *(struct json_piece *)task = spare;
-    if (!job_ok(job))
-        lexer->fault = job->error;
-    job_recover(job);
+    job_set_aside(job, &lexer->fault);
 }
 
 static void release_piece(void *task)
@@ -211,6 +209,8 @@ static void submit_piece(struct json_lexer *lexer)
 {
     prof_source *source = lexer->source;
     struct span bytes = source_peek(source, PIECE_SIZE + 1);
+    if ((lexer->all_submitted = job_set_aside(source->job, &lexer->source_fault)))
+        return;
     struct json_piece *piece = pipeline_take(lexer->pipeline, PIECE_SIZE);
     if (!piece)
         return;
@@ -231,13 +231,15 @@ const struct json_piece *json_lexer_next(struct json_lexer *lexer)
     lexer->piece.tokens.count = 0;
     while (!lexer->piece.tokens.count && job_ok(job)) {
         if (lexer->fault.code)
-            job->error = lexer->fault;
+            job_take_back(job, &lexer->fault);
         else if (!lexer->all_submitted)
             submit_piece(lexer);
         else if (!pipeline_step(lexer->pipeline))
-            return NULL;
+            break;
     }
-    return job_ok(job) ? &lexer->piece : NULL;
+    if (!lexer->piece.tokens.count)
+        job_take_back(job, &lexer->source_fault);
+    return job_ok(job) && lexer->piece.tokens.count ? &lexer->piece : NULL;
 }
 
 struct json_lexer *json_lexer_new(prof_source *source)
@@ -257,6 +259,7 @@ struct json_lexer *json_lexer_new(prof_source *source)
 void json_lexer_free(struct json_lexer *lexer)
 {
     pipeline_free(lexer->pipeline);
+    job_take_back(lexer->source->job, &lexer->source_fault);
     for (size_t i = 0; i < MAX_BLOCKS; i++)
         mem_free(lexer->parser.blocks[i]);
     release_piece(&lexer->piece);

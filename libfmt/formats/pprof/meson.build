@@ -1,2 +1,2 @@
 formats += ['pprof', 'pprof_legacy']
-sources += files('format.c', 'legacy.c', 'probe.c', 'read.c', 'scan.c', 'write.c', 'write_samples.c')
+sources += files('blocks.c', 'format.c', 'legacy.c', 'probe.c', 'read.c', 'scan.c', 'write.c', 'write_samples.c')

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "formats/pprof/blocks.h"
+
 /* A prefix of the last sample's stack: its first 16, 32, ... locations from the root. */
 struct prefix {
     size_t hash;
@@ -235,44 +237,34 @@ static void scan_field(struct scanner *scanner, struct field field, struct span 
     }
 }
 
-/* Returns false where the stream ends, or can be followed no further. */
-static bool scan_next(struct scanner *scanner, prof_source *source)
+static void scan_block(void *user, struct job *job, struct span records, uint64_t offset)
 {
-    struct scan *scan = scanner->scan;
-    scanner->offset = source_offset(source);
-    struct span window = source_peek(source, FIELD_HEAD_SIZE);
-    struct cursor cursor = cursor_over(window.text, window.length);
-    struct field field;
-    if (!window.length)
-        return false;
-    bool has_head = field_take_head(&cursor, &field);
-    size_t head = (size_t)((const char *)cursor.at - window.text);
-    uint64_t length = field.type == WIRE_BYTES ? field.value : 0;
-    if ((!has_head && window.length >= FIELD_HEAD_SIZE) || length > INT32_MAX)
-        return pprof_damage(scan, scanner->offset, "no pprof field starts here");
-    if (has_head && window.length < head + length)
-        window = source_peek(source, head + length);
-    if (!has_head || window.length < head + length) {
-        scan->damaged++;
-        if (!scan->salvage)
-            job_fail_at(scanner->job, PROF_ERR_TRUNCATED, scanner->offset,
-                        "the profile is cut short, in the record that starts here");
-        return false;
+    struct scanner *scanner = user;
+    struct cursor cursor = cursor_over(records.text, records.length);
+    const char *start = records.text;
+    scanner->job = scanner->scan->job = job;
+    for (struct field field; job_ok(job) && field_next(&cursor, &field); start = (const char *)cursor.at) {
+        scanner->offset = offset + (uint64_t)(start - records.text);
+        scan_field(scanner, field, (struct span){start, (size_t)((const char *)cursor.at - start)});
     }
-    field.bytes = cursor_over(window.text + head, length);
-    scan_field(scanner, field, (struct span){window.text, head + length});
-    source_consume(source, head + length);
-    return job_ok(scanner->job);
 }
 
 bool pprof_scan(struct scan *scan, prof_source *source)
 {
     struct scanner scanner = {.scan = scan, .job = scan->job};
-    bool more = stacks_init(scan->job, &scan->stacks);
-    while (more)
-        more = scan_next(&scanner, source);
-    add_waiting_runs(&scanner);
-    scan->end = scanner.offset;
+    enum stream_end end =
+        stacks_init(scan->job, &scan->stacks) ? pprof_each_block(source, scan_block, &scanner) : WHOLE;
+    scanner.job = scan->job = source->job;
+    scan->end = source_offset(source);
+    if (end == NO_FIELD)
+        pprof_damage(scan, scan->end, "no pprof field starts here");
+    else if (end == CUT_SHORT && scan->salvage)
+        scan->damaged++;
+    else if (end == CUT_SHORT)
+        job_fail_at(scan->job, PROF_ERR_TRUNCATED, scan->end,
+                    "the profile is cut short, in the record that starts here");
+    if (job_ok(scan->job))
+        add_waiting_runs(&scanner);
     vec_free(&scanner.path);
     vec_free(&scanner.locations);
     vec_free(&scanner.values);
