@@ -1,22 +1,21 @@
 #include "model/weight.h"
 
-enum { LIST_SIZE = 400 };
-
 static const struct kind *kind_with_samples(const prof_profile *profile, struct span name)
 {
     const struct kind *kind = model_find_kind(profile, name);
     return kind && kind->rows.count ? kind : NULL;
 }
 
-static void list_kinds(const prof_profile *profile, char list[LIST_SIZE])
+void weight_list_kinds(const prof_profile *profile, bool skipped, char list[KIND_LIST_SIZE])
 {
+    *list = '\0';
     for (size_t i = 0; i < profile->kinds.count; i++)
         if (profile->kinds.items[i]->rows.count)
-            list_append(list, LIST_SIZE, model_text(profile, profile->kinds.items[i]->name));
-    const char *skipped = model_text(profile, profile->header.skipped).text;
-    for (struct span name; list_next(&skipped, &name);)
+            list_append(list, KIND_LIST_SIZE, model_text(profile, profile->kinds.items[i]->name));
+    const char *more = skipped ? model_text(profile, profile->header.skipped).text : NULL;
+    for (struct span name; list_next(&more, &name);)
         if (!list_has(list, name))
-            list_append(list, LIST_SIZE, name);
+            list_append(list, KIND_LIST_SIZE, name);
 }
 
 static const char *substitute(struct span missing, const char *present)
@@ -44,8 +43,8 @@ bool weight_check_kinds(struct job *job, const prof_profile *profile, const char
     for (struct span name; list_next(&kinds, &name);) {
         if (kind_with_samples(profile, name))
             continue;
-        char present[LIST_SIZE] = "";
-        list_kinds(profile, present);
+        char present[KIND_LIST_SIZE];
+        weight_list_kinds(profile, true, present);
         return job_fail(job, PROF_ERR_EMPTY, "no %.*s samples; the input has %s%s", SPAN_ARGS(name),
                         *present ? present : "none at all", substitute(name, present));
     }
@@ -80,7 +79,7 @@ static bool choose_by_name(struct job *job, const prof_profile *profile, const c
     weight->kind = model_find_column(profile, span_of(name), &weight->role);
     if (weight->kind)
         return true;
-    char list[LIST_SIZE] = "";
+    char list[KIND_LIST_SIZE] = "";
     for (size_t i = 0; i < profile->kinds.count; i++)
         for (int role = PROF_COUNT; role <= PROF_TOTAL; role++)
             if (profile->kinds.items[i]->columns[role].present)

@@ -15,6 +15,10 @@ bool weight_choose(struct job *job, const prof_profile *profile, const prof_opti
                    struct weight *weight);
 /* The column that the input says to show, else its last. The kind is NULL if there is none. */
 struct weight weight_of_input(const prof_profile *profile);
+
+enum { KIND_LIST_SIZE = 400 };
+/* Lists the kinds that have samples, then, if `skipped`, those that were left out while reading. */
+void weight_list_kinds(const prof_profile *profile, bool skipped, char list[KIND_LIST_SIZE]);
 /* Fails unless each kind in the list has samples. */
 bool weight_check_kinds(struct job *job, const prof_profile *profile, const char *kinds);
 

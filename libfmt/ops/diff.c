@@ -4,10 +4,9 @@
 #include <sys/stat.h>
 
 #include "model/check.h"
+#include "model/weight.h"
 #include "ops/filter.h"
 #include "ops/merge.h"
-
-enum { LIST_SIZE = 400 };
 
 prof_id diff_key(const prof_profile *profile)
 {
@@ -19,30 +18,18 @@ prof_id diff_key(const prof_profile *profile)
     return NO_ID;
 }
 
-/* Lists the kinds that have samples, then, if `skipped`, those that were left out while reading. */
-static void list_kinds(const prof_profile *profile, bool skipped, char list[LIST_SIZE])
-{
-    *list = '\0';
-    for (size_t i = 0; i < profile->kinds.count; i++)
-        if (profile->kinds.items[i]->rows.count)
-            list_append(list, LIST_SIZE, model_text(profile, profile->kinds.items[i]->name));
-    const char *more = skipped ? model_text(profile, profile->header.skipped).text : NULL;
-    for (struct span name; list_next(&more, &name);)
-        list_append(list, LIST_SIZE, name);
-}
-
 /* Finds the kind that an output with one weight would take, of those that both sides have. */
 static bool find_common_kind(const prof_profile *base, const prof_profile *changed, bool skipped,
-                             char name[LIST_SIZE])
+                             char name[KIND_LIST_SIZE])
 {
-    char ours[LIST_SIZE], theirs[LIST_SIZE];
-    list_kinds(base, skipped, ours);
-    list_kinds(changed, skipped, theirs);
+    char ours[KIND_LIST_SIZE], theirs[KIND_LIST_SIZE];
+    weight_list_kinds(base, skipped, ours);
+    weight_list_kinds(changed, skipped, theirs);
     const char *choices[] = {"cpu,wall", theirs};
     for (size_t i = 0; i < COUNT_OF(choices); i++)
         for (struct span kind; list_next(&choices[i], &kind);)
             if (list_has(ours, kind) && list_has(theirs, kind))
-                return snprintf(name, LIST_SIZE, "%.*s", (int)kind.length, kind.text) > 0;
+                return snprintf(name, KIND_LIST_SIZE, "%.*s", (int)kind.length, kind.text) > 0;
     return false;
 }
 
@@ -69,12 +56,12 @@ static bool check_sides(prof_profile *base, const prof_profile *changed)
                         diff_key(base) != NO_ID ? "base" : "new profile");
     if (share_a_kind(base, changed))
         return true;
-    char ours[LIST_SIZE], theirs[LIST_SIZE], common[LIST_SIZE];
+    char ours[KIND_LIST_SIZE], theirs[KIND_LIST_SIZE], common[KIND_LIST_SIZE];
     if (find_common_kind(base, changed, true, common))
         return job_fail(job, PROF_ERR_EMPTY, "the two sides lead with different kinds; add --kind %s",
                         common);
-    list_kinds(base, true, ours);
-    list_kinds(changed, true, theirs);
+    weight_list_kinds(base, true, ours);
+    weight_list_kinds(changed, true, theirs);
     bool unnamed = list_has(ours, span_of("samples")) || list_has(theirs, span_of("samples"));
     return job_fail(job, PROF_ERR_EMPTY, "nothing to compare: the base has %s, and the new profile %s%s",
                     *ours ? ours : "no samples", *theirs ? theirs : "no samples",
@@ -208,7 +195,7 @@ static void read_and_compare(struct job *job, struct sides *sides, const struct 
     options.no_hidden |= !options.keep_hidden;
     options.mark_truncated = options.no_times = true;
     /* For an output with one weight each side is read for its own best kind, and those can differ. */
-    char common[LIST_SIZE];
+    char common[KIND_LIST_SIZE];
     if (read_sides(job, sides, &options) && !share_a_kind(sides->base, sides->changed) &&
         can_be_read_again(sides) && find_common_kind(sides->base, sides->changed, true, common)) {
         options.kinds = common;

@@ -1,4 +1,5 @@
-/* The top level and Sample are coded directly. Here protobuf-c codes whole random profiles, to compare. */
+/* The top level, samples, locations and functions are coded directly. Here protobuf-c codes whole random
+ * profiles, to compare. */
 #include <inttypes.h>
 
 #include "schemas/profile.pb-c.h"

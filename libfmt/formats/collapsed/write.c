@@ -40,9 +40,10 @@ static prof_id name_of(struct writer *writer, prof_id id)
     byte_vec *name = &writer->buffers[0];
     name->count = 0;
     bytes_add(writer->job, name, model_frame_name(writer->profile, frame, buffer));
-    for (uint8_t *at = name->items, *end = at + name->count; at < end; at++)
-        if (*at == ';' || *at == '\n' || *at == '\r')
-            *at = *at == ';' ? '|' : ' ';
+    uint8_t *bytes = name->items;
+    for (size_t i = 0, length = name->count; i < length; i++)
+        if (bytes[i] == ';' || bytes[i] == '\n' || bytes[i] == '\r')
+            bytes[i] = bytes[i] == ';' ? '|' : ' ';
     if (writer->annotate && collapsed_type_letters[frame->type])
         bytes_printf(writer->job, name, "_[%c]", collapsed_type_letters[frame->type]);
     return model_string(writer->text, span_of_bytes(name));

@@ -176,6 +176,10 @@ static void lex_piece(void *user, void *task, struct job *job)
     struct parser *parser = &((struct json_lexer *)user)->parser;
     struct json_piece *piece = parser->piece = task;
     parser->job = job;
+    /* The other core read this memory last, and taking it back in one go is far quicker than line by line. */
+    if (piece->tokens.items)
+        memset(piece->tokens.items, 0,
+               MIN(piece->tokens.capacity, PIECE_SIZE / 2) * sizeof *piece->tokens.items);
     piece->tokens.count = piece->texts.count = 0;
     if (!parser->stopped && (!parser->wanted || gather(parser, piece))) {
         if (!setjmp(parser->out_of_memory))

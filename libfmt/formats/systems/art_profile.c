@@ -42,19 +42,25 @@ static void add_type(struct reader *reader, struct span type)
     vec_push(reader->job, out, ';');
 }
 
+static void add_descriptor(struct reader *reader, struct span parameters, struct span result)
+{
+    vec_push(reader->job, &reader->descriptor, '(');
+    for (struct span parameter; parameters.length;) {
+        span_take(&parameters, ',', &parameter);
+        add_type(reader, parameter);
+    }
+    vec_push(reader->job, &reader->descriptor, ')');
+    add_type(reader, result);
+}
+
 /* "void a.B.run(int, java.lang.String)". Anything else is taken as a name. */
 static prof_id parse_method(struct reader *reader, struct span text)
 {
-    struct span result, name, parameter, rest = text = span_trim(text);
+    struct span result, name, rest = text = span_trim(text);
     reader->descriptor.count = 0;
     if (span_ends(rest, ")") && span_take(&rest, ' ', &result) && span_take(&rest, '(', &name)) {
-        vec_push(reader->job, &reader->descriptor, '(');
-        for (rest.length--; rest.length;) {
-            span_take(&rest, ',', &parameter);
-            add_type(reader, parameter);
-        }
-        vec_push(reader->job, &reader->descriptor, ')');
-        add_type(reader, result);
+        if (reader->profile->intake.holds & PROF_HOLDS_SIGNATURES)
+            add_descriptor(reader, (struct span){rest.text, rest.length - 1}, result);
         text = name;
     }
     prof_function function = {.name = model_string(reader->profile, text)};
