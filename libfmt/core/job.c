@@ -150,10 +150,12 @@ bool job_set_aside(struct job *job, prof_error *later)
     return true;
 }
 
-void job_take_back(struct job *job, const prof_error *later)
+void job_take_back(struct job *job, prof_error *later)
 {
-    if (job_ok(job) && later->code)
-        job->error = *later;
+    if (!job_ok(job) || !later->code)
+        return;
+    job->error = *later;
+    later->code = PROF_OK;
 }
 
 const struct rules *job_rules(const struct job *job)

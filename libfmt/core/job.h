@@ -67,7 +67,7 @@ void job_recover(struct job *job);
  * it.
  */
 bool job_set_aside(struct job *job, prof_error *later);
-void job_take_back(struct job *job, const prof_error *later);
+void job_take_back(struct job *job, prof_error *later);
 
 const struct rules *job_rules(const struct job *job);
 bool job_fail_limit(struct job *job, prof_limit limit);

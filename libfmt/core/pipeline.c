@@ -102,8 +102,8 @@ void *pipeline_take(struct pipeline *pipeline, size_t bytes)
         finish_oldest(pipeline);
     if (!job_ok(pipeline->job))
         return NULL;
-    /* If no thread can be had, finish_oldest does the work itself. */
     size_t wanted = pipeline->steps->one_by_one ? 1 : MIN(pipeline->threads, pipeline->in_flight + 1);
+    /* If no thread can be had, finish_oldest does the work itself. */
     while (pipeline->in_flight && pipeline->started < wanted &&
            pthread_create(&pipeline->workers[pipeline->started], NULL, worker, pipeline) == 0)
         pipeline->started++;

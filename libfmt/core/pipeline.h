@@ -10,7 +10,7 @@
 
 struct pipeline_steps {
     size_t task_size;
-    /* Fails through `job`, which is the task's own. It may only read `user`. */
+    /* Fails through `job`, which is the task's own. It may only read `user`, unless `one_by_one`. */
     void (*work)(void *user, void *task, struct job *job);
     /* Runs while the pipeline's job is sound. A failure left in `job` afterwards fails the pipeline's. May be
      * NULL. */

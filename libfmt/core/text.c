@@ -34,8 +34,10 @@ bool span_to_integer(struct span span, int64_t *value)
             return false;
         sum = sum * 10 + digit;
     }
+    if (span.length == negative || sum > (uint64_t)INT64_MAX + negative)
+        return false;
     *value = (int64_t)(negative ? -sum : sum);
-    return span.length > negative && sum <= (uint64_t)INT64_MAX + negative;
+    return true;
 }
 
 bool list_next(const char **list, struct span *item)

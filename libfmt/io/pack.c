@@ -130,7 +130,7 @@ struct packer *packer_new(struct target *target, enum packing packing)
 {
     static const struct pipeline_steps steps = {sizeof(struct task), pack_block, write_block, release_task};
     static const struct pipeline_steps plain = {sizeof(struct task), write_plain, report_plain, release_task,
-                                                true};
+                                                .one_by_one = true};
     static const uint8_t gzip_header[10] = {0x1F, 0x8B, 8, 0, 0, 0, 0, 0, 0, 0xFF};
     struct packer *packer = mem_new(target->job, 1, sizeof *packer);
     if (!packer)

@@ -55,6 +55,13 @@ static inline uint64_t source_offset(const prof_source *source)
     return source->fetched - (uint64_t)(source->end - source->at);
 }
 
+/* For reading ahead. Salvage warns as soon as it meets damage, so how far ahead must not depend on the
+ * threads. */
+static inline unsigned source_threads_ahead(const prof_source *source)
+{
+    return source->salvage ? 1 : source->job->threads;
+}
+
 /* Appends up to `length` bytes, growing `bytes` only as they arrive. Returns whether all came. */
 bool source_read_into(prof_source *source, byte_vec *bytes, uint64_t length);
 /* Returns whether there were that many bytes. */

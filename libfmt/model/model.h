@@ -114,6 +114,8 @@ struct prof_profile {
 prof_profile *model_new(struct job *job, struct intake intake);
 /* Empties the tables of a scratch profile, and keeps their memory. */
 void model_clear(prof_profile *profile);
+/* The only way to change which labels it takes in. */
+void model_set_intake(prof_profile *profile, struct intake intake);
 /* Ends the filling of a profile: the intake and the job's name may point to memory that goes away. */
 void model_seal(prof_profile *profile);
 
@@ -215,7 +217,7 @@ bool model_group_columns(prof_profile *profile, struct named_column *columns, si
 struct row_request {
     struct kind *kind;
     prof_id stack, labels;
-    uint32_t row; /* the answer */
+    uint32_t row; /* the answer; on the way, the hash */
 };
 
 /* The row for a stack and label set, added with no weight if new. NO_ID on failure. */

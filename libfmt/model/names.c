@@ -4,8 +4,8 @@
 /* No generated name is longer, and the rules' lookaheads are quadratic. */
 enum { LONGEST_NAME = 2048 };
 
-/* A bit for each character. Digits share one, and lower case only shares with what no rule is likely to ask
- * for. */
+/* A character's bit in a set of 64. Digits share one, and lower case takes the places that they leave free.
+ */
 #define BIT(c) (UINT64_C(1) << (((c) >= 'a' ? '1' + (c) % 8 : (c) >= '0' && (c) <= '9' ? '0' : (c)) & 63))
 #define BITS_4(c) BIT(c), BIT((c) + 1), BIT((c) + 2), BIT((c) + 3)
 #define BITS_16(c) BITS_4(c), BITS_4((c) + 4), BITS_4((c) + 8), BITS_4((c) + 12)

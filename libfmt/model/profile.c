@@ -33,10 +33,15 @@ void model_clear(prof_profile *profile)
     arena_free(&profile->text);
 }
 
+void model_set_intake(prof_profile *profile, struct intake intake)
+{
+    profile->intake = intake;
+    profile->label_fates.count = 0;
+}
+
 void model_seal(prof_profile *profile)
 {
-    profile->intake = INTAKE_EVERYTHING;
-    profile->label_fates.count = 0;
+    model_set_intake(profile, INTAKE_EVERYTHING);
     profile->job.name = NULL;
     profile->job.background = false;
 }
@@ -123,14 +128,15 @@ prof_id model_string(prof_profile *profile, struct span text)
 void model_strings(prof_profile *profile, const struct span *texts, size_t count, prof_id *ids)
 {
     const struct index *index = &profile->strings.index;
+    uint32_t hashes[LOOKUP_BATCH];
     for (size_t i = 0; i < count; i++)
-        index_prefetch(index, ids[i] = hash_text(profile, texts[i]));
+        index_prefetch(index, hashes[i] = hash_text(profile, texts[i]));
     for (size_t i = 0; i < count && index->mask >= 4096; i++)
-        prefetch(&profile->strings.items[index_guess(index, ids[i])]);
+        prefetch(&profile->strings.items[index_guess(index, hashes[i])]);
     for (size_t i = 0; i < count && index->mask >= 4096; i++)
-        prefetch_all(profile->strings.items[index_guess(index, ids[i])].text, 128);
+        prefetch_all(profile->strings.items[index_guess(index, hashes[i])].text, 128);
     for (size_t i = 0; i < count; i++)
-        ids[i] = texts[i].length ? intern_string(profile, texts[i], ids[i]) : 0;
+        ids[i] = texts[i].length ? intern_string(profile, texts[i], hashes[i]) : 0;
 }
 
 static prof_id id_or_zero(uint32_t id)

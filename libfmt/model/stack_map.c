@@ -3,8 +3,11 @@
 bool stack_map_begin(struct stack_map *map)
 {
     map->hashes = mem_resize(map->job, NULL, map->from->nodes.count, sizeof *map->hashes);
-    for (prof_id root = 0; map->hashes && root < STACK_ROOTS; root++)
-        map->hashes[root] = map->to->nodes.items[map->stacks[root] - 1].hash;
+    for (prof_id root = 0; root < STACK_ROOTS; root++) {
+        map->stacks[root] = MAX(map->stacks[root], STACK_EMPTY + 1);
+        if (map->hashes)
+            map->hashes[root] = map->to->nodes.items[map->stacks[root] - 1].hash;
+    }
     return job_ok(map->job);
 }
 
@@ -34,12 +37,12 @@ struct hashed_run *stack_map_add(struct stack_map *map, prof_id stack)
     map->waiting[map->count++] = stack;
     size_t length;
     const prof_id *old = stack_run(map->from, stack, &length), *frames = map->frames;
-    run->length = (uint32_t)length;
+    run_fill(run, old, length);
+    if (!frames)
+        return run;
 #pragma GCC unroll 16
-    for (size_t i = 0; i < RUN_LENGTH; i++) {
-        prof_id kept = -(prof_id)(i < length);
-        run->frames[i] = (frames[old[i] & kept] - 1) & kept;
-    }
+    for (size_t i = 0; i < RUN_LENGTH; i++)
+        run->frames[i] = (frames[run->frames[i]] - 1) & -(prof_id)(i < length);
     return run;
 }
 

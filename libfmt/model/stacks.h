@@ -104,6 +104,13 @@ void run_hash(const struct job *job, struct hashed_run *run, uint32_t parent_has
 void stacks_expect(const struct stacks *stacks, const struct hashed_run *runs, size_t count);
 prof_id stacks_add_hashed(struct job *job, struct stacks *stacks, const struct hashed_run *run);
 
+/* Marks the ancestors of each stack that is marked. */
+static inline void stacks_mark_parents(const struct stacks *stacks, uint8_t *marks)
+{
+    for (prof_id stack = (prof_id)stacks->nodes.count; stack-- > STACK_ROOTS;)
+        marks[stack_parent(stacks, stack)] |= marks[stack];
+}
+
 /* Turns frames that are leaf first into root first, or back. */
 static inline void reverse_ids(prof_id *ids, size_t count)
 {

@@ -207,8 +207,9 @@ static void read_and_compare(struct job *job, struct sides *sides, const struct 
     }
     if (!job_ok(job))
         return;
-    sides->base->intake.pool_for_thread = plan->result.pool_for_thread;
-    sides->base->label_fates.count = 0;
+    struct intake intake = sides->base->intake;
+    intake.pool_for_thread = plan->result.pool_for_thread;
+    model_set_intake(sides->base, intake);
     compare(sides->base, sides->changed);
     job_join(job, &sides->base->job);
     model_seal(sides->base);

@@ -160,7 +160,7 @@ static void run_filter(struct filter *filter, const struct plan *plan)
     filter->view = view_new(&filter->copy, options, plan->class_leaf);
     bool folds_idle = plan->folds_idle && model_find_kind(from, span_of("wall"));
     filter->idle = options->no_idle || folds_idle ? idle_stacks(job, from) : NULL;
-    /* Only where no sample goes, so that nothing that was filtered out stays in the tables. */
+    /* Where every stack stays, copying them all at once is quicker. */
     if (!is_asked_for(options) && (!options->kinds || from->kinds.count == 1) && job_ok(job))
         copy_all_stacks(&filter->copy);
     for (size_t i = 0; i < from->kinds.count && job_ok(job); i++)

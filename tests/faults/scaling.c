@@ -154,6 +154,25 @@ static void a_pattern_that_backtracks_gives_up(void **state)
     assert_contains(error.message, "the pattern '(a+)+b' gave up");
 }
 
+#define FLINK_ANSWER                                                                                         \
+    "{\"endTimestamp\":%zu,\"data\":{\"name\":\"root\",\"value\":1,\"children\":[{\"name\":\"f%zu\","        \
+    "\"value\":1}]}}\n"
+
+/* Each is a call tree of its own, in a profile that keeps growing. */
+static void many_answers_of_flink(void **state)
+{
+    enum { ANSWERS = 3 * MANY };
+    if (!prof_context_find_format(context, "flink"))
+        skip();
+    char *text = own(malloc(ANSWERS * (sizeof FLINK_ANSWER + 20))), *end = text;
+    for (size_t i = 1; i <= ANSWERS; i++)
+        end += sprintf(end, FLINK_ANSWER, i * 1000, i);
+    lap(NULL, NULL);
+    prof_profile *profile = read_profile(text_input(text), NULL);
+    lap("reading", "flink");
+    assert_int_equal(profile->kinds.items[0]->columns[PROF_COUNT].sum, ANSWERS);
+}
+
 static void many_salvaged_lines(void **state)
 {
     prof_buffer text = repeated(text_buffer("a 1\nno count\n"), (size_t)MANY * 5);
@@ -183,4 +202,4 @@ static void many_beginnings_of_each_format(void **state)
 RUN_TESTS(TEST(deep_stacks), TEST(many_callees_with_their_own_threads_and_mappings),
           TEST(many_labels_on_one_sample), TEST(a_label_key_for_each_sample), TEST(many_kinds),
           TEST(names_that_tempt_the_rules), TEST(a_pattern_that_backtracks_gives_up),
-          TEST(many_salvaged_lines), TEST(many_beginnings_of_each_format))
+          TEST(many_answers_of_flink), TEST(many_salvaged_lines), TEST(many_beginnings_of_each_format))

@@ -131,6 +131,7 @@ static void our_threads_report_the_same_damage(void **state)
             memset(damaged + bytes.length / 5 * fifth, 0xFF, 40);
             prof_input input = prof_input_memory(damaged, bytes.length - fifth % 2 * 100);
             assert_int_not_equal(convert_both_ways(&input, 1, OPTIONS(.format = "pb")), PROF_OK);
+            convert_both_ways(&input, 1, OPTIONS(.format = "pb", .salvage = true));
         }
     }
 }

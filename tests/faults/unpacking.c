@@ -194,7 +194,29 @@ static void compression_is_known_by_its_bytes_not_its_name(void **state)
     assert_contains(read_error(text_input("BZh91AY&SY\1"), NULL).message, "bzip2 -d");
 }
 
-RUN_TESTS(TEST(outputs_do_not_depend_on_what_memory_held), TEST(every_format_in_every_wrapper),
+/* Polls are appended to a file, so one that is compressed as it grows ends in the middle. */
+static void a_cut_in_compressed_polls_keeps_the_whole_ones(void **state)
+{
+    if (!prof_context_find_format(context, "flink"))
+        skip();
+    char *polls = own(malloc(4 << 20)), *end = polls;
+    for (int i = 1; i <= 20000; i++)
+        end += sprintf(end,
+                       "{\"endTimestamp\":%d000,\"data\":{\"name\":\"root\",\"value\":1,\"children\":[{"
+                       "\"name\":\"f\",\"value\":1}]}}\n",
+                       i);
+    prof_buffer packed = own_buffer(wrap_gzip(text_buffer(polls)));
+    packed.length /= 2;
+    for (unsigned threads = 1; threads <= 2; threads++) {
+        warnings[0] = '\0';
+        prof_context_set_threads(context, threads);
+        assert_in_range(strtol(collapse(buffer_input(packed), NULL) + strlen("f "), NULL, 10), 8000, 11000);
+        assert_contains(warnings, "cut short");
+    }
+}
+
+RUN_TESTS(TEST(a_cut_in_compressed_polls_keeps_the_whole_ones),
+          TEST(outputs_do_not_depend_on_what_memory_held), TEST(every_format_in_every_wrapper),
           TEST(whole_in_pieces), TEST(one_inside_another), TEST(joined_members_add_up),
           TEST(gzip_header_with_a_name), TEST(a_cut_never_passes), TEST(damage_never_changes_the_result),
           TEST(salvage_keeps_the_whole_lines_before_a_cut), TEST(salvage_keeps_what_has_a_wrong_checksum),

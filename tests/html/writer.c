@@ -30,6 +30,29 @@ static void no_text_of_the_user_is_outside_the_data(void **state)
     assert_string_equal(without_data(plain), without_data(odd));
 }
 
+static prof_buffer page_without(const char *secret, const prof_options *options)
+{
+    prof_profile *profile = own_profile(prof_profile_new(context));
+    char labels[64];
+    snprintf(labels, sizeof labels, "pool=%s", secret);
+    prof_sample hidden = {add_stack(profile, secret), add_labels(profile, labels), {1}};
+    prof_sample shown = {add_stack(profile, "main;work"), 0, {99}};
+    assert_int_equal(prof_add_sample(profile, prof_add_kind(profile, "cpu", NULL, 0), &shown, NULL), PROF_OK);
+    size_t kind = prof_add_kind(profile, options->kinds ? "wall" : "cpu", NULL, 0);
+    assert_int_equal(prof_add_sample(profile, kind, &hidden, NULL), PROF_OK);
+    return convert(buffer_input(write_profile(profile, OPTIONS(.format = "pprof"))), options);
+}
+
+static void what_was_left_out_leaves_no_trace(void **state)
+{
+    const prof_options *ways[] = {OPTIONS(.format = "html", .exclude = "secret.*"),
+                                  OPTIONS(.format = "html", .kinds = "cpu"),
+                                  OPTIONS(.format = "html", .include = "work")};
+    for (size_t i = 0; i < 3; i++)
+        assert_string_equal(page_without("secret", ways[i]).data,
+                            page_without("secretAndMore", ways[i]).data);
+}
+
 static void nothing_ends_the_script_early_or_loads_from_elsewhere(void **state)
 {
     const char *page = without_data(page_of("main 1\n", OPTIONS(.format = "html")));
@@ -107,7 +130,7 @@ static void times_at_the_ends_of_their_range_are_taken(void **state)
     assert_contains(without_data(write_profile(profile, OPTIONS(.format = "html")).data), "</html>");
 }
 
-RUN_TESTS(TEST(no_text_of_the_user_is_outside_the_data),
+RUN_TESTS(TEST(what_was_left_out_leaves_no_trace), TEST(no_text_of_the_user_is_outside_the_data),
           TEST(nothing_ends_the_script_early_or_loads_from_elsewhere),
           TEST(the_page_is_small_and_the_same_on_any_threads), TEST(reversed_stacks_take_no_more_room),
           TEST(times_at_the_ends_of_their_range_are_taken))

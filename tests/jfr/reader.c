@@ -246,6 +246,31 @@ static void each_way_of_skipping_varints_agrees_with_reading_them(void **state)
     }
 }
 
+static struct chunk_builder *chunk_with_long_names(size_t padding)
+{
+    struct chunk_builder *chunk = cpu_chunk(0);
+    char *text = own(calloc(1, 8100));
+    declare(chunk, OTHER, memset(text, 'n', 4000), "");
+    sprintf(text, "9 '%01000d'", 0);
+    add_pool(chunk, SYMBOL, 1, text);
+    add_pool(chunk, METHOD, 4, "11 1 9  12 1 9  13 1 9  14 1 9");
+    add_pool(chunk, TRACE, 1, "9 0 4  11 0 0  12 0 0  13 0 0  14 0 0");
+    add_event(chunk, EVENT, "0 9 1");
+    sprintf(text, "'%0*d'", (int)padding, 0);
+    add_event(chunk, 99, text);
+    return chunk;
+}
+
+/* On one thread the second chunk's metadata is known already; on several it is read again. */
+static void metadata_counts_against_the_limit_even_if_it_is_known(void **state)
+{
+    prof_context_set_limit(context, PROF_LIMIT_RATIO, 0);
+    assert_int_equal(
+        kind_named(read_profile(INPUT(chunk_with_long_names(8000)), NULL), "cpu").columns[PROF_COUNT].sum, 1);
+    assert_int_equal(read_error(INPUT(chunk_with_long_names(8000), chunk_with_long_names(1)), NULL).code,
+                     PROF_ERR_LIMIT);
+}
+
 /* Traces are recognised by their bytes, so these share roots and have keys and lines of every length. */
 static void random_traces_give_the_stacks_that_they_spell(void **state)
 {
@@ -442,6 +467,7 @@ RUN_TESTS(TEST(fields_and_pools_are_read_as_the_metadata_says), TEST(a_sample_wi
           TEST(an_unfinished_tail_is_left_out_aloud), TEST(damage_is_an_error_unless_salvaged),
           TEST(the_bytes_do_not_depend_on_the_threads),
           TEST(each_way_of_skipping_varints_agrees_with_reading_them),
+          TEST(metadata_counts_against_the_limit_even_if_it_is_known),
           TEST(random_traces_give_the_stacks_that_they_spell),
           TEST(a_thread_is_read_by_the_fields_of_its_own_chunk),
           TEST(a_setting_may_be_a_key_into_a_later_pool),

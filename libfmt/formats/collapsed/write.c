@@ -68,7 +68,6 @@ static void name_stacks(struct writer *writer, const uint8_t *used)
 {
     const struct stacks *stacks = &writer->profile->stacks;
     struct stack_map map = {&writer->text->job, stacks, &writer->text->stacks, writer->names, writer->stacks};
-    writer->stacks[STACK_EMPTY] = writer->stacks[STACK_EMPTY_TRUNCATED] = STACK_EMPTY + 1;
     stack_map_begin(&map);
     for (prof_id stack = STACK_ROOTS; stack < stacks->nodes.count && job_ok(map.job); stack++) {
         if (!used[stack])
@@ -97,8 +96,7 @@ static bool sum_by_text(struct writer *writer, struct weight weight)
         return false;
     for (size_t i = 0; i < weight.kind->rows.count; i++)
         used[rows[i].stack] = true;
-    for (prof_id stack = (prof_id)stacks->nodes.count; stack-- > STACK_ROOTS;)
-        used[stack_parent(stacks, stack)] |= used[stack];
+    stacks_mark_parents(stacks, used);
     name_stacks(writer, used);
     mem_free(used);
     job_join(writer->job, &writer->text->job);

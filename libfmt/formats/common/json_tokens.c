@@ -235,7 +235,7 @@ const struct json_piece *json_lexer_next(struct json_lexer *lexer)
     lexer->piece.tokens.count = 0;
     while (!lexer->piece.tokens.count && job_ok(job)) {
         if (lexer->fault.code)
-            job_take_back(job, &lexer->fault);
+            job->error = lexer->fault;
         else if (!lexer->all_submitted)
             submit_piece(lexer);
         else if (!pipeline_step(lexer->pipeline))
@@ -249,12 +249,12 @@ const struct json_piece *json_lexer_next(struct json_lexer *lexer)
 struct json_lexer *json_lexer_new(prof_source *source)
 {
     static const struct pipeline_steps steps = {sizeof(struct json_piece), lex_piece, deliver_piece,
-                                                release_piece, true};
+                                                release_piece, .one_by_one = true};
     struct json_lexer *lexer = mem_new(source->job, 1, sizeof *lexer);
     if (!lexer)
         return NULL;
     lexer->source = source;
-    if ((lexer->pipeline = pipeline_new(source->job, source->job->threads, &steps, lexer)))
+    if ((lexer->pipeline = pipeline_new(source->job, source_threads_ahead(source), &steps, lexer)))
         return lexer;
     mem_free(lexer);
     return NULL;

@@ -91,17 +91,11 @@ static void intern_stacks(struct tree *tree)
 {
     prof_profile *profile = tree->profile;
     struct job *job = &profile->job;
-    uint32_t *frames = mem_new(job, profile->frames.count, sizeof *frames);
     uint32_t *stacks = mem_new(job, tree->stacks.nodes.count, sizeof *stacks);
-    if (job_ok(job)) {
-        for (uint32_t i = 0; i < profile->frames.count; i++)
-            frames[i] = i + 1;
-        stacks[STACK_EMPTY] = stacks[STACK_EMPTY_TRUNCATED] = STACK_EMPTY + 1;
-        stack_map_all(&(struct stack_map){job, &tree->stacks, &profile->stacks, frames, stacks});
-    }
+    if (job_ok(job))
+        stack_map_all(&(struct stack_map){job, &tree->stacks, &profile->stacks, NULL, stacks});
     for (size_t i = 0; i < tree->nodes.count; i++)
         tree->nodes.items[i].stack = job_ok(job) ? stacks[tree->nodes.items[i].stack] - 1 : STACK_EMPTY;
-    mem_free(frames);
     mem_free(stacks);
     stacks_free(&tree->stacks);
 }

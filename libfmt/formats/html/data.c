@@ -68,8 +68,25 @@ static void write_header(struct page *page, const prof_options *options, struct 
         page_text(page, model_text(profile, profile->comments.items[i]));
 }
 
+/* The tables can still hold what filters left out, and a page is made to be passed on. */
+static void mark_used(const prof_profile *profile, uint8_t *stacks, uint8_t *frames, uint8_t *label_sets)
+{
+    for (size_t k = 0; k < profile->kinds.count; k++) {
+        const struct kind *kind = profile->kinds.items[k];
+        for (size_t i = 0; i < kind->rows.count; i++)
+            stacks[kind->rows.items[i].stack] = label_sets[kind->rows.items[i].labels] = true;
+    }
+    stacks_mark_parents(&profile->stacks, stacks);
+    for (prof_id stack = 0; stack < profile->stacks.nodes.count; stack++) {
+        size_t length;
+        const prof_id *run = stack_run(&profile->stacks, stack, &length);
+        for (size_t i = 0; i < length; i++)
+            frames[run[i]] |= stacks[stack];
+    }
+}
+
 /* Frames that read the same share a name, which is all that the page tells frames apart by. */
-static void write_names(struct page *page)
+static void write_names(struct page *page, const uint8_t *used)
 {
     const prof_profile *profile = page->profile;
     size_t count = profile->frames.count;
@@ -78,7 +95,8 @@ static void write_names(struct page *page)
     if (texts && names) {
         char buffer[FRAME_NAME_SIZE];
         for (size_t i = 0; i < count; i++)
-            names[i] = model_string(texts, model_frame_name(profile, &profile->frames.items[i], buffer));
+            if (used[i])
+                names[i] = model_string(texts, model_frame_name(profile, &profile->frames.items[i], buffer));
         names[count + FRAME_TRUNCATED] = model_cstring(texts, TRUNCATED_NAME);
         names[count + FRAME_NO_STACK] = model_cstring(texts, NO_STACK_NAME);
         job_join(page->job, &texts->job);
@@ -103,15 +121,31 @@ static void write_label(struct page *page, prof_id set, const char *key)
     page_text(page, label ? model_label_value(page->profile, label, buffer) : span_of(""));
 }
 
-static void write_groups(struct page *page)
+static void write_groups(struct page *page, const uint8_t *used)
 {
     prof_id base_key = diff_key(page->profile);
     page_number(page, page->profile->label_sets.count);
     for (prof_id set = 0; set < page->profile->label_sets.count; set++) {
-        write_label(page, set, LABEL_POOL);
-        write_label(page, set, LABEL_SOURCE);
+        write_label(page, used[set] ? set : 0, LABEL_POOL);
+        write_label(page, used[set] ? set : 0, LABEL_SOURCE);
         page_number(page, diff_side(page->profile, base_key, &(struct row){.labels = set}) == BASE);
     }
+}
+
+static void write_tables(struct page *page)
+{
+    const prof_profile *profile = page->profile;
+    uint8_t *stacks = mem_new(page->job, profile->stacks.nodes.count, 1);
+    uint8_t *frames = mem_new(page->job, profile->frames.count, 1);
+    uint8_t *label_sets = mem_new(page->job, profile->label_sets.count, 1);
+    if (job_ok(page->job)) {
+        mark_used(profile, stacks, frames, label_sets);
+        write_names(page, frames);
+        write_groups(page, label_sets);
+    }
+    mem_free(stacks);
+    mem_free(frames);
+    mem_free(label_sets);
 }
 
 void html_write_data(prof_sink *data, const prof_profile *profile, const prof_options *options)
@@ -124,8 +158,7 @@ void html_write_data(prof_sink *data, const prof_profile *profile, const prof_op
     if (job_ok(job) && weight_choose(job, profile, options, true, &weight)) {
         plan_timeline(&page);
         write_header(&page, options, weight);
-        write_names(&page);
-        write_groups(&page);
+        write_tables(&page);
         html_write_tree(&page);
         page_number(&page, profile->kinds.count);
         for (size_t i = 0; i < profile->kinds.count && job_ok(job); i++)

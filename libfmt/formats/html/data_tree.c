@@ -115,17 +115,13 @@ static void work(void *user, void *argument, struct job *job)
     }
 }
 
-static void finish(void *user, void *argument, struct job *job)
-{
-}
-
 static void release(void *argument)
 {
 }
 
 static void run_tasks(struct job *job, struct tree *tree)
 {
-    static const struct pipeline_steps steps = {sizeof(struct task), work, finish, release};
+    static const struct pipeline_steps steps = {sizeof(struct task), work, NULL, release};
     struct pipeline *pipeline = pipeline_new(job, job->threads, &steps, NULL);
     struct task *task;
     for (int i = 0; i < 2 && pipeline && (task = pipeline_take(pipeline, 0)); i++) {

@@ -87,8 +87,6 @@ void pool_index(struct job *job, struct jfr_pool *pool)
 {
     const struct pool_entry *entries = pool->entries.items;
     struct index *index = &pool->entries.index;
-    if (pool->indexed)
-        return;
     pool->indexed = true;
     for (size_t left = index_reserve(job, index, pool->entries.count) ? pool->entries.count : 0; left;) {
         uint32_t hashes[LOOKUP_BATCH];
@@ -108,7 +106,8 @@ void pool_find_many(struct job *job, struct jfr_pool *pool, const uint64_t *keys
                     struct pool_entry **entries)
 {
     uint32_t hashes[LOOKUP_BATCH];
-    pool_index(job, pool);
+    if (!pool->indexed)
+        pool_index(job, pool);
     struct table_probe probe = TABLE_PROBE(&pool->entries, keys, sizeof *keys);
     table_expect(job, &pool->entries.index, probe, stride, count, hashes);
     for (size_t i = 0; i < count; i++, probe.key = (const char *)probe.key + stride) {

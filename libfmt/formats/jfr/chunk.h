@@ -74,6 +74,7 @@ struct chunk {
         unsigned word;
     }) metadata_strings;
     struct arena metadata_text;
+    uint64_t metadata_revisits;
     VEC(struct jfr_pool *) pools;
     size_t pools_in_use;
     byte_vec text;
@@ -113,6 +114,7 @@ static inline struct jfr_type *chunk_type(const struct chunk *chunk, uint64_t id
     return index == NO_ID ? NULL : &chunk->types.items[index];
 }
 
+/* For a pool that is not indexed yet. */
 void pool_index(struct job *job, struct jfr_pool *pool);
 
 /* Finds up to LOOKUP_BATCH keys, which lie `stride` bytes apart, side by side. */

@@ -254,7 +254,8 @@ bool chunk_read_metadata(struct chunk *chunk)
             chunk->types.items[i].pool = NULL;
             chunk->types.items[i].handler = chunk->types.items[i].described = 0;
         }
-        return true;
+        /* Whether a worker has them already must not decide whether the limit is met. */
+        return chunk_revisit(chunk, chunk->metadata_revisits);
     }
     table_clear(&chunk->types);
     chunk->fields.count = chunk->metadata_strings.count = chunk->metadata.count = 0;
@@ -265,5 +266,6 @@ bool chunk_read_metadata(struct chunk *chunk)
         return false;
     }
     link_types(chunk);
+    chunk->metadata_revisits = chunk->revisited;
     return true;
 }

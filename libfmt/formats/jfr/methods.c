@@ -11,7 +11,9 @@ struct methods {
 
     size_t count;
     bool is_c[LOOKUP_BATCH];
+    /* Where the values start. */
     const uint8_t *places[LOOKUP_BATCH], *names[LOOKUP_BATCH], *descriptors[LOOKUP_BATCH];
+    const uint8_t *owner_places[LOOKUP_BATCH], *owner_names[LOOKUP_BATCH];
     struct record records[LOOKUP_BATCH], owners[LOOKUP_BATCH];
 };
 
@@ -42,7 +44,7 @@ static void add_function(const struct methods *methods, size_t i)
     }
     prof_function function = {0};
     struct span text =
-        text_at(chunk, methods->places[i], field_type(chunk, methods->owner_type, methods->owner_name));
+        text_at(chunk, methods->owner_names[i], field_type(chunk, methods->owner_type, methods->owner_name));
     decoder->name.count = 0;
     if (!methods->is_c[i])
         bytes_add(chunk->job, &decoder->name, text);
@@ -71,15 +73,15 @@ static void add_functions(struct methods *methods)
     size_t count = methods->count;
     for (size_t i = 0; i < count; i++)
         record_at(chunk, methods->places[i], methods->type, methods->fields, &methods->records[i]);
-    record_locate_many(chunk, methods->type, methods->records, count, methods->owner, methods->places);
+    record_locate_many(chunk, methods->type, methods->records, count, methods->owner, methods->owner_places);
     record_locate_many(chunk, methods->type, methods->records, count, methods->name, methods->names);
     record_locate_many(chunk, methods->type, methods->records, count, methods->descriptor,
                        methods->descriptors);
     for (size_t i = 0; i < count; i++)
-        record_at(chunk, methods->places[i], methods->owner_type, methods->owner_name + 1,
+        record_at(chunk, methods->owner_places[i], methods->owner_type, methods->owner_name + 1,
                   &methods->owners[i]);
     record_locate_many(chunk, methods->owner_type, methods->owners, count, methods->owner_name,
-                       methods->places);
+                       methods->owner_names);
     for (size_t i = 0; i < count; i++)
         add_function(methods, i);
 }
@@ -98,6 +100,7 @@ static void add_frames(struct methods *methods, const struct jfr_field *field, b
         bool is_c = keys[i].type & C_FRAME, is_inline = field && !field->is_varint && !field->array;
         if (entries[i] && may_note && (functions[i] = entries[i]->resolved[is_c]))
             continue;
+        /* The id that it will get, since a scratch profile appends every function. */
         functions[i] = (prof_id)(names->functions.count + methods->count);
         if (entries[i] && may_note)
             entries[i]->resolved[is_c] = functions[i];

@@ -165,7 +165,9 @@ static const uint8_t *locate(const struct chunk *chunk, const struct record *rec
         return NULL;
     if (!record->type->fields[index].is_varint)
         return chunk->bytes.items + record->values[index];
-    const struct pool_entry *entry = record_entry(chunk, record, index);
+    const struct jfr_field *field = &record->type->fields[index];
+    const struct pool_entry *entry =
+        field->pooled ? pool_find(chunk, field->type, record->values[index]) : NULL;
     return entry ? entry->value : NULL;
 }
 
@@ -175,9 +177,11 @@ void record_locate_many(const struct chunk *chunk, const struct jfr_type *type, 
     const struct jfr_field *field = index == NO_FIELD ? NULL : &type->fields[index];
     bool pooled = field && field->is_varint && field->pooled && field->type->pool;
     struct pool_entry *entries[LOOKUP_BATCH];
+    uint64_t keys[LOOKUP_BATCH];
+    for (size_t i = 0; pooled && i < count; i++)
+        keys[i] = records[i].type == type ? records[i].values[index] : 0;
     if (pooled)
-        pool_find_many(chunk->job, field->type->pool, &records->values[index], sizeof *records, count,
-                       entries);
+        pool_find_many(chunk->job, field->type->pool, keys, sizeof *keys, count, entries);
     for (size_t i = 0; i < count; i++) {
         bool is_there = records[i].type == type;
         places[i] = !is_there    ? NULL

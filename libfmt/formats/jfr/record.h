@@ -80,15 +80,6 @@ static inline const struct jfr_type *field_type(const struct chunk *chunk, const
 
 /* These take the index of a field, which may be NO_FIELD. They give nothing for a key that the pool lacks. */
 
-/* The pool entry that a field refers to, or NULL. */
-static inline struct pool_entry *record_entry(const struct chunk *chunk, const struct record *record,
-                                              size_t index)
-{
-    const struct jfr_field *field = index == NO_FIELD ? NULL : &record->type->fields[index];
-    return field && field->pooled && !field->array ? pool_find(chunk, field->type, record->values[index])
-                                                   : NULL;
-}
-
 /* Reads the struct that a field holds or refers to. If there is none, `inner` has no fields. */
 bool record_struct(struct chunk *chunk, const struct record *record, size_t index, struct record *inner);
 /* The text of a string, or of a struct that wraps one. It holds until the next string is read. */

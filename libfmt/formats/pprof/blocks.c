@@ -44,7 +44,7 @@ static struct span peek_records(prof_source *source, enum stream_end *end)
         bool is_none =
             field_take_head(&rest, &field) ? field.value > INT32_MAX : window.length >= FIELD_HEAD_SIZE;
         if (is_none || window.length < wanted) {
-            *end = is_none ? NO_FIELD : CUT_SHORT;
+            *end = is_none ? NOT_A_FIELD : CUT_SHORT;
             return span_of("");
         }
         wanted = window.length - cursor_left(&rest) + field.value;
@@ -53,10 +53,11 @@ static struct span peek_records(prof_source *source, enum stream_end *end)
 
 enum stream_end pprof_each_block(prof_source *source, pprof_block_fn *take, void *user)
 {
-    static const struct pipeline_steps steps = {sizeof(struct block), take_block, NULL, release_block, true};
+    static const struct pipeline_steps steps = {sizeof(struct block), take_block, NULL, release_block,
+                                                .one_by_one = true};
     struct job *job = source->job;
     struct taker taker = {take, user};
-    struct pipeline *pipeline = pipeline_new(job, job->threads, &steps, &taker);
+    struct pipeline *pipeline = pipeline_new(job, source_threads_ahead(source), &steps, &taker);
     enum stream_end end = WHOLE;
     prof_error fault = {0};
     while (job_ok(job)) {

@@ -5,7 +5,7 @@
 
 #include "io/source.h"
 
-enum stream_end { WHOLE, CUT_SHORT, NO_FIELD };
+enum stream_end { WHOLE, CUT_SHORT, NOT_A_FIELD };
 
 /* Gets the blocks one at a time and in order, until it fails `job`, which differs from call to call. */
 typedef void pprof_block_fn(void *user, struct job *job, struct span records, uint64_t offset);

@@ -260,7 +260,7 @@ static void read_stacks(struct reader *reader)
         *scanned = empty;
     } else if (vec_extend(reader->job, &reader->stacks, scanned->nodes.count)) {
         index_free(&scanned->index);
-        reader->stacks.items[STACK_EMPTY] = reader->stacks.items[STACK_EMPTY_TRUNCATED] = STACK_EMPTY + 1;
+        reader->stacks.items[STACK_EMPTY] = STACK_EMPTY + 1;
         if (single)
             stack_map_all(
                 &(struct stack_map){reader->job, scanned, stacks, frames.items, reader->stacks.items});

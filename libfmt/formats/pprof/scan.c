@@ -256,7 +256,7 @@ bool pprof_scan(struct scan *scan, prof_source *source)
         stacks_init(scan->job, &scan->stacks) ? pprof_each_block(source, scan_block, &scanner) : WHOLE;
     scanner.job = scan->job = source->job;
     scan->end = source_offset(source);
-    if (end == NO_FIELD)
+    if (end == NOT_A_FIELD)
         pprof_damage(scan, scan->end, "no pprof field starts here");
     else if (end == CUT_SHORT && scan->salvage)
         scan->damaged++;

@@ -56,11 +56,18 @@ static uint32_t take_frame_index(struct parser *parser)
     return (uint32_t)index;
 }
 
+enum { ROW_KEY = offsetof(struct speedscope_row, stack) + sizeof(prof_id) };
+
+static struct speedscope_row row_of(const struct parser *parser, prof_id stack)
+{
+    return (struct speedscope_row){.part = (uint32_t)parser->file->parts.count, .stack = stack};
+}
+
 static void add_weight(struct parser *parser, prof_id stack, billionths weight)
 {
     struct speedscope_file *file = parser->file;
-    struct speedscope_row row = {.part = (uint32_t)file->parts.count, .stack = stack};
-    uint32_t id = weight > 0 ? table_intern(parser->job, &file->rows, &row, 2 * sizeof(uint32_t)) : NO_ID;
+    struct speedscope_row row = row_of(parser, stack);
+    uint32_t id = weight > 0 ? table_intern(parser->job, &file->rows, &row, ROW_KEY) : NO_ID;
     if (weight < 0)
         fail(parser, "a weight is negative, or an event is earlier than the one before it");
     if (id != NO_ID && (file->rows.items[id].weight += weight) > (billionths)INT64_MAX * SECOND)
@@ -84,9 +91,8 @@ static void parse_weights(struct parser *parser)
     for (json_array(parser->json); json_item(parser->json); parser->weights_seen++) {
         billionths weight = take_number(parser);
         if (parser->weights_seen + 8 < parser->samples.count) {
-            const uint32_t soon[] = {(uint32_t)parser->file->parts.count,
-                                     parser->samples.items[parser->weights_seen + 8]};
-            index_prefetch(&parser->file->rows.index, hash_bytes(soon, sizeof soon, parser->job->seed));
+            struct speedscope_row soon = row_of(parser, parser->samples.items[parser->weights_seen + 8]);
+            index_prefetch(&parser->file->rows.index, hash_bytes(&soon, ROW_KEY, parser->job->seed));
         }
         if (!parser->weights.count && parser->weights_seen < parser->samples.count)
             add_weight(parser, parser->samples.items[parser->weights_seen], weight);

@@ -21,7 +21,6 @@ static void translate_stacks(struct reader *reader)
         return;
     for (size_t i = 0; i < file->frames.count; i++)
         file->frames.items[i]++;
-    reader->stacks.items[STACK_EMPTY] = reader->stacks.items[STACK_EMPTY_TRUNCATED] = STACK_EMPTY + 1;
     stack_map_all(&(struct stack_map){reader->job, &file->stacks, &reader->profile->stacks,
                                       file->frames.items, reader->stacks.items});
     stacks_free(&file->stacks);
