@@ -19,11 +19,12 @@ bool index_grow(struct job *job, struct index *index, size_t extra)
     if (!grown.slots)
         return false;
     /* Closing the gaps first spares a branch that cannot be predicted. */
-    for (size_t i = 0, kept = 0; i < old_size; i++) {
+    size_t kept = 0;
+    for (size_t i = 0; i < old_size; i++) {
         struct index_slot slot = index->slots[kept] = index->slots[i];
         kept += slot.id_plus_one != 0;
     }
-    for (size_t i = 0; i < used; i++)
+    for (size_t i = 0; i < kept; i++)
         index_place(&grown, index->slots[i]);
     mem_free(index->slots);
     *index = grown;

@@ -41,7 +41,7 @@ static void add_run(struct tree *tree, struct tree_node *node)
     size_t length = (node->depth - 1) % RUN_LENGTH + 1;
     prof_id run[RUN_LENGTH] = {0};
     const struct tree_node *at = node;
-    for (size_t i = length; i-- > 0; at = at->parent == NO_ID ? NULL : &tree->nodes.items[at->parent])
+    for (size_t i = length; at && i-- > 0; at = at->parent == NO_ID ? NULL : &tree->nodes.items[at->parent])
         run[i] = at->frame;
     node->stack =
         stacks_append(&tree->profile->job, &tree->stacks, at ? at->stack : STACK_EMPTY, node->depth, false);

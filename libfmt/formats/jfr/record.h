@@ -20,7 +20,7 @@ void jfr_skip_values(const struct chunk *chunk, struct cursor *cursor, const str
 struct span jfr_read_string(struct chunk *chunk, struct cursor *cursor);
 
 /* Adds `count` entries to the type's pool. */
-void jfr_list_entries(const struct chunk *chunk, struct cursor *cursor, const struct jfr_type *type,
+void jfr_list_entries(const struct chunk *chunk, struct cursor *from, const struct jfr_type *type,
                       uint64_t count);
 
 struct cursor record_read_rest(const struct chunk *chunk, struct cursor cursor, size_t first, size_t count,

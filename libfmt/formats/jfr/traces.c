@@ -25,9 +25,11 @@ static bool traces_begin(struct trace_reader *reader, struct chunk_decoder *deco
                          const struct jfr_type *type)
 {
     size_t frames = field_named(type, "frames");
-    if (frames == NO_FIELD || !type->fields[frames].array || type->fields[frames].pooled)
-        return job_fail_at(decoder->chunk.job, PROF_ERR_UNSUPPORTED, decoder->chunk.offset,
-                           "this chunk's stack traces have no array of frames");
+    if (frames == NO_FIELD || !type->fields[frames].array || type->fields[frames].pooled) {
+        job_fail_at(decoder->chunk.job, PROF_ERR_UNSUPPORTED, decoder->chunk.offset,
+                    "this chunk's stack traces have no array of frames");
+        return false;
+    }
     bool marks = decoder->digest->intake->holds & PROF_HOLDS_TRUNCATION;
     *reader = (struct trace_reader){decoder, type, frames, marks ? field_named(type, "truncated") : NO_FIELD};
     table_clear(&decoder->runs);

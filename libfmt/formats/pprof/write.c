@@ -87,8 +87,9 @@ static void write_locations(struct pprof_writer *writer)
     const id_vec *ids = &writer->locations.ids;
     byte_vec lines = {0};
     for (size_t i = 0; i < ids->count; i++) {
-        prefetch(&writer->profile->frames
-                      .items[MIN(ids->items[MIN(i + 8, ids->count - 1)], writer->profile->frames.count)]);
+        prof_id soon = ids->items[MIN(i + 8, ids->count - 1)];
+        if (soon < writer->profile->frames.count)
+            prefetch(&writer->profile->frames.items[soon]);
         lines.count = 0;
         const prof_frame *frame = add_lines(writer, ids->items[i], &lines);
         uint8_t *start = sink_reserve(writer->sink, SHORT_RECORD + lines.count);
@@ -97,7 +98,7 @@ static void write_locations(struct pprof_writer *writer)
         uint8_t *out = put_number_field(start + 2, LOCATION_ID, i + 1);
         out = put_number_field(out, LOCATION_MAPPING, frame->mapping);
         out = put_number_field(out, LOCATION_ADDRESS, frame->address);
-        out = put_number_field(mempcpy(out, lines.items, lines.count), LOCATION_FOLDED,
+        out = put_number_field(mempcpy(out, span_of_bytes(&lines).text, lines.count), LOCATION_FOLDED,
                                (frame->flags & PROF_FRAME_FOLDED) != 0);
         sink_commit(writer->sink, close_record(start, PROFILE_LOCATION, out));
     }
