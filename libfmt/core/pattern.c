@@ -9,6 +9,7 @@ enum { STEP_LIMIT = 1000000, HEAP_LIMIT_KIB = 64 << 10, MAX_GROUPS = 16 };
 
 struct pattern {
     pcre2_code *code;
+    bool compiled; /* to machine code */
     char source[];
 };
 
@@ -24,8 +25,11 @@ struct pattern *pattern_new(struct job *job, const char *source, unsigned flags,
     PCRE2_SIZE offset;
     pattern->code = pcre2_compile((PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED, options, &code, &offset, NULL);
     if (pattern->code) {
+        size_t compiled_size = 0;
         if (flags & PATTERN_HOT)
             pcre2_jit_compile(pattern->code, PCRE2_JIT_COMPLETE);
+        pcre2_pattern_info(pattern->code, PCRE2_INFO_JITSIZE, &compiled_size);
+        pattern->compiled = compiled_size;
         return pattern;
     }
     PCRE2_UCHAR cause[160];
@@ -72,7 +76,9 @@ bool pattern_matches(struct job *job, struct matcher *matcher, const struct patt
     if (!job_ok(job) || !matcher_ready(job, matcher))
         return false;
     PCRE2_SPTR subject = (PCRE2_SPTR)text.text;
-    int code = pcre2_match(pattern->code, subject, text.length, 0, 0, matcher->data, matcher->limits);
+    /* pcre2_match spends longer on checking a name's UTF-8 than the compiled code does on matching it. */
+    int code = (pattern->compiled && span_is_ascii(text) ? pcre2_jit_match : pcre2_match)(
+        pattern->code, subject, text.length, 0, 0, matcher->data, matcher->limits);
     if (code == PCRE2_ERROR_JIT_STACKLIMIT)
         code =
             pcre2_match(pattern->code, subject, text.length, 0, PCRE2_NO_JIT, matcher->data, matcher->limits);

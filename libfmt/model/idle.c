@@ -1,43 +1,65 @@
 #include "model/idle.h"
 
 /* What a function matches of one rule; and, for a stack, how far it has come in that rule. */
-enum { HAS_FRAME = 1, HAS_WAITING = 2, HAS_UNLESS = 4, KNOWN = 8 };
+enum { HAS_FRAME = 1, HAS_WAITING = 2, HAS_UNLESS = 4 };
 
 struct rule_test {
     struct job *job;
     const prof_profile *profile;
-    struct pattern *patterns[3]; /* in the order of those bits */
     struct matcher matcher;
+    struct span *names; /* by string, for those that name a frame: with dots, as rules are written */
+    struct arena text;
     uint8_t *by_name, *by_frame;
-    byte_vec name;
 };
 
-static uint8_t test_name(struct rule_test *test, prof_id string)
+static prof_id name_of(const prof_profile *profile, size_t frame)
 {
-    if (test->by_name[string])
-        return test->by_name[string];
-    /* Rules are written with dots, for names as any producer or view spells them. */
-    struct span name = model_text(test->profile, string);
-    test->name.count = 0;
-    bytes_add(test->job, &test->name, name);
-    for (size_t i = 0; i < test->name.count; i++)
-        test->name.items[i] = test->name.items[i] == '/' ? '.' : test->name.items[i];
-    uint8_t bits = KNOWN;
-    for (size_t i = 0; i < COUNT_OF(test->patterns); i++)
-        if (test->patterns[i] &&
-            pattern_matches(test->job, &test->matcher, test->patterns[i], span_of_bytes(&test->name)))
-            bits |= 1 << i;
-    return test->by_name[string] = bits;
+    return profile->functions.items[profile->frames.items[frame].function].name;
 }
 
-static void test_stacks(struct rule_test *test, uint8_t *progress, uint8_t *idle)
+static void list_names(struct rule_test *test)
+{
+    for (size_t frame = 0; frame < test->profile->frames.count && job_ok(test->job); frame++) {
+        prof_id string = name_of(test->profile, frame);
+        struct span name = model_text(test->profile, string);
+        char *dotted =
+            test->names[string].text ? NULL : arena_copy(test->job, &test->text, name.text, name.length);
+        if (!dotted)
+            continue;
+        for (size_t i = 0; i < name.length; i++)
+            dotted[i] = (char)(dotted[i] == '/' ? '.' : dotted[i]);
+        test->names[string] = (struct span){dotted, name.length};
+    }
+}
+
+/* Gives the bit to each name that matches, and returns whether there is one. */
+static bool mark_names(struct rule_test *test, const char *source, uint8_t bit)
+{
+    struct pattern *pattern = source ? pattern_new(test->job, source, PATTERN_WHOLE | PATTERN_HOT, 0) : NULL;
+    bool any = false;
+    for (size_t i = 0; pattern && i < test->profile->strings.count; i++) {
+        if (test->names[i].text && pattern_matches(test->job, &test->matcher, pattern, test->names[i])) {
+            test->by_name[i] |= bit;
+            any = true;
+        }
+    }
+    pattern_free(pattern);
+    return any;
+}
+
+static void test_stacks(struct rule_test *test, const struct idle_rule *rule, uint8_t *progress,
+                        uint8_t *idle)
 {
     const prof_profile *profile = test->profile;
     memset(test->by_name, 0, profile->strings.count);
+    /* Most rules are for threads that a given program does not have. */
+    if (!mark_names(test, rule->frame, HAS_FRAME))
+        return;
+    mark_names(test, rule->waiting, HAS_WAITING);
+    mark_names(test, rule->unless, HAS_UNLESS);
     for (size_t frame = 0; frame < profile->frames.count; frame++)
-        test->by_frame[frame] =
-            test_name(test, profile->functions.items[profile->frames.items[frame].function].name);
-    unsigned needed = test->patterns[1] ? HAS_FRAME | HAS_WAITING : HAS_FRAME;
+        test->by_frame[frame] = test->by_name[name_of(profile, frame)];
+    unsigned needed = rule->waiting ? HAS_FRAME | HAS_WAITING : HAS_FRAME;
     for (prof_id stack = STACK_ROOTS; stack < profile->stacks.nodes.count; stack++) {
         size_t length;
         const prof_id *run = stack_run(&profile->stacks, stack, &length);
@@ -65,22 +87,16 @@ uint8_t *idle_stacks(struct job *job, const prof_profile *profile)
     }
     struct rule_test test = {.job = job,
                              .profile = profile,
+                             .names = mem_new(job, profile->strings.count, sizeof *test.names),
                              .by_name = mem_new(job, profile->strings.count, 1),
                              .by_frame = mem_new(job, profile->frames.count, 1)};
-    for (size_t i = 0; i < rules->idle.count && job_ok(job); i++) {
-        const char *sources[] = {rules->idle.items[i].frame, rules->idle.items[i].waiting,
-                                 rules->idle.items[i].unless};
-        for (size_t n = 0; n < COUNT_OF(sources); n++)
-            test.patterns[n] =
-                sources[n] ? pattern_new(job, sources[n], PATTERN_WHOLE | PATTERN_HOT, 0) : NULL;
-        if (idle && job_ok(job))
-            test_stacks(&test, progress, idle);
-        for (size_t n = 0; n < COUNT_OF(sources); n++)
-            pattern_free(test.patterns[n]);
-    }
+    list_names(&test);
+    for (size_t i = 0; idle && i < rules->idle.count && job_ok(job); i++)
+        test_stacks(&test, &rules->idle.items[i], progress, idle);
     rules_free(rules);
     matcher_free(&test.matcher);
-    vec_free(&test.name);
+    arena_free(&test.text);
+    mem_free(test.names);
     mem_free(test.by_name);
     mem_free(test.by_frame);
     mem_free(progress);
