@@ -127,8 +127,10 @@ static void filter_kind(struct filter *filter, const struct kind *from, struct t
         report_idle_share(filter, from);
     if (from->rows.count && !kind->rows.count)
         list_append(filter->emptied, sizeof filter->emptied, name);
-    /* A pprof keeps its columns even when they are empty. */
-    if (!kind->rows.count && !kind->columns[PROF_COUNT].position && !kind->columns[PROF_TOTAL].position)
+    /* A pprof keeps its columns even when they are empty. Showing classes must not change the default weight.
+     */
+    if (is_asked_for(options) && !kind->rows.count && !kind->columns[PROF_COUNT].position &&
+        !kind->columns[PROF_TOTAL].position)
         model_remove_kind(to, kind);
 }
 
