@@ -65,6 +65,20 @@ static void seed_detection(struct seeding *seeding, const struct examples *examp
     }
 }
 
+/* Deep stacks with a common root take paths of their own, and mutation does not come upon them. */
+static void seed_shared_roots(struct seeding *seeding)
+{
+    enum { STACKS = 40 };
+    prof_profile *profile = example_profile(seeding->job.context, STACKS);
+    prof_options options = {.size = sizeof options, .format = seeding->target};
+    prof_buffer bytes = {0};
+    require(profile, "no example");
+    if (prof_write(profile, prof_output_memory(&bytes), &options, NULL) == PROF_OK)
+        seed_from(seeding, prof_input_memory(bytes.data, bytes.length));
+    free(bytes.data);
+    prof_profile_free(profile);
+}
+
 static void seed_target(struct seeding *seeding)
 {
     struct examples examples = examples_collect(seeding->job.context, LARGEST_SEED);
@@ -81,6 +95,7 @@ static void seed_target(struct seeding *seeding)
         if (strcmp(example->format->name, seeding->target) == 0)
             seed_from(seeding, prof_input_memory(example->bytes.data, example->bytes.length));
     }
+    seed_shared_roots(seeding);
     globfree(&tables);
     examples_free(&examples);
 }
