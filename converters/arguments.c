@@ -188,6 +188,7 @@ const struct flag flags[] = {
     {"total", 0, NULL, "weigh by bytes or nanoseconds", DO(set_weight)},
     {"count", 0, NULL, "weigh by the number of samples", DO(set_weight)},
     {"value", 0, "COLUMN", "weigh by this column, such as alloc_space", OPTION(TEXT, value)},
+    {"raw-weights", 0, NULL, "add up what the events state, and estimate nothing", OPTION(SWITCH, raw_weights)},
     {"as", 0, "KIND", "what an input that does not say so measures", OPTION(TEXT, as_kind)},
 
     SECTION("Filters (a PATTERN is a regular expression for a whole name)"),
@@ -224,14 +225,23 @@ const struct flag flags[] = {
     {"rows", 0, "N", "the rows in each table (15; in JSON, all)", OPTION(NUMBER, rows)},
     {"peek", 0, "PATTERN", "the callers and callees of matching functions", OPTION(TEXT, peek)},
     {"top-k", 0, "PERCENT", "the hot set: the functions that make up this share\n(90 when comparing); with --depth, the stacks", DO(set_top_k)},
+    {"app", 0, "PATTERN", "the frames that are your own code", OPTION(PATTERNS, app)},
+    {"by", 0, "LABEL", "a table by this label's values", OPTION(TEXT, by)},
+    {"slowest", 0, "N", "the N longest single events", OPTION(NUMBER, slowest)},
     {"keep-idle", 0, NULL, "count a wall profile's idle threads too", OPTION(SWITCH, keep_idle)},
 
     SECTION("Comparing"),
     {"diff", 0, NULL, "compare BASE with NEW, each a file or a directory", DO(set_compares)},
     {"max-change", 0, "PERCENT", "exit with 3 if the hot set changed by more", DO(set_gate)},
     {"change-rule", 0, "RULE", "share: what its members gained (the default);\nart: how many of them are new, as Android counts", DO(set_change_rule)},
+    {"base-from", 0, "TIME", "with one input: where the span to compare with starts", OPTION(TEXT, base_from)},
+    {"base-to", 0, "TIME", "where that span ends", OPTION(TEXT, base_to)},
     {"no-scale", 0, NULL, "compare weights as they are, not shares of the total", OPTION(SWITCH, no_scale)},
     {"keep-hidden", 0, NULL, "keep the frames that the JVM marks as hidden", OPTION(SWITCH, keep_hidden)},
+
+    SECTION("A recording's events"),
+    {"events", 0, "LIST", "work on these event types: names, globs or all;\n-NAME leaves out", OPTION(LIST, events)},
+    {"keep-secrets", 0, NULL, "also the environment, properties and command lines", OPTION(SWITCH, keep_secrets)},
 
     SECTION("Flame graph"),
     {"title", 0, "TEXT", "the page's title (default: the input's name)", OPTION(TEXT, title)},

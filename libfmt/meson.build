@@ -1,5 +1,7 @@
 lz4 = dependency('liblz4', required: get_option('lz4'))
 zip = dependency('libzip', required: get_option('zip'))
+yajl = dependency('yajl', version: '>=2.1', required: get_option('json'))
+expat = dependency('expat', required: get_option('xml'))
 library_deps = [
   dependency('threads'),
   cc.find_library('m'),
@@ -11,6 +13,8 @@ library_deps = [
   dependency('libxxhash', version: '>=0.8').partial_dependency(compile_args: true, includes: true),
   lz4,
   zip,
+  yajl,
+  expat,
 ]
 
 # Each folder adds to `sources`, and formats add their names to `formats`.
@@ -18,9 +22,14 @@ sources = []
 formats = []
 subdir('core')
 subdir('io')
+subdir('rules')
 subdir('model')
-subdir('formats')
+subdir('jfr')
 subdir('ops')
+subdir('analysis')
+subdir('formats')
+subdir('render')
+subdir('convert')
 
 format_list = ''
 foreach name : formats

@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "core/rules.h"
+#include "rules/rules.h"
 
 enum { LIMIT_COUNT = PROF_LIMIT_EXPANDED + 1 };
 

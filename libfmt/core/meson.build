@@ -5,6 +5,5 @@ sources += files(
   'memory.c',
   'pattern.c',
   'pipeline.c',
-  'rules.c',
   'text.c',
 )

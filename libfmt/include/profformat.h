@@ -223,7 +223,16 @@ typedef struct prof_options {
     bool keep_hidden; /* prof_read_diff keeps the frames that the JVM marks as hidden */
     bool gate;        /* `max_change` is a limit */
     prof_change_rule change_rule;
-    double max_change; /* of the hot set, in percent */
+    double max_change;               /* of the hot set, in percent */
+    const char *base_from, *base_to; /* with one input: the span that `from` and `to` are compared with */
+
+    bool raw_weights; /* add up what a recording's events state, and estimate nothing */
+    bool
+        keep_secrets; /* with `events`: also the environment, properties, command lines and other processes */
+    uint32_t slowest; /* the report lists this many of the longest single events */
+    const char *by;   /* the report has a table by this label's values */
+    const char *app;  /* the frames that are the user's own; NULL is those that the rules do not know */
+    const char *events; /* work on these event types: names, globs or "all"; a leading '-' leaves out */
 } prof_options;
 
 /* clang-format off */
@@ -524,15 +533,17 @@ enum prof_holds {
     PROF_HOLDS_ADDRESSES = 1 << 8, /* addresses, mappings, inlining and system names */
     PROF_HOLDS_FUNCTION_FLAGS = 1 << 9,
     PROF_HOLDS_TRUNCATION = 1 << 10,
-    PROF_HOLDS_ALL = (1 << 11) - 1
+    PROF_HOLDS_TRACKS = 1 << 11, /* pauses and gauges */
+    PROF_HOLDS_ALL = (1 << 12) - 1
 };
 
 enum prof_format_flags {
-    PROF_FORMAT_BINARY = 1,     /* not for a terminal */
-    PROF_FORMAT_ARCHIVE = 2,    /* gets names as recorded, and every label */
-    PROF_FORMAT_FOR_PEOPLE = 4, /* weighs by totals, and gets the class as a leaf frame */
-    PROF_FORMAT_REPORT = 8,     /* ranks the functions of one kind, and only sums up the others */
-    PROF_FORMAT_UNREVERSES = 16 /* can turn reversed stacks back, so gets the truncated ones marked */
+    PROF_FORMAT_BINARY = 1,      /* not for a terminal */
+    PROF_FORMAT_ARCHIVE = 2,     /* gets names as recorded, and every label */
+    PROF_FORMAT_FOR_PEOPLE = 4,  /* weighs by totals, and gets the class as a leaf frame */
+    PROF_FORMAT_REPORT = 8,      /* ranks the functions of one kind, and only sums up the others */
+    PROF_FORMAT_UNREVERSES = 16, /* can turn reversed stacks back, so gets the truncated ones marked */
+    PROF_FORMAT_RAW_NAMES = 32   /* gets names as recorded */
 };
 
 typedef struct prof_source prof_source; /* the unpacked bytes of an input */
@@ -558,6 +569,8 @@ typedef struct prof_format {
     prof_status (*write)(prof_sink *sink, const prof_profile *profile, const prof_options *options);
     /* Whether an existing file in this format may be replaced. NULL means always. */
     bool (*replaceable)(prof_source *source);
+    /* For a format that is recognised but not read: one line that names it, and says what to do instead. */
+    const char *refusal;
 } prof_format;
 
 /* Adds a format, which wins ties against earlier ones. Its strings must outlive the context. */

@@ -1,4 +1,6 @@
 sources += files(
+  'decimal.c',
+  'json_string.c',
   'pack.c',
   'sink.c',
   'source.c',
@@ -7,4 +9,7 @@ sources += files(
 )
 if zip.found()
   sources += files('unzip.c')
+endif
+if yajl.found()
+  sources += files('json.c', 'json_tokens.c')
 endif

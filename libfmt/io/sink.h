@@ -12,6 +12,8 @@ struct prof_sink {
     byte_vec block;
     struct packer *packer; /* NULL if blocks go straight to the target */
     struct target target;
+    size_t kind; /* with `role`, the column that was chosen for the writer */
+    prof_column_role role;
 };
 
 /* Call sink_close afterwards, whatever this returns. */

@@ -185,10 +185,38 @@ void copy_header(struct copy *copy)
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         *strings[i] = copy_string(copy, *strings[i]);
     copy->to->format = from->format;
+    copy_notes_and_mappings(copy);
+}
+
+void copy_notes_and_mappings(struct copy *copy)
+{
+    const prof_profile *from = copy->from;
     for (size_t i = 0; i < from->comments.count; i++)
         model_comment(copy->to, model_text(from, from->comments.items[i]));
+    for (size_t i = 0; i < from->facts.count; i++) {
+        const struct fact *fact = &from->facts.items[i];
+        model_add_fact(copy->to, fact->type, model_text(from, fact->kind), model_text(from, fact->subject),
+                       fact->values[0], fact->values[1]);
+    }
     for (prof_id mapping = 1; mapping < from->mappings.count; mapping++)
         copy_mapping(copy, mapping);
+}
+
+void copy_tracks(struct copy *copy, prof_id source, int64_t first, int64_t end)
+{
+    for (size_t t = 0; (copy->to->intake.holds & PROF_HOLDS_TRACKS) && t < copy->from->tracks.count; t++) {
+        const struct track *track = &copy->from->tracks.items[t];
+        prof_id name = copy_string(copy, track->name), own_source = copy_string(copy, track->source);
+        bool always = span_is(model_text(copy->from, track->name), TRACK_CPUS);
+        for (size_t i = 0; i < track->points.count; i++) {
+            struct track_point point = track->points.items[i];
+            struct timed_sample part = {.time = point.time, .length = point.length};
+            if (always || sample_cut(&part, first, end))
+                model_add_point(copy->to, name, own_source ? own_source : source,
+                                (struct track_point){part.time, part.length, point.value,
+                                                     copy_string(copy, point.cause)});
+        }
+    }
 }
 
 struct kind *copy_kind(struct copy *copy, const struct kind *from)
@@ -265,14 +293,14 @@ static void copy_timed(struct copy *copy, const struct kind *from, struct kind *
     for (struct times_reader reader = times_begin(&from->times); job_ok(job) && times_next(&reader);) {
         struct timed_sample sample = reader.sample;
         prof_sample placed;
-        if (edits->by_time && (sample.time < edits->first || sample.time > edits->last))
+        if (edits->by_time && !sample_cut(&sample, edits->first, saturating_add(edits->last, 1)))
             continue;
         if (!rows[sample.row])
             rows[sample.row] = 2 + (place_row(copy, &from->rows.items[sample.row], edits, &placed)
                                         ? model_row(copy->to, to, placed.stack, placed.labels)
                                         : NO_ID);
         sample.row = rows[sample.row] - 2;
-        scale_values(reader.sample.values, edits->factors, sample.values);
+        scale_values(sample.values, edits->factors, sample.values);
         model_add_to_row(copy->to, to, sample);
     }
     mem_free(rows);

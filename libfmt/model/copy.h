@@ -27,8 +27,12 @@ prof_id copy_labels(struct copy *copy, prof_id set);
 /* Copies every stack in one pass, which is quicker than asking for most of them one by one. */
 void copy_all_stacks(struct copy *copy);
 
-/* The header, the comments and, so that they keep their order, the mappings. */
+/* The header, and all that the next call copies. */
 void copy_header(struct copy *copy);
+/* The comments, the facts and, so that they keep their order, the mappings. */
+void copy_notes_and_mappings(struct copy *copy);
+/* The part of each track from `first` up to `end`. Tracks that have no source get this one. */
+void copy_tracks(struct copy *copy, prof_id source, int64_t first, int64_t end);
 /* Adds a kind like `from`, without samples. NULL on failure. */
 struct kind *copy_kind(struct copy *copy, const struct kind *from);
 

@@ -105,3 +105,12 @@ uint8_t *idle_stacks(struct job *job, const prof_profile *profile)
     mem_free(idle);
     return NULL;
 }
+
+uint8_t *idle_rows(struct job *job, const prof_profile *profile, const struct kind *kind)
+{
+    uint8_t *stacks = idle_stacks(job, profile), *rows = stacks ? mem_new(job, kind->rows.count, 1) : NULL;
+    for (size_t i = 0; rows && i < kind->rows.count; i++)
+        rows[i] = stacks[kind->rows.items[i].stack];
+    mem_free(stacks);
+    return rows;
+}

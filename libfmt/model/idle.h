@@ -10,4 +10,7 @@
 /* Returns, for each stack of the profile, 1 if it is idle. The caller frees it. NULL on failure. */
 uint8_t *idle_stacks(struct job *job, const prof_profile *profile);
 
+/* Returns, for each row of the kind, 1 if it is idle. The caller frees it. NULL on failure. */
+uint8_t *idle_rows(struct job *job, const prof_profile *profile, const struct kind *kind);
+
 #endif

@@ -1,4 +1,5 @@
 /* Kinds, and the names of their columns. */
+#include "io/sink.h"
 #include "model/model.h"
 
 /* Kinds are found by a scan, so their number needs a bound. */
@@ -192,4 +193,37 @@ bool model_group_columns(prof_profile *profile, struct named_column *columns, si
             kind->period = MAX(profile->header.period, 0);
     }
     return job_ok(&profile->job);
+}
+
+struct weight weight_of_input(const prof_profile *profile)
+{
+    struct weight last = {0};
+    if (profile->header.default_column)
+        last.kind =
+            model_find_column(profile, model_text(profile, profile->header.default_column), &last.role);
+    if (last.kind)
+        return last;
+    for (size_t i = 0; i < profile->kinds.count; i++) {
+        const struct kind *kind = profile->kinds.items[i];
+        for (prof_column_role role = PROF_COUNT; role <= PROF_TOTAL; role++) {
+            /* Without an order of columns, the first kind leads. */
+            uint32_t position = kind->columns[role].position,
+                     best = last.kind ? weight_column(last)->position : 0;
+            if (kind->columns[role].present &&
+                (!last.kind || position > best || (last.kind == kind && !best)))
+                last = (struct weight){kind, role};
+        }
+    }
+    return last;
+}
+
+struct weight weight_to_write(const prof_sink *sink, const prof_profile *profile)
+{
+    return (struct weight){profile->kinds.items[sink->kind], sink->role};
+}
+
+bool weight_needs_naming(const prof_profile *profile, const prof_options *options)
+{
+    return profile->header.default_column || options->value || options->weight ||
+           !weight_column(weight_of_input(profile))->position;
 }

@@ -5,9 +5,11 @@
 #ifndef MODEL_MODEL_H
 #define MODEL_MODEL_H
 
-#include "core/rules.h"
+#include "model/facts.h"
 #include "model/times.h"
+#include "model/tracks.h"
 #include "model/walk.h"
+#include "rules/rules.h"
 
 #define NO_STACK_NAME "[no_stack]"
 #define TRUNCATED_NAME "[truncated]"
@@ -15,12 +17,15 @@
 /* The labels that the library gives a meaning. */
 #define LABEL_THREAD "thread"
 #define LABEL_THREAD_ID "thread_id"
-#define LABEL_POOL "pool"        /* derived from `thread` */
-#define LABEL_STATE "state"      /* RUNNABLE, SLEEPING, ...: without the prefix STATE_ */
-#define LABEL_CLASS "class"      /* dotted, and `byte[]` for an array */
-#define LABEL_SOURCE "source"    /* the input that a sample came from */
-#define LABEL_ADDRESS "address"  /* of a native allocation; read only to find leaks */
-#define LABEL_BASE "pprof::base" /* "true" on the negated samples of a comparison's base */
+#define LABEL_POOL "pool"         /* derived from `thread` */
+#define LABEL_STATE "state"       /* RUNNABLE, SLEEPING, ...: without the prefix STATE_ */
+#define LABEL_CLASS "class"       /* dotted, and `byte[]` for an array */
+#define LABEL_SOURCE "source"     /* the input that a sample came from */
+#define LABEL_ADDRESS "address"   /* of a native allocation; read only to find leaks */
+#define LABEL_ENDPOINT "endpoint" /* host:port of socket I/O */
+#define LABEL_PATH "path"         /* of file I/O */
+#define LABEL_OWNER "owner"       /* the thread that held a lock */
+#define LABEL_BASE "pprof::base"  /* "true" on the negated samples of a comparison's base */
 
 /*
  * What a profile takes in. The adding calls apply it, so a reader may add all it knows, and looks here only
@@ -29,12 +34,13 @@
 struct intake {
     uint32_t holds; /* prof_holds */
     bool stable_names;
-    unsigned label_origins; /* a bit for each prof_label_origin that is kept */
-    const char *labels;     /* a list of more labels to keep; `pool` is derived if it is here */
-    bool pool_for_thread;   /* a recorded `thread` becomes `pool` */
-    const char *kinds;      /* a list of the kinds that will be used, or NULL for all */
-    bool default_kind_only; /* only cpu will be used, else wall, else the default kind */
-    bool leaks;             /* native allocations need their addresses, and the frees their kind */
+    unsigned label_origins;      /* a bit for each prof_label_origin that is kept */
+    const char *labels;          /* a list of more labels to keep; `pool` is derived if it is here */
+    bool pool_for_thread;        /* a recorded `thread` becomes `pool` */
+    const char *kinds;           /* a list of the kinds that will be used, or NULL for all */
+    bool default_kind_only;      /* only cpu will be used, else wall, else the default kind */
+    bool leaks;                  /* native allocations need their addresses, and the frees their kind */
+    const prof_profile *counted; /* NULL, or a profile whose origins must not be counted again */
 };
 
 #define ALL_LABEL_ORIGINS 7u
@@ -89,6 +95,8 @@ struct prof_profile {
     const char *format; /* of the input, or "" */
     struct header header;
     TABLE(prof_id) comments;
+    TABLE(struct fact) facts;
+    TABLE(struct track) tracks;
     /* While it is one input: a mark for each part of a recording, the same in any file that has that part. */
     VEC(uint64_t) pieces;
 
@@ -155,7 +163,7 @@ struct span model_frame_name(const prof_profile *profile, const prof_frame *fram
 /* The name as the rules for this scope leave it, whatever the intake says. */
 prof_id model_stable_name(prof_profile *profile, prof_id name, enum name_scope scope);
 
-/* Adds it unless the profile has it already. */
+/* Adds it unless the profile has it already. A mark becomes a fact instead. */
 void model_comment(prof_profile *profile, struct span text);
 /* Tells the user, in a warning and in the profile's comments, of something that the profile lacks. */
 void model_report_loss(prof_profile *profile, const char *format, ...) PRINTF_LIKE(2);
@@ -227,6 +235,8 @@ void model_rows(prof_profile *profile, struct row_request *requests, size_t coun
 /* A `time` of 0 means none. */
 bool model_add_to_row(prof_profile *profile, struct kind *kind, struct timed_sample sample);
 bool model_add(prof_profile *profile, struct kind *kind, prof_sample sample);
+/* A sample that lasts `length` nanoseconds from its time. */
+bool model_add_span(prof_profile *profile, struct kind *kind, prof_sample sample, int64_t length);
 /* Samples that wait to be added side by side, for readers of many distinct ones. Starts out zeroed. */
 struct sample_batch {
     size_t count;
@@ -259,5 +269,29 @@ static inline struct sample_reader samples_begin(const struct kind *kind)
 }
 
 bool samples_next(struct sample_reader *reader, prof_sample *sample);
+
+/* How long the sample that was given last lasts; 0 for a moment, and for a row. */
+static inline int64_t samples_length(const struct sample_reader *reader)
+{
+    return reader->times.sample.length;
+}
+
+/* One column of one kind. */
+struct weight {
+    const struct kind *kind;
+    prof_column_role role;
+};
+
+static inline const struct column *weight_column(struct weight weight)
+{
+    return &weight.kind->columns[weight.role];
+}
+
+/* The column that the input says to show, else its last. The kind is NULL if there is none. */
+struct weight weight_of_input(const prof_profile *profile);
+/* For a writer: the column that it writes if it holds one, or else the one that it names as the default. */
+struct weight weight_to_write(const prof_sink *sink, const prof_profile *profile);
+/* False for a pprof that names no default column, unless the options choose one: it stays as it was. */
+bool weight_needs_naming(const prof_profile *profile, const prof_options *options);
 
 #endif

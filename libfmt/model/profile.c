@@ -54,6 +54,10 @@ void prof_profile_free(prof_profile *profile)
         model_remove_kind(profile, profile->kinds.items[profile->kinds.count - 1]);
     vec_free(&profile->kinds);
     table_free(&profile->comments);
+    table_free(&profile->facts);
+    for (size_t i = 0; i < profile->tracks.count; i++)
+        vec_free(&profile->tracks.items[i].points);
+    table_free(&profile->tracks);
     vec_free(&profile->pieces);
     table_free(&profile->strings);
     table_free(&profile->mappings);
@@ -268,6 +272,8 @@ prof_id model_stack(prof_profile *profile, const prof_id *frames, size_t depth, 
 
 void model_comment(prof_profile *profile, struct span text)
 {
+    if (model_take_mark(profile, text))
+        return;
     prof_id comment = model_string(profile, text);
     (void)table_intern(&profile->job, &profile->comments, &comment, sizeof comment);
 }

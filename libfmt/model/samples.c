@@ -58,11 +58,40 @@ bool model_add_to_row(prof_profile *profile, struct kind *kind, struct timed_sam
     return true;
 }
 
-bool model_add(prof_profile *profile, struct kind *kind, prof_sample sample)
+bool model_add_span(prof_profile *profile, struct kind *kind, prof_sample sample, int64_t length)
 {
     uint32_t row = model_row(profile, kind, sample.stack, sample.labels);
-    return model_add_to_row(profile, kind,
-                            (struct timed_sample){row, sample.time, {sample.values[0], sample.values[1]}});
+    return model_add_to_row(
+        profile, kind, (struct timed_sample){row, sample.time, {sample.values[0], sample.values[1]}, length});
+}
+
+bool model_add(prof_profile *profile, struct kind *kind, prof_sample sample)
+{
+    return model_add_span(profile, kind, sample, 0);
+}
+
+/* The part of a value that falls before `elapsed`. Rounding up gives a count of 1 to the sample's start. */
+static int64_t share_before(int64_t value, __int128 elapsed, int64_t length)
+{
+    int64_t size = (int64_t)(((value < 0 ? -(__int128)value : value) * elapsed + length - 1) / length);
+    return value < 0 ? -size : size;
+}
+
+/* Each part is the difference of two running shares, so the parts of windows that tile add up exactly. */
+bool sample_cut(struct timed_sample *sample, int64_t first, int64_t end)
+{
+    if (sample->length <= 0)
+        return sample->time >= first && sample->time < end;
+    __int128 from = MAX((__int128)first - sample->time, 0),
+             to = MIN((__int128)end - sample->time, sample->length);
+    if (from >= to)
+        return false;
+    for (int role = PROF_COUNT; role <= PROF_TOTAL; role++)
+        sample->values[role] = share_before(sample->values[role], to, sample->length) -
+                               share_before(sample->values[role], from, sample->length);
+    sample->time += (int64_t)from;
+    sample->length = (int64_t)(to - from);
+    return true;
 }
 
 void model_add_later(prof_profile *profile, struct sample_batch *batch, struct kind *kind, prof_sample sample)
@@ -124,7 +153,7 @@ bool model_edit_samples(prof_profile *profile, struct kind *kind, sample_edit_fn
     struct sample_reader reader = samples_begin(&old);
     for (prof_sample sample; job_ok(&profile->job) && samples_next(&reader, &sample);)
         if (edit(profile, &sample, user))
-            model_add(profile, kind, sample);
+            model_add_span(profile, kind, sample, samples_length(&reader));
     table_free(&old.rows);
     times_free(&old.times);
     return job_ok(&profile->job);

@@ -1,4 +1,4 @@
-/* Each sample's row, time and values, packed to about six bytes. */
+/* Each sample's row, time, length and values, packed to about six bytes. */
 #ifndef MODEL_TIMES_H
 #define MODEL_TIMES_H
 
@@ -8,6 +8,7 @@ struct timed_sample {
     uint32_t row;
     int64_t time;
     int64_t values[2];
+    int64_t length; /* of a sample that lasts, such as a wait; 0 for a moment */
 };
 
 /* Starts out zeroed. Samples stay in the order of adding, which need not be that of time. */
@@ -19,17 +20,21 @@ struct times {
 
 static inline bool times_add(struct job *job, struct times *times, struct timed_sample sample)
 {
-    if (!vec_reserve(job, &times->bytes, 4 * VARINT_SIZE))
+    if (!vec_reserve(job, &times->bytes, 5 * VARINT_SIZE))
         return false;
     bool count_changed = sample.values[PROF_COUNT] != times->last.values[PROF_COUNT];
     bool total_changed = sample.values[PROF_TOTAL] != times->last.values[PROF_TOTAL];
+    bool length_changed = sample.length != times->last.length;
     uint8_t *out = times->bytes.items + times->bytes.count;
-    out = put_varint(out, (uint64_t)sample.row << 2 | (unsigned)count_changed << 1 | total_changed);
+    out = put_varint(out, (uint64_t)sample.row << 3 | (unsigned)length_changed << 2 |
+                              (unsigned)count_changed << 1 | total_changed);
     out = put_varint(out, zigzag((int64_t)((uint64_t)sample.time - (uint64_t)times->last.time)));
     if (count_changed)
         out = put_varint(out, zigzag(sample.values[PROF_COUNT]));
     if (total_changed)
         out = put_varint(out, zigzag(sample.values[PROF_TOTAL]));
+    if (length_changed)
+        out = put_varint(out, (uint64_t)sample.length);
     times->bytes.count = (size_t)(out - times->bytes.items);
     times->count++;
     times->last = sample;
@@ -65,13 +70,18 @@ static inline bool times_next(struct times_reader *reader)
         return false;
     struct timed_sample *sample = &reader->sample;
     uint64_t head = cursor_varint(&reader->cursor);
-    sample->row = (uint32_t)(head >> 2);
+    sample->row = (uint32_t)(head >> 3);
     sample->time = (int64_t)((uint64_t)sample->time + (uint64_t)unzigzag(cursor_varint(&reader->cursor)));
     if (head & 2)
         sample->values[PROF_COUNT] = unzigzag(cursor_varint(&reader->cursor));
     if (head & 1)
         sample->values[PROF_TOTAL] = unzigzag(cursor_varint(&reader->cursor));
+    if (head & 4)
+        sample->length = (int64_t)cursor_varint(&reader->cursor);
     return true;
 }
+
+/* Cuts a sample to the part from `first` up to, but not including, `end`. Returns false if there is none. */
+bool sample_cut(struct timed_sample *sample, int64_t first, int64_t end);
 
 #endif

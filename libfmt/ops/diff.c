@@ -1,22 +1,12 @@
-#include "ops/diff.h"
+#include "model/sides.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "analysis/weight.h"
 #include "model/check.h"
-#include "model/weight.h"
 #include "ops/filter.h"
 #include "ops/merge.h"
-
-prof_id diff_key(const prof_profile *profile)
-{
-    prof_id key = model_find_string(profile, span_of(LABEL_BASE));
-    for (size_t k = 0; key != NO_ID && k < profile->kinds.count; k++)
-        for (size_t i = 0; i < profile->kinds.items[k]->rows.count; i++)
-            if (diff_side(profile, key, &profile->kinds.items[k]->rows.items[i]) == BASE)
-                return key;
-    return NO_ID;
-}
 
 /* Finds the kind that an output with one weight would take, of those that both sides have. */
 static bool find_common_kind(const prof_profile *base, const prof_profile *changed, bool skipped,

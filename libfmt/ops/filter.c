@@ -1,10 +1,10 @@
 #include "ops/filter.h"
 
+#include "analysis/prune.h"
+#include "analysis/weight.h"
 #include "model/check.h"
 #include "model/idle.h"
-#include "model/weight.h"
 #include "ops/clock.h"
-#include "ops/prune.h"
 #include "ops/select.h"
 #include "ops/view.h"
 
@@ -158,6 +158,7 @@ static void run_filter(struct filter *filter, const struct plan *plan)
     copy_header(&filter->copy);
     if (clock_window(job, &from->header, options, &window))
         clock_narrow(&to->header, window);
+    copy_tracks(&filter->copy, 0, window.first, saturating_add(window.last, 1));
     filter->selection = selection_new(job, from, options);
     filter->view = view_new(&filter->copy, options, plan->class_leaf);
     bool folds_idle = plan->folds_idle && model_find_kind(from, span_of("wall"));

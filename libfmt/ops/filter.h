@@ -2,7 +2,7 @@
 #ifndef OPS_FILTER_H
 #define OPS_FILTER_H
 
-#include "ops/plan.h"
+#include "convert/plan.h"
 
 /* Finds bad patterns and times before any input is read. */
 bool filter_check_options(struct job *job, const prof_options *options);

@@ -6,12 +6,6 @@
 #include "model/copy.h"
 #include "model/units.h"
 
-static int64_t saturating_add(int64_t a, int64_t b)
-{
-    int64_t sum;
-    return __builtin_add_overflow(a, b, &sum) ? INT64_MAX : sum;
-}
-
 static void merge_period(struct copy *copy)
 {
     struct header *to = &copy->to->header;
@@ -51,10 +45,7 @@ static void merge_header(struct copy *copy)
     const char *skipped = model_text(other, from->skipped).text;
     for (struct span name; list_next(&skipped, &name);)
         model_note_skipped(profile, name);
-    for (size_t i = 0; i < other->comments.count; i++)
-        model_comment(profile, model_text(other, other->comments.items[i]));
-    for (prof_id mapping = 1; mapping < other->mappings.count; mapping++)
-        copy_mapping(copy, mapping);
+    copy_notes_and_mappings(copy);
 }
 
 static int64_t power_of_ten(uint32_t exponent)
@@ -209,6 +200,16 @@ static void forget_column_order(prof_profile *profile)
             profile->kinds.items[i]->columns[PROF_TOTAL].position = 0;
 }
 
+/* The gauges of two processes must not run together, so inputs without a name are told apart by number. */
+static prof_id source_of_tracks(struct copy *copy, bool first)
+{
+    char number[DECIMAL_SIZE];
+    if (copy->source || first || !copy->from->tracks.count)
+        return copy->source;
+    text_decimal(number, copy->to->header.inputs, 0);
+    return model_cstring(copy->to, number);
+}
+
 bool merge_profile(prof_profile *profile, const prof_profile *other, const char *source)
 {
     struct copy copy;
@@ -216,6 +217,7 @@ bool merge_profile(prof_profile *profile, const prof_profile *other, const char 
     if (copy_begin(&copy, other, profile)) {
         copy.source = source ? model_cstring(profile, source) : 0;
         (first ? copy_header : merge_header)(&copy);
+        copy_tracks(&copy, source_of_tracks(&copy, first), INT64_MIN, INT64_MAX);
         if (!other->header.skipped)
             copy_all_stacks(&copy);
     }

@@ -1,7 +1,7 @@
 /* Recordings built to pass a limit. */
 #include "faults.h"
 
-#include "../jfr/builder.h"
+#include "../formats/jfr/builder.h"
 #include "formats/jfr/jfr.h"
 
 enum { SAMPLE = FIRST_FREE, THREAD, REFERENCES = 300, LEVELS = 100000 };

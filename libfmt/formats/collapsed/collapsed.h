@@ -2,7 +2,7 @@
 #ifndef FORMATS_COLLAPSED_H
 #define FORMATS_COLLAPSED_H
 
-#include "formats/table.h"
+#include "formats/bids.h"
 #include "model/model.h"
 
 /* The letter of each frame type's suffix, as in _[j]; 0 where there is none. */

@@ -6,9 +6,8 @@
 #include <stdlib.h>
 
 #include "formats/collapsed/collapsed.h"
+#include "model/sides.h"
 #include "model/stack_map.h"
-#include "model/weight.h"
-#include "ops/diff.h"
 
 struct writer {
     struct job *job;
@@ -309,9 +308,7 @@ static void write_lines(struct writer *writer, prof_sink *sink)
 prof_status collapsed_write(prof_sink *sink, const prof_profile *profile, const prof_options *options)
 {
     struct job *job = sink->job;
-    struct weight weight;
-    if (!weight_choose(job, profile, options, false, &weight))
-        return job_status(job);
+    struct weight weight = weight_to_write(sink, profile);
     struct writer writer = {
         .job = job,
         .profile = profile,

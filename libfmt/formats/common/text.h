@@ -2,7 +2,7 @@
 #ifndef FORMATS_COMMON_TEXT_H
 #define FORMATS_COMMON_TEXT_H
 
-#include "formats/table.h"
+#include "formats/bids.h"
 #include "model/model.h"
 
 enum { MICROSECOND = 1000, MILLISECOND = 1000000, SECOND = 1000000000 };

@@ -3,7 +3,7 @@
 #define FORMATS_JFR_DECODER_H
 
 #include "formats/jfr/digest.h"
-#include "formats/jfr/record.h"
+#include "jfr/record.h"
 
 enum { TOTAL_FIELDS = 4, EXTRA_LABELS = 8 };
 

@@ -2,7 +2,7 @@
 #ifndef FORMATS_JFR_H
 #define FORMATS_JFR_H
 
-#include "formats/table.h"
+#include "formats/bids.h"
 #include "model/model.h"
 
 #define JFR_MAGIC "FLR" /* with its NUL */

@@ -1,7 +1,7 @@
 /* The JSON form. Each message is turned into the binary one, as the schema directs, and read as that. */
-#include "formats/common/json.h"
-#include "formats/common/decimal.h"
+#include "io/json.h"
 #include "formats/otlp/reader.h"
+#include "io/decimal.h"
 
 /* The schema is this deep, an array of values included. Arrays within arrays are skipped. */
 enum { MAX_DEPTH = 8 };

@@ -2,7 +2,7 @@
 #ifndef FORMATS_OTLP_H
 #define FORMATS_OTLP_H
 
-#include "formats/table.h"
+#include "formats/bids.h"
 #include "io/protobuf.h"
 #include "model/model.h"
 #include "schemas/otlp.pb-c.h"

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "formats/otlp/writer.h"
-#include "model/weight.h"
 
 enum { SCOPE_ATTRIBUTES = 3 };
 
@@ -173,9 +172,9 @@ static void describe_column(struct output *output, struct output_column *column,
     for (size_t i = 0; i < COUNT_OF(notes); i++)
         if (notes[i].label.text || notes[i].label.number)
             add_attribute(output, column, notes[i].key, otlp_value(writer, &notes[i].label, 1, false));
-    if (profile->comments.count)
+    if (model_note_count(profile))
         add_attribute(output, column, KEY_COMMENT,
-                      otlp_value(writer, comments, profile->comments.count, true));
+                      otlp_value(writer, comments, model_note_count(profile), true));
     if (own->scale)
         job_warn(output->job, "OTLP has no fractions, so each value of '%.*s' is multiplied by 10^%u",
                  SPAN_ARGS(model_text(profile, own->name)), own->scale);
@@ -185,7 +184,7 @@ static void describe_scope(struct output *output, prof_id default_column)
 {
     const prof_profile *profile = output->profile;
     size_t count = output->columns.count;
-    prof_label *values = mem_new(output->job, MAX(count, profile->comments.count), sizeof *values);
+    prof_label *values = mem_new(output->job, MAX(count, model_note_count(profile)), sizeof *values);
     if (!values)
         return;
     Otlp__Scope scope = OTLP__SCOPE__INIT;
@@ -201,8 +200,8 @@ static void describe_scope(struct output *output, prof_id default_column)
                            otlp_value(&output->writer, &(prof_label){.text = default_column}, 1, false));
     bytes_wrap_field(output->job, &output->scope, GROUP_HEAD, 0);
 
-    for (size_t i = 0; i < profile->comments.count; i++)
-        values[i] = (prof_label){.text = profile->comments.items[i]};
+    for (size_t i = 0; i < model_note_count(profile); i++)
+        values[i] = (prof_label){.text = *model_note(profile, i)};
     for (size_t i = 0; i < count; i++)
         describe_column(output, &output->columns.items[i], values);
     mem_free(values);
@@ -283,10 +282,7 @@ static void write_data(struct output *output, prof_sink *sink, struct weight sho
 prof_status otlp_write(prof_sink *sink, const prof_profile *profile, const prof_options *options)
 {
     struct job *job = sink->job;
-    struct weight shown = weight_of_input(profile);
-    bool chosen = !weight_column(shown)->position || options->value || options->weight;
-    if (chosen && !weight_choose(job, profile, options, true, &shown))
-        return job_status(job);
+    struct weight shown = weight_to_write(sink, profile);
     struct output output = {
         .job = job,
         .profile = profile,
@@ -295,7 +291,7 @@ prof_status otlp_write(prof_sink *sink, const prof_profile *profile, const prof_
         .end = profile->header.end,
     };
     if (otlp_writer_init(&output.writer, job, profile))
-        write_data(&output, sink, shown, chosen || profile->header.default_column);
+        write_data(&output, sink, shown, weight_needs_naming(profile, options));
     for (size_t i = 0; output.listings && i < profile->kinds.count; i++) {
         struct listing *listing = &output.listings[i];
         void *blocks[] = {listing->rows,  listing->first_row, listing->first_event,

@@ -17,7 +17,7 @@ static uint32_t use(struct writer *writer, enum block_type table, prof_id id)
 static size_t item_count(const struct writer *writer, enum block_type table)
 {
     return table == BLOCK_HEADER     ? 1
-           : table == BLOCK_COMMENTS ? writer->profile->comments.count
+           : table == BLOCK_COMMENTS ? model_note_count(writer->profile)
            : table == BLOCK_KINDS    ? writer->profile->kinds.count
                                      : writer->tables[table].ids.count;
 }
@@ -53,7 +53,7 @@ static void find_records(const struct writer *writer, enum block_type table, siz
         records->first = &profile->header;
         break;
     case BLOCK_COMMENTS:
-        records->first = &profile->comments.items[id];
+        records->first = model_note(profile, id);
         break;
     case BLOCK_KINDS:
         records->kind = describe_kind(writer, profile->kinds.items[id]);

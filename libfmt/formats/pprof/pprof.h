@@ -1,7 +1,7 @@
 #ifndef FORMATS_PPROF_H
 #define FORMATS_PPROF_H
 
-#include "formats/table.h"
+#include "formats/bids.h"
 #include "io/protobuf.h"
 #include "model/model.h"
 #include "schemas/profile.pb-c.h"

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "formats/pprof/writer.h"
-#include "model/weight.h"
 
 /* Strings that the profile lacks. They get ids past its own. */
 struct extra_strings {
@@ -193,8 +192,8 @@ static void write_header(struct pprof_writer *writer, struct extra_strings *extr
     Pprof__Profile header = PPROF__PROFILE__INIT;
     Pprof__ValueType period_type = PPROF__VALUE_TYPE__INIT;
     VEC(int64_t) comments = {0};
-    for (size_t i = 0; i < profile->comments.count; i++)
-        vec_push(job, &comments, string_number(writer, profile->comments.items[i]));
+    for (size_t i = 0; i < model_note_count(profile); i++)
+        vec_push(job, &comments, string_number(writer, *model_note(profile, i)));
     for (size_t i = 0; i < writer->columns.count; i++) {
         struct pprof_column place = writer->columns.items[i];
         const struct column *column = &profile->kinds.items[place.kind]->columns[place.role];
@@ -241,15 +240,7 @@ static void write_strings(struct pprof_writer *writer, const struct extra_string
 prof_status pprof_write(prof_sink *sink, const prof_profile *profile, const prof_options *options)
 {
     struct job *job = sink->job;
-    struct weight shown = weight_of_input(profile);
-    bool keep_default = weight_column(shown)->position && !options->value && !options->weight;
-    if (!keep_default && !weight_choose(job, profile, options, true, &shown))
-        return job_status(job);
-
-    /* Of a kind that the rules lack, only the default column can tell what collapsed text would take. */
-    if (!keep_default && !model_kind_rule(profile, shown.kind))
-        weight_choose(job, profile, options, false, &shown);
-
+    struct weight shown = weight_to_write(sink, profile);
     struct pprof_writer writer = {.sink = sink, .job = job, .profile = profile};
     struct extra_strings extra = {0};
     for (size_t i = 0; i < profile->frames.count; i++)
@@ -258,7 +249,7 @@ prof_status pprof_write(prof_sink *sink, const prof_profile *profile, const prof
     if (vec_extend(job, &writer.strings.numbers, profile->strings.count) &&
         vec_extend(job, &writer.functions.numbers, profile->functions.count) &&
         vec_extend(job, &writer.locations.numbers, profile->frames.count) && job_ok(job)) {
-        write_header(&writer, &extra, shown, !keep_default || profile->header.default_column);
+        write_header(&writer, &extra, shown, weight_needs_naming(profile, options));
         pprof_write_samples(&writer);
         write_mappings(&writer);
         write_locations(&writer);

@@ -1,6 +1,5 @@
 /* The JFR writer: chunks and their events. */
 #include "formats/jfr/write/writer.h"
-#include "model/weight.h"
 
 /* A chunk's header has its size, so a chunk is held whole. */
 enum { CHUNK_SIZE = 16 << 20 };
@@ -76,9 +75,9 @@ static void begin_chunk(struct recording *recording)
     add_string(job, events,
                model_text(profile, shown->position && !profile->header.default_column ? 0 : shown->name));
     jfr_event_end(job, events, start);
-    for (size_t i = 0; i < profile->comments.count && writer->chunk == 1; i++) {
+    for (size_t i = 0; i < model_note_count(profile) && writer->chunk == 1; i++) {
         start = event_begin(job, events, T_COMMENT);
-        add_string(job, events, model_text(profile, profile->comments.items[i]));
+        add_string(job, events, model_text(profile, *model_note(profile, i)));
         jfr_event_end(job, events, start);
     }
     for (size_t i = 0; i < writer->plans.count; i++)

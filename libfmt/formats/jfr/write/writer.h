@@ -2,8 +2,8 @@
 #ifndef FORMATS_JFR_WRITER_H
 #define FORMATS_JFR_WRITER_H
 
-#include "formats/jfr/encode.h"
 #include "formats/jfr/own.h"
+#include "jfr/encode.h"
 
 /* The ids of the types. The event type of kind k is T_FIRST_SAMPLE + k. */
 enum type_id {

@@ -1,0 +1,8 @@
+sources += files(
+  'amount.c',
+  'hot_set.c',
+  'prune.c',
+  'ranking.c',
+  'tally.c',
+  'weight.c',
+)

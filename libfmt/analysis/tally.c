@@ -1,0 +1,297 @@
+#include "analysis/tally.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "model/idle.h"
+
+static size_t side_count(const struct tally *tally)
+{
+    return tally_compares(tally) ? SIDES : 1;
+}
+
+static void name_frames(struct tally *tally, bool by_signature)
+{
+    const prof_profile *profile = tally->profile;
+    byte_vec name = {0};
+    for (size_t id = 1; id < profile->frames.count && job_ok(tally->job); id++) {
+        const prof_frame *frame = &profile->frames.items[id];
+        char buffer[FRAME_NAME_SIZE];
+        name.count = 0;
+        bytes_add(tally->job, &name, model_frame_name(profile, frame, buffer));
+        if (by_signature)
+            bytes_add(tally->job, &name,
+                      model_text(profile, profile->functions.items[frame->function].signature));
+        tally->name_of[id] = model_string(tally->names, span_of_bytes(&name));
+    }
+    vec_free(&name);
+    tally->no_stack = model_cstring(tally->names, NO_STACK_NAME);
+    job_join(tally->job, &tally->names->job);
+}
+
+prof_id tally_leaf(const struct tally *tally, prof_id stack)
+{
+    size_t length;
+    const prof_id *run = stack_run(&tally->profile->stacks, stack, &length);
+    return length ? tally->name_of[run[length - 1]] : tally->no_stack;
+}
+
+/* What one sample of a row weighs, in the units of the weight's values; 0 if that is not known. */
+static double sample_weight(const struct tally *tally, const struct row *row)
+{
+    const prof_profile *profile = tally->profile;
+    const struct kind *kind = tally->weight.kind;
+    const struct column *counts = &kind->columns[PROF_COUNT];
+    double count = fabs((double)row->values[PROF_COUNT]), total = fabs((double)row->values[PROF_TOTAL]);
+    double samples = counts->scale ? count / pow(10, counts->scale) : count;
+    /* Go scales its counts of objects up from one sample for each period of bytes. */
+    bool objects = span_ends(model_text(profile, counts->name), "_objects");
+    double period = (double)(objects ? profile->header.period : kind->period);
+    if (period > 0 && total > 0 && (objects || !counts->present))
+        samples = counts->present ? MIN(samples, total / period) : total / period;
+    return samples > 0 ? (tally->weight.role == PROF_COUNT ? count : total) / samples : 0;
+}
+
+struct amount tally_row(const struct tally *tally, const struct row *row, enum side *side)
+{
+    int64_t value = row->values[tally->weight.role];
+    *side = diff_side(tally->profile, tally->base_key, row);
+    return (struct amount){*side == BASE ? -value : value, fabs((double)value) * sample_weight(tally, row)};
+}
+
+static void sum_rows(struct tally *tally)
+{
+    const struct kind *kind = tally->weight.kind;
+    for (size_t i = 0; i < kind->rows.count; i++) {
+        const struct row *row = &kind->rows.items[i];
+        enum side side;
+        struct amount amount = tally_row(tally, row, &side);
+        if (tally_is_idle(tally, row->stack)) {
+            tally->set_aside[side] += magnitude_of(amount.value);
+            continue;
+        }
+        amount_add(&tally->by_stack[row->stack * side_count(tally) + side], amount);
+        amount_add(&tally->self.items[tally_leaf(tally, row->stack)].of[side], amount);
+        amount_add(&tally->whole.of[side], (struct amount){magnitude_of(amount.value), amount.variance});
+    }
+}
+
+/* If only one side of a comparison had them, no function would be in both. */
+static bool sides_have_signatures(const struct tally *tally)
+{
+    const prof_profile *profile = tally->profile;
+    bool has[SIDES] = {false};
+    for (size_t i = 0; i < tally->weight.kind->rows.count; i++) {
+        const struct row *row = &tally->weight.kind->rows.items[i];
+        size_t length;
+        const prof_id *run = stack_run(&profile->stacks, row->stack, &length);
+        enum side side = diff_side(profile, tally->base_key, row);
+        for (size_t n = 0; n < length && !has[side]; n++)
+            has[side] = profile->functions.items[profile->frames.items[run[n]].function].signature;
+    }
+    return !tally_compares(tally) || has[BASE] == has[NEW];
+}
+
+bool tally_begin(struct tally *tally, struct job *job, const prof_profile *profile,
+                 const prof_options *options, bool by_signature)
+{
+    *tally =
+        (struct tally){.job = job, .profile = profile, .options = options, .base_key = diff_key(profile)};
+    if (!weight_choose(job, profile, options, true, &tally->weight))
+        return false;
+    if (!options->keep_idle && span_is(model_text(profile, tally->weight.kind->name), "wall"))
+        tally->idle = idle_stacks(job, profile);
+    tally->names = model_new(job, INTAKE_EVERYTHING);
+    tally->name_of = mem_new(job, profile->frames.count, sizeof *tally->name_of);
+    tally->by_stack = mem_new(job, profile->stacks.nodes.count * side_count(tally), sizeof *tally->by_stack);
+    if (job_ok(job))
+        name_frames(tally, by_signature && sides_have_signatures(tally));
+    if (job_ok(job) && vec_extend(job, &tally->self, tally->names->strings.count))
+        sum_rows(tally);
+    return job_ok(job);
+}
+
+void tally_free(struct tally *tally)
+{
+    prof_profile_free(tally->names);
+    mem_free(tally->name_of);
+    mem_free(tally->idle);
+    mem_free(tally->by_stack);
+    vec_free(&tally->self);
+    vec_free(&tally->visits);
+}
+
+double tally_share(const struct tally *tally, int64_t value, enum side side)
+{
+    return percentage(value,
+                      tally->whole.of[tally_compares(tally) && tally->options->no_scale ? BASE : side].value);
+}
+
+struct change tally_change(const struct tally *tally, const struct amounts *amounts)
+{
+    return (tally->options->no_scale ? change_of_weight : change_of_share)(amounts, &tally->whole);
+}
+
+static bool has_weight(const struct tally *tally, size_t stack)
+{
+    const struct amount *own = &tally->by_stack[stack * side_count(tally)];
+    return own[NEW].value || own[side_count(tally) - 1].value;
+}
+
+static void add_stack(const struct tally *tally, size_t stack, struct amounts *sum)
+{
+    for (size_t side = NEW; side < side_count(tally); side++)
+        amount_add(&sum->of[side], tally->by_stack[stack * side_count(tally) + side]);
+}
+
+static bool plan_visits(struct tally *tally)
+{
+    const struct stacks *stacks = &tally->profile->stacks;
+    if (tally->visits.items)
+        return true;
+    uint8_t *wanted = mem_new(tally->job, stacks->nodes.count, 1);
+    for (size_t stack = 0; wanted && stack < stacks->nodes.count; stack++)
+        wanted[stack] = has_weight(tally, stack);
+    bool planned = wanted && stacks_walk(tally->job, stacks, wanted, NULL, &tally->visits);
+    mem_free(wanted);
+    return planned;
+}
+
+/* A key's sum is the weight that the walk passes between entering its outermost frame and leaving it. */
+struct walk {
+    id_vec path, keys;
+    uint32_t *open; /* by key: how many frames of the path give it */
+    struct amounts passed, *sums;
+};
+
+static void leave_frames(struct walk *walk, size_t depth)
+{
+    for (; walk->path.count > depth; walk->path.count--) {
+        uint32_t key = walk->keys.items[walk->path.count - 1];
+        for (int side = NEW; key != NO_ID && walk->open[key] == 1 && side < SIDES; side++)
+            amount_add(&walk->sums[key].of[side], walk->passed.of[side]);
+        if (key != NO_ID)
+            walk->open[key]--;
+    }
+}
+
+static void enter_frame(struct walk *walk, prof_id name, path_key_fn *key_of, void *user)
+{
+    size_t at = walk->path.count++;
+    walk->path.items[at] = name;
+    uint32_t key = walk->keys.items[at] = key_of(user, walk->path.items, at + 1);
+    if (key == NO_ID || walk->open[key]++)
+        return;
+    for (int side = NEW; side < SIDES; side++)
+        amount_add(&walk->sums[key].of[side],
+                   (struct amount){-walk->passed.of[side].value, -walk->passed.of[side].variance});
+}
+
+bool tally_paths(struct tally *tally, path_key_fn *key_of, void *user, size_t keys, amounts_vec *sums)
+{
+    struct job *job = tally->job;
+    const struct stacks *stacks = &tally->profile->stacks;
+    if (!plan_visits(tally) || !vec_extend(job, sums, MAX(keys, 1)))
+        return false;
+    struct walk walk = {.open = mem_new(job, keys, sizeof *walk.open), .sums = sums->items};
+    for (size_t i = 0; i < tally->visits.count && walk.open; i++) {
+        struct stack_visit visit = tally->visits.items[i];
+        visits_look_ahead(stacks, tally->visits.items + i, tally->visits.count - i);
+        prefetch(&tally->by_stack[tally->visits.items[MIN(i + 8, tally->visits.count - 1)].stack *
+                                  side_count(tally)]);
+        size_t length;
+        const prof_id *run = stack_run(stacks, visit.stack, &length);
+        leave_frames(&walk, stack_depth(stacks, visit.stack) - length);
+        if (!vec_reserve(job, &walk.path, RUN_LENGTH) || !vec_extend(job, &walk.keys, walk.path.capacity))
+            break;
+        for (size_t at = 0; at < MAX(length, 1); at++)
+            enter_frame(&walk, length ? tally->name_of[run[at]] : tally->no_stack, key_of, user);
+        if (visit.ends)
+            add_stack(tally, visit.stack, &walk.passed);
+    }
+    leave_frames(&walk, 0);
+    mem_free(walk.open);
+    vec_free(&walk.path);
+    vec_free(&walk.keys);
+    return job_ok(job);
+}
+
+static uint32_t own_name(void *user, const prof_id *path, size_t depth)
+{
+    return path[depth - 1];
+}
+
+bool tally_totals(struct tally *tally, amounts_vec *totals)
+{
+    return tally_paths(tally, own_name, NULL, tally->self.count, totals);
+}
+
+static prof_id name_stack(struct tally *tally, const id_vec *frames, byte_vec *text)
+{
+    text->count = 0;
+    for (size_t i = 0; i < frames->count; i++) {
+        if (i)
+            vec_push(tally->job, text, ';');
+        size_t start = text->count;
+        bytes_add(tally->job, text, tally_name(tally, tally->name_of[frames->items[i]]));
+        for (size_t at = start; at < text->count; at++)
+            text->items[at] = text->items[at] == ';' ? '|' : text->items[at];
+    }
+    return frames->count ? model_string(tally->names, span_of_bytes(text)) : tally->no_stack;
+}
+
+bool tally_stacks(struct tally *tally, amounts_vec *sums)
+{
+    struct job *job = tally->job;
+    const struct stacks *stacks = &tally->profile->stacks;
+    id_vec frames = {0};
+    byte_vec text = {0};
+    for (prof_id stack = 0; stack < stacks->nodes.count && job_ok(job); stack++) {
+        if (!has_weight(tally, stack) || !stack_get_frames(job, stacks, stack, &frames))
+            continue;
+        prof_id name = name_stack(tally, &frames, &text);
+        if (vec_extend(job, sums, name + 1))
+            add_stack(tally, stack, &sums->items[name]);
+    }
+    vec_free(&frames);
+    vec_free(&text);
+    job_join(job, &tally->names->job);
+    return job_ok(job);
+}
+
+struct ranked {
+    prof_id name;
+    enum { REAL_GAIN, REAL_LOSS, NOISE } tier;
+    double change;
+    int64_t weight;
+};
+
+static int compare_ranked(const void *first, const void *second, void *names)
+{
+    const struct ranked *a = first, *b = second;
+    int order = a->tier != b->tier ? COMPARE(a->tier, b->tier) : COMPARE(b->change, a->change);
+    order = order ? order : COMPARE(b->weight, a->weight);
+    return order ? order : span_compare(model_text(names, a->name), model_text(names, b->name));
+}
+
+bool tally_order(const struct tally *tally, const amounts_vec *sums, bool by_change, id_vec *order)
+{
+    VEC(struct ranked) list = {0};
+    for (prof_id name = 0; name < sums->count; name++) {
+        const struct amounts *sum = &sums->items[name];
+        if (!sum->of[NEW].value && !sum->of[BASE].value)
+            continue;
+        struct change change = by_change ? tally_change(tally, sum) : (struct change){0};
+        struct ranked item = {name, NOISE, fabs(change.points), magnitude_of(sum->of[NEW].value)};
+        if (change.real)
+            item.tier = change.points > 0 ? REAL_GAIN : REAL_LOSS;
+        vec_push(tally->job, &list, item);
+    }
+    if (list.count)
+        qsort_r(list.items, list.count, sizeof *list.items, compare_ranked, tally->names);
+    order->count = 0;
+    for (size_t i = 0; i < list.count; i++)
+        vec_push(tally->job, order, list.items[i].name);
+    vec_free(&list);
+    return job_ok(tally->job);
+}

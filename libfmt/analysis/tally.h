@@ -1,0 +1,70 @@
+/* Sums by function, for the one weight that people read: what reports, hot sets and the gate start from. */
+#ifndef ANALYSIS_TALLY_H
+#define ANALYSIS_TALLY_H
+
+#include "analysis/amount.h"
+#include "analysis/weight.h"
+
+struct tally {
+    struct job *job;
+    const prof_profile *profile;
+    const prof_options *options;
+    struct weight weight;
+    prof_id base_key; /* NO_ID unless this is a comparison */
+
+    /* Frames that read the same are one function. The strings of `names` are the functions. */
+    prof_profile *names;
+    prof_id *name_of; /* by frame */
+    prof_id no_stack;
+
+    uint8_t *idle;            /* by stack; NULL unless idle threads are set aside */
+    struct amount *by_stack;  /* of each stack, for each side that there is; idle stacks have none */
+    struct amounts whole;     /* what shares are of: the magnitude of all that is not set aside */
+    int64_t set_aside[SIDES]; /* the idle weight */
+    amounts_vec self;         /* by name */
+    visit_vec visits;
+};
+
+/* `by_signature` keeps overloads apart. Call tally_free afterwards, whatever this returns. */
+bool tally_begin(struct tally *tally, struct job *job, const prof_profile *profile,
+                 const prof_options *options, bool by_signature);
+void tally_free(struct tally *tally);
+
+static inline bool tally_compares(const struct tally *tally)
+{
+    return tally->base_key != NO_ID;
+}
+
+static inline struct span tally_name(const struct tally *tally, prof_id name)
+{
+    return model_text(tally->names, name);
+}
+
+static inline bool tally_is_idle(const struct tally *tally, prof_id stack)
+{
+    return tally->idle && tally->idle[stack];
+}
+
+prof_id tally_leaf(const struct tally *tally, prof_id stack);
+/* A row's weight, which is positive on the base side too. */
+struct amount tally_row(const struct tally *tally, const struct row *row, enum side *side);
+/* As a percentage of the side's whole; of the base's whole, if the comparison is not scaled. */
+double tally_share(const struct tally *tally, int64_t value, enum side side);
+struct change tally_change(const struct tally *tally, const struct amounts *amounts);
+
+/* The key under which a path of names, root first, counts for its last frame; or NO_ID. */
+typedef uint32_t path_key_fn(void *user, const prof_id *path, size_t depth);
+/* Adds each stack's weight to each key that a frame of it gives, once however often it gives it. */
+bool tally_paths(struct tally *tally, path_key_fn *key_of, void *user, size_t keys, amounts_vec *sums);
+/* By name: the weight of the stacks that hold it. */
+bool tally_totals(struct tally *tally, amounts_vec *totals);
+/* By name: the weight of each whole stack, which gets a name of its own, "root;...;leaf". */
+bool tally_stacks(struct tally *tally, amounts_vec *sums);
+
+/*
+ * Lists the names that have weight in `sums`, heaviest first. With `by_change`, they go by the size of their
+ * change: real gains first, then real losses, then noise.
+ */
+bool tally_order(const struct tally *tally, const amounts_vec *sums, bool by_change, id_vec *order);
+
+#endif

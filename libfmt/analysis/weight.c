@@ -1,0 +1,128 @@
+#include "analysis/weight.h"
+
+static const struct kind *kind_with_samples(const prof_profile *profile, struct span name)
+{
+    const struct kind *kind = model_find_kind(profile, name);
+    return kind && kind->rows.count ? kind : NULL;
+}
+
+void weight_list_kinds(const prof_profile *profile, bool skipped, char list[KIND_LIST_SIZE])
+{
+    *list = '\0';
+    for (size_t i = 0; i < profile->kinds.count; i++)
+        if (profile->kinds.items[i]->rows.count)
+            list_append(list, KIND_LIST_SIZE, model_text(profile, profile->kinds.items[i]->name));
+    const char *more = skipped ? model_text(profile, profile->header.skipped).text : NULL;
+    for (struct span name; list_next(&more, &name);)
+        if (!list_has(list, name))
+            list_append(list, KIND_LIST_SIZE, name);
+}
+
+static const char *substitute(struct span missing, const char *present)
+{
+    static const struct {
+        const char *missing, *present, *advice;
+    } table[] = {
+        {"cpu", "wall", "; the nearest is --wall --state runnable"},
+        {"wall", "cpu", "; the nearest is --cpu"},
+        {"live", "alloc", "; the nearest is --alloc"},
+        {"alloc", "live", "; the nearest is --live"},
+        {"lock", "wait", "; the nearest is --kind wait"},
+        {"wait", "lock", "; the nearest is --lock"},
+    };
+    for (size_t i = 0; i < COUNT_OF(table); i++)
+        if (span_is(missing, table[i].missing) && list_has(present, span_of(table[i].present)))
+            return table[i].advice;
+    return list_has(present, span_of("samples"))
+               ? "; the input does not say what these measure, but --as KIND can"
+               : "";
+}
+
+bool weight_check_kinds(struct job *job, const prof_profile *profile, const char *kinds)
+{
+    for (struct span name; list_next(&kinds, &name);) {
+        if (kind_with_samples(profile, name))
+            continue;
+        char present[KIND_LIST_SIZE];
+        weight_list_kinds(profile, true, present);
+        return job_fail(job, PROF_ERR_EMPTY, "no %.*s samples; the input has %s%s", SPAN_ARGS(name),
+                        *present ? present : "none at all", substitute(name, present));
+    }
+    return true;
+}
+
+static bool choose_by_name(struct job *job, const prof_profile *profile, const char *name,
+                           struct weight *weight)
+{
+    weight->kind = model_find_column(profile, span_of(name), &weight->role);
+    if (weight->kind)
+        return true;
+    char list[KIND_LIST_SIZE] = "";
+    for (size_t i = 0; i < profile->kinds.count; i++)
+        for (int role = PROF_COUNT; role <= PROF_TOTAL; role++)
+            if (profile->kinds.items[i]->columns[role].present)
+                list_append(list, sizeof list,
+                            model_text(profile, profile->kinds.items[i]->columns[role].name));
+    return job_fail(job, PROF_ERR_EMPTY, "no column '%.100s'; the input has %s", name, list);
+}
+
+static bool has_weight(const struct kind *kind)
+{
+    return kind && (kind->columns[PROF_COUNT].magnitude || kind->columns[PROF_TOTAL].magnitude);
+}
+
+static const struct kind *choose_kind(const prof_profile *profile, const char *kinds, const struct kind *own)
+{
+    const char *preferred = kinds ? kinds : "cpu,wall";
+    for (struct span name; list_next(&preferred, &name);)
+        if (kinds || has_weight(model_find_kind(profile, name)))
+            return kind_with_samples(profile, name);
+    if (has_weight(own))
+        return own;
+    const struct kind *best = NULL;
+    for (size_t i = profile->kinds.count; i-- > 0;)
+        if (has_weight(profile->kinds.items[i]) || (profile->kinds.items[i]->rows.count && !has_weight(best)))
+            best = profile->kinds.items[i];
+    return best;
+}
+
+/* Whether the kind is as a recording gives it, even if it has since been through pprof. */
+static bool is_recorded(const prof_profile *profile, const struct kind *kind)
+{
+    const struct kind_rule *rule = model_kind_rule(profile, kind);
+    struct span name = model_text(profile, kind->name),
+                count = model_text(profile, kind->columns[PROF_COUNT].name);
+    return span_is(name, "cpu") || span_is(name, "wall") ||
+           (rule && (profile->header.default_column || !kind->columns[PROF_COUNT].position) &&
+            !(rule->other_count_name && span_is(count, rule->other_count_name)));
+}
+
+bool weight_choose(struct job *job, const prof_profile *profile, const prof_options *options, bool for_people,
+                   struct weight *weight)
+{
+    if (options->value)
+        return choose_by_name(job, profile, options->value, weight);
+    if (!weight_check_kinds(job, profile, options->kinds))
+        return false;
+    struct weight own = weight_of_input(profile);
+    const struct kind *kind = weight->kind = choose_kind(profile, options->kinds, own.kind);
+    if (!kind)
+        return job_fail(job, PROF_ERR_EMPTY, "no samples");
+
+    if (options->weight != PROF_WEIGHT_AUTO) {
+        weight->role = options->weight == PROF_WEIGHT_TOTAL ? PROF_TOTAL : PROF_COUNT;
+        return weight_column(*weight)->present ||
+               job_fail(job, PROF_ERR_EMPTY, "the kind '%.*s' has %s in this input; leave out %s",
+                        SPAN_ARGS(model_text(profile, kind->name)),
+                        weight->role == PROF_TOTAL ? "counts but no total" : "a total but no counts",
+                        weight->role == PROF_TOTAL ? "--total" : "--count");
+    }
+    if (for_people || kind->mixed_rates)
+        weight->role = PROF_TOTAL;
+    else
+        weight->role =
+            options->kinds || kind != own.kind || is_recorded(profile, kind) ? PROF_COUNT : own.role;
+    if (!weight_column(*weight)->present)
+        weight->role = weight->role == PROF_TOTAL ? PROF_COUNT : PROF_TOTAL;
+    return true;
+}

@@ -1,0 +1,126 @@
+#include <stdio.h>
+
+#include "convert/inputs/steps.h"
+
+enum { NAMES_SHOWN = 3 };
+
+static const char *const reasons[OMISSIONS] = {
+    [OMIT_HIDDEN] = "hidden",
+    [OMIT_SPECIAL] = "not a regular file",
+    [OMIT_UNREADABLE] = "cannot be opened",
+    [OMIT_EMPTY] = "empty",
+    [OMIT_NO_PROFILE] = "not a profile",
+    [OMIT_REFUSED] = "a format that is not read; name such a file to learn what to do",
+    [OMIT_OTHER_FORMAT] = "not the format that was asked for",
+    [OMIT_COPY] = "a copy of another input",
+    [OMIT_OTHER_FORM] = "another input in another form",
+    [OMIT_PART] = "all of its samples are in another input",
+    [OMIT_OUTPUT] = "made from other inputs by an earlier run",
+    [OMIT_TARGET] = "the output",
+};
+
+static void tell_of_omissions(struct job *job, const struct input_list *list, enum omission omission)
+{
+    char names[700] = "", more[40] = "";
+    size_t count = 0;
+    for (size_t i = 0; i < list->files.count; i++)
+        if (list->files.items[i].omission == omission && ++count <= NAMES_SHOWN)
+            list_append(names, sizeof names, span_of(list->files.items[i].input.name));
+    if (count > NAMES_SHOWN)
+        snprintf(more, sizeof more, " and %zu more", count - NAMES_SHOWN);
+    if (count)
+        job_warn(job, "passed over %s%s (%s)", names, more, reasons[omission]);
+}
+
+/* Returns how many files it removed. */
+static size_t remove_omitted(struct job *job, struct input_list *list)
+{
+    for (enum omission omission = OMIT_NOT + 1; omission < OMISSIONS && job_ok(job); omission++)
+        tell_of_omissions(job, list, omission);
+    size_t before = list->files.count;
+    list->files.count = 0;
+    for (size_t i = 0; i < before; i++) {
+        struct listed_input *file = &list->files.items[i];
+        vec_free(&file->summary.rows);
+        vec_free(&file->summary.pieces);
+        file->summary = (struct summary){0};
+        if (!file->omission)
+            list->files.items[list->files.count++] = *file;
+    }
+    if (list->files.count && job_ok(job))
+        sources_name(job, list);
+    return before - list->files.count;
+}
+
+/* Where there is nothing else, reading a refused file tells the user what to do. */
+static void keep_a_refusal_if_alone(struct input_list *list)
+{
+    struct listed_input *refused = NULL;
+    for (size_t i = 0; i < list->files.count; i++) {
+        if (!list->files.items[i].omission)
+            return;
+        if (!refused && list->files.items[i].omission == OMIT_REFUSED)
+            refused = &list->files.items[i];
+    }
+    if (refused)
+        refused->omission = OMIT_NOT;
+}
+
+static bool has_found_files(const struct input_list *list)
+{
+    for (size_t i = 0; i < list->files.count; i++)
+        if (list->files.items[i].directory)
+            return true;
+    return false;
+}
+
+bool inputs_list(struct job *job, const prof_input *inputs, size_t count, const prof_options *options,
+                 struct input_list *list)
+{
+    *list = (struct input_list){0};
+    if (!count)
+        return job_fail(job, PROF_ERR_USAGE, "no input");
+    for (size_t i = 0; i < count && job_ok(job); i++)
+        walk_input(job, inputs[i], options, list);
+    if (job_ok(job) && has_found_files(list)) {
+        survey_formats(job, options, list);
+        conventions_apply(job, list);
+        survey_copies(job, list);
+        keep_a_refusal_if_alone(list);
+    }
+    remove_omitted(job, list);
+    for (size_t i = 0; i < list->files.count; i++)
+        list->compare_stacks |= list->files.items[i].directory && list->files.items[i].convertible;
+    if (!list->files.count)
+        job_fail(job, PROF_ERR_EMPTY, "%.500s: no profile%s%.100s is in %s", inputs[0].name,
+                 options->input_format ? " in the format " : "",
+                 options->input_format ? options->input_format : "",
+                 count > 1 ? "this directory or the others" : "this directory");
+    return job_ok(job);
+}
+
+void inputs_summarise(const struct input_list *list, struct listed_input *file, prof_profile *profile,
+                      const prof_options *options)
+{
+    if (file->format)
+        summary_take(&file->summary, profile, options, list->compare_stacks,
+                     format_is(file->format, "flink"));
+}
+
+bool inputs_drop_overlaps(struct job *job, struct input_list *list)
+{
+    if (!has_found_files(list))
+        return false;
+    overlap_find(job, list);
+    return job_ok(job) && remove_omitted(job, list) && job_ok(job);
+}
+
+void inputs_free(struct input_list *list)
+{
+    for (size_t i = 0; i < list->files.count; i++) {
+        vec_free(&list->files.items[i].summary.rows);
+        vec_free(&list->files.items[i].summary.pieces);
+    }
+    vec_free(&list->files);
+    arena_free(&list->names);
+}

@@ -1,0 +1,167 @@
+/* Looks into files side by side: which are profiles, and which are copies. */
+#include "convert/inputs/steps.h"
+#include "convert/table.h"
+#include "core/pipeline.h"
+
+enum { HEAD_SIZE = 4096 };
+
+struct survey {
+    const prof_options *options;
+    const prof_format *only; /* from --input-format */
+};
+
+const prof_format *inputs_refusal_by_name(const prof_context *context, const char *name)
+{
+    const prof_format *format = prof_context_find_format(context, name);
+    return format && format->refusal && !format->probe ? format : NULL;
+}
+
+/* Lines that end in numbers could be any text. Stacks have separators, or a name that says what they are. */
+static bool is_believable(const prof_format *format, struct span head, const prof_format *by_name,
+                          struct span name)
+{
+    return !format_is(format, "collapsed") || span_has(head, ";") ||
+           (by_name == format && !span_has(name, ".txt"));
+}
+
+static enum omission judge(const struct survey *survey, struct listed_input *file, struct span head,
+                           const prof_context *context)
+{
+    const prof_format *by_name = prof_context_find_format(context, file->input.name), *format = file->format;
+    struct span name = base_name_of(file);
+    /* A format without a probe is a way to read what another format's probe finds. */
+    if (survey->only && !survey->only->probe)
+        return format ? OMIT_NOT : OMIT_NO_PROFILE;
+    if (format && survey->only)
+        return format == survey->only ? OMIT_NOT : OMIT_OTHER_FORMAT;
+    if (format && is_believable(format, head, by_name, name))
+        return format->description ? OMIT_NOT : OMIT_REFUSED;
+    file->format = inputs_refusal_by_name(context, file->input.name);
+    if (file->format)
+        return OMIT_REFUSED;
+    /* This may be what is left of a recording, and reading it tells what is wrong. */
+    if (by_name && by_name->read && (by_name->flags & PROF_FORMAT_BINARY) &&
+        (!survey->only || survey->only == by_name))
+        return OMIT_NOT;
+    return file->size ? OMIT_NO_PROFILE : OMIT_EMPTY;
+}
+
+static bool is_convertible(prof_source *source, const prof_format *format)
+{
+    if (format && format->replaceable)
+        return format->replaceable(source);
+    return format && (format->write || format_is(format, "async-profiler-html"));
+}
+
+/* A fault in a file's bytes is for its reader to report. */
+static void forget_fault(struct job *job)
+{
+    if (job_status(job) != PROF_ERR_MEMORY && job_status(job) != PROF_ERR_LIMIT &&
+        job_status(job) != PROF_ERR_IO)
+        job_recover(job);
+}
+
+static void find_format(void *user, void *task, struct job *job)
+{
+    const struct survey *survey = user;
+    struct listed_input *file = *(struct listed_input **)task;
+    job->name = file->input.name;
+    prof_source *source = source_open(job, file->input, false);
+    file->format = source ? format_detect(source) : NULL;
+    struct span head = source ? source_peek(source, 0) : span_of("");
+    file->head = hash_span((struct span){head.text, MIN(head.length, HEAD_SIZE)}, job->seed);
+    if (file->directory)
+        file->omission = judge(survey, file, head, job->context);
+    file->convertible = source && !file->omission && is_convertible(source, file->format);
+    source_close(source);
+    if (job_status(job) == PROF_ERR_IO && file->directory && survey->options->salvage) {
+        file->omission = OMIT_UNREADABLE;
+        job_recover(job);
+    }
+    forget_fault(job);
+}
+
+static void hash_content(void *user, void *task, struct job *job)
+{
+    struct listed_input *file = *(struct listed_input **)task;
+    job->name = file->input.name;
+    prof_source *source = source_open(job, file->input, false);
+    XXH3_state_t state;
+    XXH3_INITSTATE(&state);
+    XXH3_64bits_reset_withSeed(&state, job->seed);
+    for (struct span piece; source && (piece = source_peek(source, 1)).length;
+         source_consume(source, piece.length))
+        XXH3_64bits_update(&state, piece.text, piece.length);
+    file->content = XXH3_64bits_digest(&state);
+    source_close(source);
+    forget_fault(job);
+}
+
+static void finish_nothing(void *user, void *task, struct job *job)
+{
+}
+
+static void release_nothing(void *task)
+{
+}
+
+static void submit(struct pipeline *pipeline, struct listed_input *file)
+{
+    struct listed_input **task = pipeline ? pipeline_take(pipeline, 0) : NULL;
+    if (task) {
+        *task = file;
+        pipeline_submit(pipeline);
+    }
+}
+
+void survey_formats(struct job *job, const prof_options *options, struct input_list *list)
+{
+    static const struct pipeline_steps steps = {sizeof(void *), find_format, finish_nothing, release_nothing};
+    struct survey survey = {options, options->input_format
+                                         ? prof_context_find_format(job->context, options->input_format)
+                                         : NULL};
+    struct pipeline *pipeline = pipeline_new(job, job->threads, &steps, &survey);
+    for (size_t i = 0; i < list->files.count && job_ok(job) && job_progress(job, PROF_READING, 0, 0); i++)
+        if (list->files.items[i].regular && !list->files.items[i].omission)
+            submit(pipeline, &list->files.items[i]);
+    pipeline_free(pipeline);
+}
+
+static bool may_be_copied(const struct listed_input *file)
+{
+    return file->format && !file->omission;
+}
+
+/* Hashes the whole of only those files that start like another. */
+static void hash_lookalikes(struct job *job, struct input_list *list)
+{
+    static const struct pipeline_steps steps = {sizeof(void *), hash_content, finish_nothing,
+                                                release_nothing};
+    struct pipeline *pipeline = pipeline_new(job, job->threads, &steps, NULL);
+    claim_table heads = {0};
+    for (size_t i = 0; i < list->files.count && job_ok(job) && job_progress(job, PROF_READING, 0, 0); i++) {
+        struct listed_input *file = &list->files.items[i];
+        struct claim *first = may_be_copied(file) ? claim(job, &heads, file->head, file) : NULL;
+        if (!first || first->file == file)
+            continue;
+        if (first->file)
+            submit(pipeline, first->file);
+        first->file = NULL;
+        submit(pipeline, file);
+    }
+    pipeline_free(pipeline);
+    table_free(&heads);
+}
+
+void survey_copies(struct job *job, struct input_list *list)
+{
+    hash_lookalikes(job, list);
+    claim_table contents = {0};
+    for (size_t i = 0; i < list->files.count && job_ok(job); i++) {
+        struct listed_input *file = &list->files.items[i];
+        struct claim *first = file->content ? claim(job, &contents, file->content, file) : NULL;
+        if (first)
+            contest(first, file, false, OMIT_COPY);
+    }
+    table_free(&contents);
+}

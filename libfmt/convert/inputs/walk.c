@@ -1,0 +1,113 @@
+/* Lists a directory depth first, by name. Links to directories are not followed, so there are no loops. */
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "convert/inputs/steps.h"
+
+struct walk {
+    struct job *job;
+    const prof_options *options;
+    struct input_list *list;
+    const char *directory;
+    struct stat output;        /* zeroed if there is none */
+    VEC(const char *) pending; /* the next is last */
+};
+
+static void add_file(struct walk *walk, prof_input input, const struct stat *status, enum omission omission)
+{
+    struct listed_input file = {
+        .input = input, .size = input.length, .directory = walk->directory, .omission = omission};
+    if (status && S_ISREG(status->st_mode)) {
+        file.regular = true;
+        file.size = (uint64_t)status->st_size;
+        file.modified =
+            (int64_t)((uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec);
+    }
+    vec_push(walk->job, &walk->list->files, file);
+}
+
+static void fail_to_list(struct walk *walk, const char *path)
+{
+    if (walk->options->salvage && errno != ENOMEM && path != walk->directory) {
+        add_file(walk, prof_input_path(path), NULL, OMIT_UNREADABLE);
+        return;
+    }
+    const char *name = walk->job->name;
+    walk->job->name = path;
+    job_fail_errno(walk->job, "list");
+    walk->job->name = name;
+}
+
+static int last_first(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)b, *(const char *const *)a);
+}
+
+static const char *join(struct walk *walk, const char *folder, const char *name)
+{
+    size_t length = strlen(folder);
+    while (length && folder[length - 1] == '/')
+        length--;
+    char *path = arena_take(walk->job, &walk->list->names, length + strlen(name) + 2);
+    if (path)
+        memcpy(mempcpy(mempcpy(path, folder, length), "/", 1), name, strlen(name) + 1);
+    return path;
+}
+
+static void open_folder(struct walk *walk, const char *path)
+{
+    DIR *folder = opendir(path);
+    size_t first = walk->pending.count;
+    for (const struct dirent *entry; folder && job_ok(walk->job) && (errno = 0, entry = readdir(folder));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            vec_push(walk->job, &walk->pending, join(walk, path, entry->d_name));
+    if (job_ok(walk->job) && (!folder || errno))
+        fail_to_list(walk, path);
+    if (folder)
+        closedir(folder);
+    if (job_ok(walk->job) && walk->pending.count > first)
+        qsort(walk->pending.items + first, walk->pending.count - first, sizeof(char *), last_first);
+}
+
+static bool is_output(const struct walk *walk, const struct stat *status)
+{
+    return walk->output.st_nlink && status->st_dev == walk->output.st_dev &&
+           status->st_ino == walk->output.st_ino;
+}
+
+static void visit(struct walk *walk, const char *path)
+{
+    struct stat status;
+    bool exists = lstat(path, &status) == 0;
+    if (strrchr(path, '/')[1] == '.')
+        add_file(walk, prof_input_path(path), NULL, OMIT_HIDDEN);
+    else if (!exists && errno != ENOENT)
+        fail_to_list(walk, path);
+    else if (exists && S_ISDIR(status.st_mode))
+        open_folder(walk, path);
+    else if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        add_file(walk, prof_input_path(path), &status, is_output(walk, &status) ? OMIT_TARGET : OMIT_NOT);
+    else
+        add_file(walk, prof_input_path(path), NULL, OMIT_SPECIAL);
+}
+
+void walk_input(struct job *job, prof_input input, const prof_options *options, struct input_list *list)
+{
+    struct walk walk = {.job = job, .options = options, .list = list};
+    struct stat status;
+    bool exists = input.medium == PROF_PATH && stat(input.name, &status) == 0;
+    if (!exists || !S_ISDIR(status.st_mode)) {
+        input.name = input.name ? input.name : "input";
+        add_file(&walk, input, exists ? &status : NULL, OMIT_NOT);
+        return;
+    }
+    walk.directory = input.name;
+    if (options->output && stat(options->output, &status) == 0)
+        walk.output = status;
+    open_folder(&walk, input.name);
+    while (walk.pending.count && job_ok(job))
+        visit(&walk, walk.pending.items[--walk.pending.count]);
+    vec_free(&walk.pending);
+}

@@ -1,4 +1,0 @@
-#include "formats/table.h"
-
-/* In a build without JSON this keeps the suffix, or such a file would get the report's JSON. */
-const prof_format format_absent_speedscope = {.name = "speedscope", .suffixes = "speedscope.json"};

@@ -1,0 +1,99 @@
+/* Each event is a kind, with a count and the sum of its periods. */
+#include "formats/perf/perf.h"
+
+/* "cycles" for "cycles:ppp", but not "sched" for "sched:sched_switch". */
+static struct span without_modifiers(struct span event)
+{
+    struct span modifiers = span_after_last(event, ':');
+    if (modifiers.length == event.length)
+        return event;
+    for (size_t i = 0; i < modifiers.length; i++)
+        if (!strchr("ukhIGHpPSDWebR", modifiers.text[i]))
+            return event;
+    return span_to(event, modifiers.text - 1);
+}
+
+static bool is_clock(struct span event)
+{
+    event = without_modifiers(event);
+    return span_is(event, "cpu-clock") || span_is(event, "task-clock");
+}
+
+static struct kind *new_kind(prof_profile *profile, const struct perf_header *header)
+{
+    const char *unit = header->period == ABSENT ? NULL : is_clock(header->event) ? "nanoseconds" : "count";
+    /* A comma, as in "cpu/event=0x3c,umask=0/", would split the name in a list of kinds. */
+    byte_vec name = {0};
+    bytes_add(&profile->job, &name, header->event.length ? header->event : span_of("events"));
+    for (size_t i = 0; i < name.count; i++)
+        name.items[i] = name.items[i] == ',' ? '+' : name.items[i];
+    struct kind *kind = header->event.length || unit ? model_kind(profile, span_of_bytes(&name), unit)
+                                                     : model_unnamed_kind(profile);
+    vec_free(&name);
+    if (kind && !kind->rows.count)
+        kind->period = MAX(header->period, 0);
+    return kind;
+}
+
+static struct kind *kind_of(prof_profile *profile, struct perf_events *events,
+                            const struct perf_header *header)
+{
+    if (!events->list.count ||
+        !span_equal(model_text(profile, events->list.items[events->last].name), header->event)) {
+        struct perf_event event = {.name = model_string(profile, header->event)};
+        uint32_t id = table_intern(&profile->job, &events->list, &event, sizeof event.name);
+        if (id == NO_ID)
+            return NULL;
+        events->last = id;
+    }
+    struct perf_event *event = &events->list.items[events->last];
+    return event->kind ? event->kind : (event->kind = new_kind(profile, header));
+}
+
+void perf_add_sample(prof_profile *profile, struct perf_events *events, const struct perf_header *header,
+                     prof_sample sample)
+{
+    struct kind *kind = kind_of(profile, events, header);
+    if (!kind)
+        return;
+    sample.values[PROF_COUNT] = 1;
+    sample.values[PROF_TOTAL] = header->period == ABSENT ? 1 : header->period;
+    sample.time = header->time == ABSENT ? 0 : MAX(header->time, 1);
+    if (kind->columns[PROF_TOTAL].present && kind->period != sample.values[PROF_TOTAL]) {
+        kind->period = 0;
+        kind->mixed_rates = true;
+    }
+    cover_time(&profile->header, sample.time);
+    model_add(profile, kind, sample);
+}
+
+static void rename_kind(prof_profile *profile, struct kind *kind, struct span name)
+{
+    if (!name.length || model_find_kind(profile, name))
+        return;
+    kind->name = model_string(profile, name);
+    for (prof_column_role role = PROF_COUNT; role <= PROF_TOTAL; role++)
+        if (kind->columns[role].present)
+            model_usual_column(profile, kind, role, model_text(profile, kind->columns[role].unit).text);
+}
+
+void perf_name_kinds(prof_profile *profile, const struct perf_events *events)
+{
+    for (size_t i = 0; i < profile->kinds.count; i++) {
+        struct kind *kind = profile->kinds.items[i];
+        struct span name = model_text(profile, kind->name), bare = without_modifiers(name);
+        size_t namesakes = 0;
+        for (size_t other = 0; other < events->list.count; other++)
+            namesakes +=
+                span_equal(without_modifiers(model_text(profile, events->list.items[other].name)), bare);
+        if (is_clock(name) && !model_find_kind(profile, span_of("cpu")))
+            rename_kind(profile, kind, span_of("cpu"));
+        else if (namesakes <= 1)
+            rename_kind(profile, kind, bare);
+    }
+    if (!profile->kinds.count)
+        return;
+    const struct kind *shown = model_find_kind(profile, span_of("cpu"));
+    const struct column *columns = (shown ? shown : profile->kinds.items[0])->columns;
+    profile->header.default_column = columns[columns[PROF_TOTAL].present ? PROF_TOTAL : PROF_COUNT].name;
+}

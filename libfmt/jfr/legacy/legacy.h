@@ -1,0 +1,69 @@
+/*
+ * Format 0.9, of Oracle's JDK 7 and 8 and JRockit. It has the same parts as today's format in another
+ * encoding, so a chunk is rewritten in today's encoding and names, and then read like any other.
+ */
+#ifndef JFR_LEGACY_LEGACY_H
+#define JFR_LEGACY_LEGACY_H
+
+#include "jfr/chunk.h"
+
+enum legacy_data {
+    OLD_BOOL,
+    OLD_I8,
+    OLD_U8,
+    OLD_I16,
+    OLD_U16,
+    OLD_I32,
+    OLD_U32,
+    OLD_I64,
+    OLD_U64,
+    OLD_FLOAT,
+    OLD_DOUBLE,
+    OLD_UTF8,
+    OLD_UTF16,
+    OLD_ARRAY,
+    OLD_STRUCT,
+    OLD_STRUCT_ARRAY
+};
+
+enum { THREAD_CONTENT = 7, STACK_CONTENT = 9 };
+
+/* The new ids of types. The old format numbers each sort of type on its own. */
+enum { NEW_LONG = 2, NEW_FLOAT, NEW_DOUBLE, NEW_STRING, NEW_SETTING };
+#define NEW_CONTENT(id) (UINT64_C(1) << 32 | (id))
+#define NEW_STRUCT(index) (UINT64_C(2) << 32 | (index))
+#define NEW_EVENT(id) (UINT64_C(3) << 32 | (id))
+
+struct legacy_field {
+    struct span name;
+    uint8_t data;
+    uint32_t content; /* if not 0, the field is a key into this pool */
+    uint32_t inner;   /* a struct's index; for OLD_ARRAY, the data type of its elements */
+    int64_t nanos_per_unit;
+};
+
+struct legacy_struct {
+    uint32_t first_field, field_count;
+};
+
+/* An event or a content type, by its new id. */
+struct legacy_type {
+    uint64_t id;
+    uint32_t layout; /* a struct's index */
+    uint8_t key_data;
+    bool has_start, has_thread, has_stack;
+    bool matters, is_setting;
+};
+
+struct legacy_schema {
+    VEC(struct legacy_field) fields;
+    VEC(struct legacy_struct) structs;
+    TABLE(struct legacy_type) types;
+};
+
+/* Reads the old metadata, sets the header's clock, and declares the chunk's types in their new form. */
+bool legacy_read_metadata(struct chunk *chunk, struct legacy_schema *schema);
+/* Replaces the chunk's bytes, and sets its types and its header. */
+bool legacy_rewrite(struct chunk *chunk);
+
+#endif

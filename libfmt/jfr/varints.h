@@ -1,0 +1,78 @@
+/* JFR's integers: seven bits a byte, low group first, except that a ninth byte gives all eight and ends it.
+ */
+#ifndef JFR_VARINTS_H
+#define JFR_VARINTS_H
+
+#include "io/cursor.h"
+
+enum { JFR_VARINT_SIZE = 9 };
+
+#define HIGH_BITS UINT64_C(0x8080808080808080)
+
+/* The top bit of each of a word's bytes, as the low eight bits. */
+ALWAYS_INLINE uint64_t gather_high_bits(uint64_t word)
+{
+    return (word & HIGH_BITS) * 0x0002040810204081 >> 56;
+}
+
+/* Needs JFR_VARINT_SIZE readable bytes. Returns the end. Lengths vary too much to be worth branching on. */
+ALWAYS_INLINE const uint8_t *jfr_varint_unchecked(const uint8_t *at, uint64_t *value)
+{
+    uint64_t word = load_word(at), ends = ~word & HIGH_BITS;
+    word &= (ends ^ (ends - 1)) & ~HIGH_BITS;
+    word = (word & 0x007F007F007F007F) | (word & 0x7F007F007F007F00) >> 1;
+    word = (word & 0x00003FFF00003FFF) | (word & 0x3FFF00003FFF0000) >> 2;
+    *value = (word & 0x0FFFFFFF) | (word >> 32) << 28;
+    if (__builtin_expect(ends != 0, 1))
+        return at + (__builtin_ctzll(ends) >> 3) + 1;
+    *value |= (uint64_t)at[8] << 56;
+    return at + 9;
+}
+
+/* Takes the cursor by value, so that the caller's can stay in registers. */
+struct cursor jfr_varint_near_end(struct cursor cursor, uint64_t *value);
+
+ALWAYS_INLINE uint64_t jfr_varint(struct cursor *cursor)
+{
+    uint64_t value;
+    if (__builtin_expect(cursor_left(cursor) < JFR_VARINT_SIZE, 0)) {
+        uint64_t last;
+        *cursor = jfr_varint_near_end(*cursor, &last);
+        return last;
+    }
+    cursor->at = jfr_varint_unchecked(cursor->at, &value);
+    return value;
+}
+
+/* For those that have one byte as a rule. */
+ALWAYS_INLINE uint64_t jfr_small_varint(struct cursor *cursor)
+{
+    return cursor->at < cursor->end && *cursor->at < 0x80 ? *cursor->at++ : jfr_varint(cursor);
+}
+
+/* Needs room for JFR_VARINT_SIZE bytes. Returns the end. */
+ALWAYS_INLINE uint8_t *put_jfr_varint(uint8_t *out, uint64_t value)
+{
+    for (int i = 0; i < 8 && value >= 0x80; i++, value >>= 7)
+        *out++ = (uint8_t)(value | 0x80);
+    *out++ = (uint8_t)value;
+    return out;
+}
+
+/* Most of a recording is stack traces, which are stepped over far more than they are read. */
+typedef void jfr_skip_fn(struct cursor *cursor, uint64_t count);
+
+/* Needs JFR_VARINT_SIZE readable bytes for each, and READ_AHEAD more. Returns the end. */
+typedef const uint8_t *jfr_read_fn(const uint8_t *at, size_t count, uint64_t *values);
+enum { READ_AHEAD = 64 };
+
+struct varint_scanner {
+    jfr_skip_fn *step_over;
+    jfr_read_fn *read;
+};
+
+extern const struct varint_scanner jfr_portable_scanner;
+/* The quickest that this CPU can run. */
+struct varint_scanner jfr_choose_scanner(void);
+
+#endif

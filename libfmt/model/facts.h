@@ -1,0 +1,70 @@
+/*
+ * Facts: what a profile knows about itself that a later read needs, such as where it came from and how its
+ * totals were estimated. A format stores each as a mark, which is a comment of a fixed form:
+ *
+ *     #profformat.TYPE=FIRST,SECOND,SUBJECT,KIND
+ */
+#ifndef MODEL_FACTS_H
+#define MODEL_FACTS_H
+
+#include "core/text.h"
+
+#define MARK_PREFIX "#profformat."
+
+enum fact_type {
+    /* An input that the samples came from. The subject is its fingerprint; values[0] is its size, if known.
+     */
+    FACT_ORIGIN,
+    /* The subject names a way of estimating. The values are the totals that it was given and that it gave. */
+    FACT_ESTIMATE,
+    /* The kind has no total, or only a doubtful one. The subject names the reason. */
+    FACT_NO_TOTAL,
+    /* Events shorter than values[0] nanoseconds were not recorded, so the kind's total is a lower bound. */
+    FACT_THRESHOLD,
+    /* The process used values[0] nanoseconds of CPU time while it was recorded, by its own gauges. */
+    FACT_PROCESS_CPU,
+    /* Times are not moments since the Unix epoch. The subject is CLOCK_FROM_BOOT or CLOCK_WITHOUT_ZONE. */
+    FACT_CLOCK,
+    /* The kind was merged from inputs that sampled at different rates. */
+    FACT_MIXED_RATES,
+    FACT_TYPES
+};
+
+#define CLOCK_FROM_BOOT "boot"
+/* The input gave local times and no zone. They are stored as if they were UTC, and never converted. */
+#define CLOCK_WITHOUT_ZONE "local"
+
+/* A profile has one fact for each type, kind and subject. */
+struct fact {
+    uint32_t type;
+    prof_id kind;    /* a string: the name of the kind that this is about, or 0 */
+    prof_id subject; /* a string: a fixed word without commas, or 0 */
+    prof_id mark;    /* a string, which the model keeps up to date */
+    int64_t values[2];
+};
+
+/* Adds a fact, or combines it with the one that is there: amounts add up, and of the others the larger stays.
+ */
+void model_add_fact(prof_profile *profile, enum fact_type type, struct span kind, struct span subject,
+                    int64_t first, int64_t second);
+/* NULL if there is none. */
+const struct fact *model_find_fact(const prof_profile *profile, enum fact_type type, struct span kind,
+                                   struct span subject);
+void model_forget_facts(prof_profile *profile, enum fact_type type);
+/* Returns false if the text is no mark. model_comment calls this, so readers need not. */
+bool model_take_mark(prof_profile *profile, struct span text);
+
+void model_set_clock(prof_profile *profile, const char *clock);
+bool model_has_clock(const prof_profile *profile, const char *clock);
+
+/*
+ * Notes that a part of the input, such as a JFR chunk, is an origin of the profile. Returns false if that
+ * part has been counted already, in this input or an earlier one. The reader then leaves its samples out.
+ */
+bool model_claim_origin(prof_profile *profile, uint64_t fingerprint, int64_t size);
+
+/* What a writer stores as comments: the profile's comments, then its marks. Each is a string. */
+size_t model_note_count(const prof_profile *profile);
+const prof_id *model_note(const prof_profile *profile, size_t index);
+
+#endif

@@ -1,0 +1,2 @@
+subdir('page')
+subdir('report')

@@ -1,0 +1,30 @@
+formats += 'html'
+sources += files('format.c', 'data.c', 'data_samples.c', 'data_tree.c', 'unreverse.c')
+
+# The scripts are joined into one, so a file's top level can use only the files before it.
+page_files = {
+  'page_markup': ['web/page.html'],
+  'page_style': ['web/page.css'],
+  'page_script': [
+    'web/dom.js',
+    'web/sums.js',
+    'web/data.js',
+    'web/words.js',
+    'web/state.js',
+    'web/selection.js',
+    'web/boxes.js',
+    'web/search.js',
+    'web/colours.js',
+    'web/paint.js',
+    'web/details.js',
+    'web/graph.js',
+    'web/timeline.js',
+    'web/functions.js',
+    'web/table.js',
+    'web/controls.js',
+    'web/main.js',
+  ],
+}
+foreach name, inputs : page_files
+  sources += custom_target(output: name + '.h', input: inputs, command: [embed, name, '@OUTPUT@', '@INPUT@'])
+endforeach

@@ -1,0 +1,49 @@
+#include "render/report/figure.h"
+
+#include <math.h>
+#include <stdio.h>
+
+struct figure column_figure(const prof_profile *profile, const struct column *column, int64_t value)
+{
+    struct figure figure = {"0"};
+    if (value)
+        unit_format(figure.text, (double)value / pow(10, column->scale),
+                    unit_parse(model_text(profile, column->unit)));
+    return figure;
+}
+
+struct figure count_figure(uint64_t count)
+{
+    struct figure figure;
+    unit_format(figure.text, (double)count, (struct unit){UNIT_OTHER, 1});
+    return figure;
+}
+
+static struct figure tenths_figure(double value, const char *plus, const char *suffix)
+{
+    struct figure figure;
+    long long tenths = llround(MIN(fabs(value), 1e14) * 10);
+    snprintf(figure.text, sizeof figure.text, "%s%lld.%lld%s",
+             !tenths     ? ""
+             : value < 0 ? "-"
+                         : plus,
+             tenths / 10, tenths % 10, suffix);
+    return figure;
+}
+
+struct figure percent_figure(double percent)
+{
+    return percent > 0 && percent < 0.05 ? (struct figure){"<0.1%"} : tenths_figure(percent, "", "%");
+}
+
+struct figure points_figure(double points)
+{
+    return tenths_figure(points, "+", "");
+}
+
+struct figure number_figure(double number, unsigned places)
+{
+    struct figure figure;
+    text_decimal(figure.text, llround(MIN(number, 1e12) * pow(10, places)), places);
+    return figure;
+}

@@ -1,0 +1,104 @@
+/* What the report says, gathered once and then written as text or JSON. */
+#ifndef RENDER_REPORT_REPORT_H
+#define RENDER_REPORT_REPORT_H
+
+#include "analysis/hot_set.h"
+#include "io/sink.h"
+
+/* The samples that have one value of a label. */
+struct group {
+    prof_id value; /* a string of the profile; 0 for the samples without the label */
+    struct amounts busy;
+    int64_t idle[SIDES];
+};
+
+typedef VEC(struct group) group_vec;
+
+/* Sums by name, and the names that have any, in the order to show them. */
+struct listing {
+    amounts_vec sums;
+    id_vec order;
+};
+
+/* The self weight of one function in one source. */
+struct cell {
+    uint32_t source; /* an index of report.sources */
+    prof_id name;
+    struct amount self;
+    double excess; /* the points by which its share passes the median; 0 within sampling error */
+};
+
+struct source_verdict {
+    double excess; /* of all its cells */
+    double load;   /* its weight over the median source's */
+    bool odd_functions, odd_load;
+    size_t first_cell, cell_count;
+};
+
+struct by_source {
+    VEC(struct cell) cells;          /* by source, then heaviest first */
+    struct source_verdict *verdicts; /* by source */
+    double *medians;                 /* by name: the median source's share */
+};
+
+enum doubt { DOUBT_TRUNCATED, DOUBT_UNKNOWN, DOUBT_STALE, DOUBTS };
+/* For each doubt, the percentage of a kind's weight that is in such stacks. */
+struct doubts {
+    double shares[DOUBTS];
+};
+
+struct peek {
+    struct amounts total; /* of the stacks with a matching function */
+    id_vec matches;       /* heaviest first */
+    struct listing callers, callees;
+};
+
+#define FOLDED_AWAY UINT32_MAX
+
+struct report {
+    struct tally tally;
+    id_vec by_self;
+    struct listing totals;
+    uint32_t *folded;           /* by name: how many pass-through callers it stands for, or FOLDED_AWAY */
+    group_vec pools, sources;   /* heaviest first */
+    struct by_source by_source; /* empty for one source, and in a comparison */
+    struct doubts *doubts;      /* by kind */
+    struct peek peek;
+    bool has_hot_set;
+    struct hot_set hot_set;
+};
+
+/* Call report_free afterwards, whatever this returns. */
+bool report_gather(struct report *report, struct job *job, const prof_profile *profile,
+                   const prof_options *options);
+void report_free(struct report *report);
+/* A column's sum on each side, the base's positive. */
+void report_sum_column(const struct report *report, struct weight column, int64_t sums[SIDES]);
+
+/* The steps of report_gather. */
+void report_fold_chains(struct report *report);
+/* `source_of` has, by label set, an index of report->sources. */
+void report_compare_sources(struct report *report, const uint32_t *source_of);
+void report_find_doubts(struct report *report);
+void report_peek(struct report *report);
+
+extern const struct doubt_text {
+    const char *key, *stacks, *remedy;
+} doubt_texts[DOUBTS];
+
+/* Whether sampling error is known; a trace's times, for one, come without counts. */
+static inline bool report_knows_error(const struct report *report)
+{
+    return report->tally.whole.of[NEW].variance + report->tally.whole.of[BASE].variance > 0;
+}
+
+void report_write_text(const struct report *report, prof_sink *sink);
+void report_write_json(const struct report *report, prof_sink *sink);
+prof_status baseline_write(prof_sink *sink, const prof_profile *profile, const prof_options *options);
+
+static inline bool source_is_odd(const struct report *report, size_t source)
+{
+    return report->by_source.verdicts[source].odd_functions || report->by_source.verdicts[source].odd_load;
+}
+
+#endif

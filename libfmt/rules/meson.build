@@ -1,0 +1,4 @@
+sources += files(
+  'rules.c',
+  'user_rules.c',
+)

@@ -1,1 +1,0 @@
-unit_tests += {'collapsed_reader': files('reader.c')}

@@ -1,0 +1,3 @@
+foreach name : ['directories', 'jmh', 'spark']
+  unit_tests += {'convert_' + name: files(name + '.c')}
+endforeach

@@ -1,0 +1,3 @@
+foreach name : ['reader', 'writer']
+  unit_tests += {'collapsed_' + name: files(name + '.c')}
+endforeach

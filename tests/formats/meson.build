@@ -1,0 +1,12 @@
+subdir('jfr')
+subdir('pprof')
+subdir('collapsed')
+subdir('pfz')
+subdir('otlp')
+
+foreach name : ['art', 'async_profiler_html', 'perf', 'thread_dumps', 'trees', 'yourkit']
+  unit_tests += {'formats_' + name: files(name + '.c')}
+endforeach
+if yajl.found()
+  unit_tests += {'formats_flink': files('flink.c'), 'formats_json_profiles': files('json_profiles.c')}
+endif

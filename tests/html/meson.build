@@ -1,1 +1,0 @@
-unit_tests += {'html_writer': files('writer.c')}

@@ -1,0 +1,1 @@
+unit_tests += {'page_writer': files('writer.c')}

@@ -1,0 +1,1 @@
+unit_tests += {'rules_names': files('names.c')}
