@@ -1,6 +1,7 @@
 sources += files(
   'decimal.c',
   'json_string.c',
+  'json_write.c',
   'pack.c',
   'sink.c',
   'source.c',

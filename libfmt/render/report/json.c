@@ -1,7 +1,5 @@
 /* The report as JSON; docs/report.md has the layout. Each record is one line, for grep and diff. */
-#include <math.h>
-
-#include "io/json_string.h"
+#include "io/json_write.h"
 #include "render/report/report.h"
 
 enum { LAYOUT_VERSION = 1, PERCENT_PLACES = 4, FUNCTIONS_OF_A_SOURCE = 10 };
@@ -9,90 +7,31 @@ enum { LAYOUT_VERSION = 1, PERCENT_PLACES = 4, FUNCTIONS_OF_A_SOURCE = 10 };
 struct writer {
     const struct report *report;
     const struct tally *tally;
-    prof_sink *sink;
-    unsigned depth;
-    bool fresh; /* nothing is in the innermost object or array yet */
+    struct json_writer json;
 };
-
-static void put(struct writer *writer, const char *text)
-{
-    sink_text(writer->sink, span_of(text));
-}
-
-/* `key` is NULL in an array. A `record` starts a line, as does each member of the outermost object. */
-static void begin_value(struct writer *writer, const char *key, bool record)
-{
-    put(writer, writer->fresh ? "" : ",");
-    if (record || writer->depth == 1)
-        sink_printf(writer->sink, "\n%*s", 2 * (int)writer->depth, "");
-    else
-        put(writer, writer->fresh ? "" : " ");
-    if (key)
-        sink_printf(writer->sink, "\"%s\": ", key);
-    writer->fresh = false;
-}
-
-static void open_with(struct writer *writer, const char *key, const char *bracket)
-{
-    begin_value(writer, key, !key && writer->depth);
-    put(writer, bracket);
-    writer->depth++;
-    writer->fresh = true;
-}
-
-static void close_with(struct writer *writer, const char *bracket)
-{
-    put(writer, bracket);
-    writer->depth--;
-    writer->fresh = false;
-}
-
-static void literal(struct writer *writer, const char *key, const char *text)
-{
-    begin_value(writer, key, false);
-    put(writer, text);
-}
-
-static void boolean(struct writer *writer, const char *key, bool value)
-{
-    literal(writer, key, value ? "true" : "false");
-}
-
-static void decimal(struct writer *writer, const char *key, int64_t value, unsigned scale)
-{
-    char digits[DECIMAL_SIZE];
-    text_decimal(digits, value, scale);
-    literal(writer, key, digits);
-}
 
 static void real(struct writer *writer, const char *key, double value)
 {
-    decimal(writer, key, llround(MAX(MIN(value, 1e14), -1e14) * pow(10, PERCENT_PLACES)), PERCENT_PLACES);
+    json_put_real(&writer->json, key, value, PERCENT_PLACES);
 }
 
 static void weight(struct writer *writer, const char *key, int64_t value)
 {
-    decimal(writer, key, value, weight_column(writer->tally->weight)->scale);
-}
-
-static void string(struct writer *writer, const char *key, struct span text)
-{
-    literal(writer, key, "");
-    sink_json_string(writer->sink, text);
+    json_put_decimal(&writer->json, key, value, weight_column(writer->tally->weight)->scale);
 }
 
 static void profile_string(struct writer *writer, const char *key, prof_id text)
 {
     if (text)
-        string(writer, key, model_text(writer->tally->profile, text));
+        json_put_string(&writer->json, key, model_text(writer->tally->profile, text));
     else
-        literal(writer, key, "null");
+        json_put_null(&writer->json, key);
 }
 
 static void write_amounts(struct writer *writer, const char *key, const struct amounts *amounts)
 {
     const struct tally *tally = writer->tally;
-    open_with(writer, key, "{");
+    json_open_object(&writer->json, key);
     weight(writer, "value", amounts->of[NEW].value);
     real(writer, "share", tally_share(tally, amounts->of[NEW].value, NEW));
     if (tally_compares(tally)) {
@@ -101,9 +40,9 @@ static void write_amounts(struct writer *writer, const char *key, const struct a
         real(writer, "base_share", tally_share(tally, amounts->of[BASE].value, BASE));
         real(writer, "change", change.points);
         real(writer, "error", change.error);
-        boolean(writer, "noise", !change.real);
+        json_put_boolean(&writer->json, "noise", !change.real);
     }
-    close_with(writer, "}");
+    json_close_object(&writer->json);
 }
 
 static size_t row_limit(const struct writer *writer, size_t count)
@@ -114,78 +53,78 @@ static size_t row_limit(const struct writer *writer, size_t count)
 static void write_list(struct writer *writer, const char *key, const id_vec *names, size_t count,
                        const char *sum_key, const amounts_vec *sums)
 {
-    open_with(writer, key, "[");
+    json_open_array(&writer->json, key);
     for (size_t i = 0; i < count; i++) {
-        open_with(writer, NULL, "{");
-        string(writer, "name", tally_name(writer->tally, names->items[i]));
+        json_open_object(&writer->json, NULL);
+        json_put_string(&writer->json, "name", tally_name(writer->tally, names->items[i]));
         write_amounts(writer, sum_key, &sums->items[names->items[i]]);
-        close_with(writer, "}");
+        json_close_object(&writer->json);
     }
-    close_with(writer, "]");
+    json_close_array(&writer->json);
 }
 
 static void write_header(struct writer *writer)
 {
     const prof_profile *profile = writer->tally->profile;
     const struct header *header = &profile->header;
-    decimal(writer, "version", LAYOUT_VERSION, 0);
+    json_put_decimal(&writer->json, "version", LAYOUT_VERSION, 0);
     profile_string(writer, "producer", header->producer);
-    decimal(writer, "inputs", header->inputs, 0);
+    json_put_decimal(&writer->json, "inputs", header->inputs, 0);
     const struct {
         const char *key;
         int64_t nanoseconds;
     } times[] = {{"start", header->start}, {"end", header->end}, {"duration", header->duration}};
     for (size_t i = 0; i < COUNT_OF(times); i++) {
         if (times[i].nanoseconds)
-            decimal(writer, times[i].key, times[i].nanoseconds, 9);
+            json_put_decimal(&writer->json, times[i].key, times[i].nanoseconds, 9);
         else
-            literal(writer, times[i].key, "null");
+            json_put_null(&writer->json, times[i].key);
     }
-    decimal(writer, "other_events", (int64_t)MIN(header->other_events, INT64_MAX), 0);
-    open_with(writer, "skipped_kinds", "[");
+    json_put_decimal(&writer->json, "other_events", (int64_t)MIN(header->other_events, INT64_MAX), 0);
+    json_open_array(&writer->json, "skipped_kinds");
     const char *skipped = model_text(profile, header->skipped).text;
     for (struct span name; list_next(&skipped, &name);)
-        string(writer, NULL, name);
-    close_with(writer, "]");
-    open_with(writer, "comments", "[");
+        json_put_string(&writer->json, NULL, name);
+    json_close_array(&writer->json);
+    json_open_array(&writer->json, "comments");
     for (size_t i = 0; i < profile->comments.count; i++)
-        string(writer, NULL, model_text(profile, profile->comments.items[i]));
-    close_with(writer, "]");
+        json_put_string(&writer->json, NULL, model_text(profile, profile->comments.items[i]));
+    json_close_array(&writer->json);
 }
 
 static void write_column(struct writer *writer, const char *key, struct weight which)
 {
     const struct column *column = weight_column(which);
     if (!column->present) {
-        literal(writer, key, "null");
+        json_put_null(&writer->json, key);
         return;
     }
     int64_t sums[SIDES];
     report_sum_column(writer->report, which, sums);
-    open_with(writer, key, "{");
+    json_open_object(&writer->json, key);
     profile_string(writer, "column", column->name);
     profile_string(writer, "unit", column->unit);
-    decimal(writer, "value", sums[NEW], column->scale);
+    json_put_decimal(&writer->json, "value", sums[NEW], column->scale);
     if (tally_compares(writer->tally))
-        decimal(writer, "base_value", sums[BASE], column->scale);
-    close_with(writer, "}");
+        json_put_decimal(&writer->json, "base_value", sums[BASE], column->scale);
+    json_close_object(&writer->json);
 }
 
 static void write_kinds(struct writer *writer)
 {
     const prof_profile *profile = writer->tally->profile;
-    open_with(writer, "kinds", "[");
+    json_open_array(&writer->json, "kinds");
     for (size_t i = 0; i < profile->kinds.count; i++) {
         const struct kind *kind = profile->kinds.items[i];
-        open_with(writer, NULL, "{");
+        json_open_object(&writer->json, NULL);
         profile_string(writer, "name", kind->name);
         write_column(writer, "count", (struct weight){kind, PROF_COUNT});
         write_column(writer, "total", (struct weight){kind, PROF_TOTAL});
         for (int doubt = 0; doubt < DOUBTS; doubt++)
             real(writer, doubt_texts[doubt].key, writer->report->doubts[i].shares[doubt]);
-        close_with(writer, "}");
+        json_close_object(&writer->json);
     }
-    close_with(writer, "]");
+    json_close_array(&writer->json);
 }
 
 static void write_idle(struct writer *writer, const int64_t idle[SIDES])
@@ -199,18 +138,18 @@ static void write_idle(struct writer *writer, const int64_t idle[SIDES])
 static void write_weight(struct writer *writer)
 {
     const struct tally *tally = writer->tally;
-    open_with(writer, "weight", "{");
+    json_open_object(&writer->json, "weight");
     profile_string(writer, "kind", tally->weight.kind->name);
     profile_string(writer, "column", weight_column(tally->weight)->name);
     profile_string(writer, "unit", weight_column(tally->weight)->unit);
     weight(writer, "value", tally->whole.of[NEW].value);
     if (tally_compares(tally)) {
         weight(writer, "base_value", tally->whole.of[BASE].value);
-        boolean(writer, "scaled", !tally->options->no_scale);
-        boolean(writer, "error_known", report_knows_error(writer->report));
+        json_put_boolean(&writer->json, "scaled", !tally->options->no_scale);
+        json_put_boolean(&writer->json, "error_known", report_knows_error(writer->report));
     }
     write_idle(writer, tally->set_aside);
-    close_with(writer, "}");
+    json_close_object(&writer->json);
 }
 
 static void write_verdict(struct writer *writer, size_t source)
@@ -218,59 +157,59 @@ static void write_verdict(struct writer *writer, size_t source)
     const struct by_source *by_source = &writer->report->by_source;
     const struct source_verdict *verdict = &by_source->verdicts[source];
     size_t rows = writer->tally->options->rows ? writer->tally->options->rows : FUNCTIONS_OF_A_SOURCE;
-    boolean(writer, "odd", verdict->odd_functions || verdict->odd_load);
+    json_put_boolean(&writer->json, "odd", verdict->odd_functions || verdict->odd_load);
     real(writer, "excess", verdict->excess);
     real(writer, "load", verdict->load);
-    open_with(writer, "functions", "[");
+    json_open_array(&writer->json, "functions");
     for (size_t i = 0; i < verdict->cell_count; i++) {
         const struct cell *cell = &by_source->cells.items[verdict->first_cell + i];
         if (i >= rows && !(verdict->odd_functions && cell->excess > 0))
             continue;
-        open_with(writer, NULL, "{");
-        string(writer, "name", tally_name(writer->tally, cell->name));
+        json_open_object(&writer->json, NULL);
+        json_put_string(&writer->json, "name", tally_name(writer->tally, cell->name));
         weight(writer, "value", cell->self.value);
         real(writer, "share",
              percentage(cell->self.value, writer->report->sources.items[source].busy.of[NEW].value));
         real(writer, "median_share", by_source->medians[cell->name]);
         real(writer, "excess", cell->excess);
-        close_with(writer, "}");
+        json_close_object(&writer->json);
     }
-    close_with(writer, "]");
+    json_close_array(&writer->json);
 }
 
 static void write_groups(struct writer *writer, const char *key, const group_vec *groups, bool with_verdicts)
 {
-    open_with(writer, key, "[");
+    json_open_array(&writer->json, key);
     for (size_t i = 0; i < groups->count; i++) {
-        open_with(writer, NULL, "{");
+        json_open_object(&writer->json, NULL);
         profile_string(writer, "name", groups->items[i].value);
         write_amounts(writer, "total", &groups->items[i].busy);
         write_idle(writer, groups->items[i].idle);
         if (with_verdicts)
             write_verdict(writer, i);
-        close_with(writer, "}");
+        json_close_object(&writer->json);
     }
-    close_with(writer, "]");
+    json_close_array(&writer->json);
 }
 
 static void write_function(struct writer *writer, prof_id name)
 {
     const struct report *report = writer->report;
-    open_with(writer, NULL, "{");
-    string(writer, "name", tally_name(writer->tally, name));
+    json_open_object(&writer->json, NULL);
+    json_put_string(&writer->json, "name", tally_name(writer->tally, name));
     write_amounts(writer, "self", &writer->tally->self.items[name]);
     write_amounts(writer, "total", &report->totals.sums.items[name]);
-    boolean(writer, "pass_through", report->folded[name] == FOLDED_AWAY);
-    close_with(writer, "}");
+    json_put_boolean(&writer->json, "pass_through", report->folded[name] == FOLDED_AWAY);
+    json_close_object(&writer->json);
 }
 
 /* Those that lead by self weight, then those that lead by total weight and are not yet listed. */
 static void write_functions(struct writer *writer)
 {
     const struct report *report = writer->report;
-    uint8_t *listed = mem_new(writer->sink->job, writer->tally->self.count, 1);
+    uint8_t *listed = mem_new(writer->json.sink->job, writer->tally->self.count, 1);
     const id_vec *orders[] = {&report->by_self, &report->totals.order};
-    open_with(writer, "functions", "[");
+    json_open_array(&writer->json, "functions");
     for (size_t n = 0; listed && n < COUNT_OF(orders); n++) {
         for (size_t i = 0; i < row_limit(writer, orders[n]->count); i++) {
             prof_id name = orders[n]->items[i];
@@ -279,14 +218,14 @@ static void write_functions(struct writer *writer)
             listed[name] = true;
         }
     }
-    close_with(writer, "]");
+    json_close_array(&writer->json);
     mem_free(listed);
 }
 
 static void write_peek(struct writer *writer)
 {
     const struct peek *peek = &writer->report->peek;
-    open_with(writer, "peek", "{");
+    json_open_object(&writer->json, "peek");
     write_amounts(writer, "total", &peek->total);
     write_list(writer, "matches", &peek->matches, row_limit(writer, peek->matches.count), "total",
                &writer->report->totals.sums);
@@ -294,32 +233,33 @@ static void write_peek(struct writer *writer)
                &peek->callers.sums);
     write_list(writer, "callees", &peek->callees.order, row_limit(writer, peek->callees.order.count), "total",
                &peek->callees.sums);
-    close_with(writer, "}");
+    json_close_object(&writer->json);
 }
 
 static void write_hot_set(struct writer *writer)
 {
     const struct hot_set *set = &writer->report->hot_set;
     const prof_options *options = writer->tally->options;
-    open_with(writer, "hot_set", "{");
+    json_open_object(&writer->json, "hot_set");
     real(writer, "top_k", set->top_k);
-    string(writer, "rule", span_of(options->change_rule == PROF_CHANGE_ART ? "art" : "share"));
-    boolean(writer, "of_stacks", set->of_stacks);
+    json_put_string(&writer->json, "rule",
+                    span_of(options->change_rule == PROF_CHANGE_ART ? "art" : "share"));
+    json_put_boolean(&writer->json, "of_stacks", set->of_stacks);
     if (tally_compares(writer->tally)) {
         real(writer, "change", set->change);
         if (options->gate)
             real(writer, "max_change", options->max_change);
-        boolean(writer, "exceeded", set->exceeded);
+        json_put_boolean(&writer->json, "exceeded", set->exceeded);
         write_list(writer, "counted", &set->counted, set->counted.count, "self", set->sums);
     }
     write_list(writer, "members", &set->members, set->members.count, "self", set->sums);
-    close_with(writer, "}");
+    json_close_object(&writer->json);
 }
 
 void report_write_json(const struct report *report, prof_sink *sink)
 {
-    struct writer writer = {report, &report->tally, sink, .fresh = true};
-    open_with(&writer, NULL, "{");
+    struct writer writer = {report, &report->tally, json_writer_on(sink, JSON_READABLE)};
+    json_open_object(&writer.json, NULL);
     write_header(&writer);
     write_kinds(&writer);
     write_weight(&writer);
@@ -330,5 +270,5 @@ void report_write_json(const struct report *report, prof_sink *sink)
         write_peek(&writer);
     if (report->has_hot_set)
         write_hot_set(&writer);
-    close_with(&writer, "\n}\n");
+    json_close_object(&writer.json);
 }
