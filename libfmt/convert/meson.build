@@ -1,4 +1,7 @@
 sources += files(
+  'compare.c',
+  'context.c',
+  'guard.c',
   'plan.c',
   'read.c',
   'read_one.c',

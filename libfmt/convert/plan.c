@@ -38,7 +38,7 @@ static void add_labels(struct job *job, byte_vec *list, struct span labels)
     bytes_printf(job, list, "%.*s,", (int)labels.length, labels.text);
 }
 
-static void plan_result(struct job *job, struct plan *plan, bool merging)
+static void plan_result(struct job *job, struct plan *plan)
 {
     const prof_options *options = &plan->options;
     const prof_format *format = plan->format;
@@ -56,7 +56,6 @@ static void plan_result(struct job *job, struct plan *plan, bool merging)
         result->label_origins = ALL_LABEL_ORIGINS;
     } else if (!options->labels) {
         result->label_origins = 1u << PROF_LABEL_OWN | 1u << PROF_LABEL_RECORDED;
-        result->pool_for_thread = merging;
     }
     if (options->labels)
         add_labels(job, &plan->result_labels, span_of(options->labels));
@@ -109,7 +108,7 @@ static bool names_several(const char *list)
     return false;
 }
 
-bool plan_make(struct job *job, const prof_options *options, bool merging, struct plan *plan)
+bool plan_make(struct job *job, const prof_options *options, struct plan *plan)
 {
     *plan = (struct plan){0};
     if (!job_take_struct(job, &plan->options, sizeof plan->options, options))
@@ -133,14 +132,21 @@ bool plan_make(struct job *job, const prof_options *options, bool merging, struc
                        (plan_has_one_weight(plan) || (plan->format->flags & PROF_FORMAT_FOR_PEOPLE));
     bool ranks = options->gate || (plan->format && (plan->format->flags & PROF_FORMAT_REPORT));
     plan->folds_idle = ranks && !options->keep_idle && !options->no_idle && view_defeats_idle_rules(options);
-    plan_result(job, plan, merging);
+    plan_result(job, plan);
     plan_reading(job, plan);
     if (!job_ok(job))
         return false;
     plan->result.labels = (const char *)plan->result_labels.items;
     plan->reading.labels = (const char *)plan->reading_labels.items;
-    plan->source_label = wants_source_label(plan, merging);
+    plan_set_merging(plan, false);
     return true;
+}
+
+void plan_set_merging(struct plan *plan, bool merging)
+{
+    bool usual_labels = plan->result.label_origins && plan->result.label_origins != ALL_LABEL_ORIGINS;
+    plan->reading.pool_for_thread = plan->result.pool_for_thread = merging && usual_labels;
+    plan->source_label = wants_source_label(plan, merging);
 }
 
 void plan_free(struct plan *plan)

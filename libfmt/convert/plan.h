@@ -16,7 +16,9 @@ struct plan {
 };
 
 /* Call plan_free afterwards, whatever this returns. */
-bool plan_make(struct job *job, const prof_options *options, bool merging, struct plan *plan);
+bool plan_make(struct job *job, const prof_options *options, struct plan *plan);
+/* Whether there are several inputs shows only once directories are listed. */
+void plan_set_merging(struct plan *plan, bool merging);
 void plan_free(struct plan *plan);
 
 /* Whether the output holds one column of one kind. */

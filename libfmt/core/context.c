@@ -3,8 +3,6 @@
 #include "build_config.h"
 
 #include <sched.h>
-#include <stdlib.h>
-#include <sys/random.h>
 
 enum { MAX_THREADS = 64 };
 
@@ -24,35 +22,15 @@ const char *prof_version(void)
     return PROF_VERSION;
 }
 
-prof_context *prof_context_new(void)
+void context_hold(prof_context *context)
 {
-    prof_context *context = calloc(1, sizeof *context);
-    if (!context)
-        return NULL;
-    for (size_t i = 0; i < LIMIT_COUNT; i++)
-        context->limits[i] = limit_table[i].initial;
-    context->threads = 1;
-    if (getentropy(&context->seed, sizeof context->seed))
-        context->seed = (uintptr_t)context;
-
-    struct job job;
-    job_init(&job, context, "built-in rules");
-    if (!rules_add_built_in(&job, &context->rules)) {
-        prof_context_free(context);
-        return NULL;
-    }
-    return context;
+    atomic_fetch_add(&context->holders, 1);
 }
 
-void prof_context_free(prof_context *context)
+void context_release(prof_context *context)
 {
-    if (!context)
-        return;
-    rules_free(&context->rules);
-    for (size_t i = 0; i < context->added_formats.count; i++)
-        mem_free(context->added_formats.items[i]);
-    vec_free(&context->added_formats);
-    free(context);
+    if (atomic_fetch_sub(&context->holders, 1) == 1)
+        context->destroy(context);
 }
 
 void prof_context_set_threads(prof_context *context, unsigned threads)

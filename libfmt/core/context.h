@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "rules/rules.h"
+#include "core/memory.h"
 
 enum { LIMIT_COUNT = PROF_LIMIT_EXPANDED + 1 };
 
@@ -21,9 +21,19 @@ struct prof_context {
     void *warning_user;
     prof_progress_fn *on_progress;
     void *progress_user;
-    struct rules rules;
+    struct rules *rules;
     VEC(prof_format *) added_formats;
     atomic_size_t memory_used;
+    atomic_size_t holders; /* the program, and each object that was made with it */
+
+    /* These two are set by the top layer, which alone knows the rules and the options. */
+    void (*destroy)(prof_context *context);
+    /* If not NULL, rewrites the options that a message names. */
+    void (*spell_options)(char *message, size_t size);
 };
+
+/* An object that a program is given holds its context, so that they can be freed in any order. */
+void context_hold(prof_context *context);
+void context_release(prof_context *context);
 
 #endif

@@ -71,6 +71,8 @@ compose(const struct job *job, char *message, const char *place, const char *for
     int length =
         snprintf(raw, sizeof raw, "%.500s%s%s", job->name ? job->name : "", job->name ? ": " : "", place);
     vsnprintf(raw + length, sizeof raw - (size_t)length, format, arguments);
+    if (job->context->spell_options)
+        job->context->spell_options(raw + length, sizeof raw - (size_t)length);
     text_printable(span_of(raw), message, MESSAGE_SIZE);
 }
 
@@ -160,7 +162,7 @@ void job_take_back(struct job *job, prof_error *later)
 
 const struct rules *job_rules(const struct job *job)
 {
-    return &job->context->rules;
+    return job->context->rules;
 }
 
 bool job_fail_limit(struct job *job, prof_limit limit)

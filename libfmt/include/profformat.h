@@ -56,7 +56,7 @@ typedef struct prof_error {
 
 typedef struct prof_context prof_context;
 
-/* Returns NULL when out of memory. Free a context after the profiles made with it. */
+/* Returns NULL when out of memory. A context and the objects made with it can be freed in any order. */
 PROF_API prof_context *prof_context_new(void);
 PROF_API void prof_context_free(prof_context *context);
 

@@ -17,15 +17,16 @@
 /* The labels that the library gives a meaning. */
 #define LABEL_THREAD "thread"
 #define LABEL_THREAD_ID "thread_id"
-#define LABEL_POOL "pool"         /* derived from `thread` */
-#define LABEL_STATE "state"       /* RUNNABLE, SLEEPING, ...: without the prefix STATE_ */
-#define LABEL_CLASS "class"       /* dotted, and `byte[]` for an array */
-#define LABEL_SOURCE "source"     /* the input that a sample came from */
-#define LABEL_ADDRESS "address"   /* of a native allocation; read only to find leaks */
-#define LABEL_ENDPOINT "endpoint" /* host:port of socket I/O */
-#define LABEL_PATH "path"         /* of file I/O */
-#define LABEL_OWNER "owner"       /* the thread that held a lock */
-#define LABEL_BASE "pprof::base"  /* "true" on the negated samples of a comparison's base */
+#define LABEL_POOL "pool"             /* derived from `thread` */
+#define LABEL_STATE "state"           /* RUNNABLE, SLEEPING, ...: without the prefix STATE_ */
+#define LABEL_CLASS "class"           /* dotted, and `byte[]` for an array */
+#define LABEL_SOURCE "source"         /* the input that a sample came from */
+#define LABEL_ADDRESS "address"       /* of a native allocation; read only to find leaks */
+#define LABEL_ENDPOINT "endpoint"     /* host:port of socket I/O */
+#define LABEL_PATH "path"             /* of file I/O */
+#define LABEL_OWNER "owner"           /* the thread that held a lock */
+#define LABEL_IDLE "profformat::idle" /* 1 or 0: what the idle rules said before a view changed the stack */
+#define LABEL_BASE "pprof::base"      /* "true" on the negated samples of a comparison's base */
 
 /*
  * What a profile takes in. The adding calls apply it, so a reader may add all it knows, and looks here only

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "core/context.h"
 #include "model/model.h"
 
 prof_profile *model_new(struct job *job, struct intake intake)
@@ -9,6 +10,7 @@ prof_profile *model_new(struct job *job, struct intake intake)
     prof_profile *profile = mem_new(job, 1, sizeof *profile);
     if (!profile)
         return NULL;
+    context_hold(job->context);
     job_init(&profile->job, job->context, job->name);
     profile->job.threads = job->threads;
     profile->job.background = job->background;
@@ -77,7 +79,9 @@ void prof_profile_free(prof_profile *profile)
     vec_free(&profile->label_fates);
     matcher_free(&profile->matcher);
     mem_free(profile->job.warnings);
+    prof_context *context = profile->job.context;
     mem_free(profile);
+    context_release(context);
 }
 
 static uint32_t hash_text(const prof_profile *profile, struct span text)

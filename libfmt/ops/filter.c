@@ -234,8 +234,9 @@ prof_status prof_filter(const prof_profile *profile, const prof_options *options
     struct job job;
     struct plan plan = {0};
     *filtered = NULL;
-    if (job_init_for(&job, profile, NULL) && plan_make(&job, options, profile->header.inputs > 1, &plan) &&
+    if (job_init_for(&job, profile, NULL) && plan_make(&job, options, &plan) &&
         filter_check_options(&job, &plan.options) && weight_check_kinds(&job, profile, plan.options.kinds)) {
+        plan_set_merging(&plan, profile->header.inputs > 1);
         if (plan.options.leak)
             job_fail(&job, PROF_ERR_USAGE, "leaks can be found only while a recording is read");
         else

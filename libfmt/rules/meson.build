@@ -1,4 +1,8 @@
 sources += files(
+  'frame_rules.c',
+  'jfr_rules.c',
+  'kind_rules.c',
+  'name_rules.c',
   'rules.c',
   'user_rules.c',
 )

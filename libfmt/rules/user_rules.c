@@ -1,5 +1,6 @@
 #include "core/context.h"
 #include "io/source.h"
+#include "rules/rules.h"
 
 enum { LARGEST_RULES = 1 << 20 };
 
@@ -12,7 +13,7 @@ prof_status prof_context_add_rules(prof_context *context, prof_input rules, prof
     if (yaml.length > LARGEST_RULES)
         job_fail(&job, PROF_ERR_LIMIT, "rules may take at most %d bytes", LARGEST_RULES);
     if (job_ok(&job))
-        rules_add(&job, &context->rules, yaml);
+        rules_add(&job, context->rules, yaml);
     source_close(source);
     return job_finish(&job, error);
 }

@@ -178,7 +178,7 @@ static void allocations_in_a_new_context(void **state)
         prof_context *made = prof_context_new();
         bool failed = stop_failing();
         refused += !made;
-        assert_true(!made || made->rules.names.count == context->rules.names.count);
+        assert_true(!made || made->rules->names.count == context->rules->names.count);
         prof_context_free(made);
         if (!failed)
             break;
@@ -193,7 +193,7 @@ static void allocations_in_rules_add_nothing(void **state)
                                   "labels:\n  - {label: user, field: user}\n"
                                   "names:\n  - {match: '\\d+', replace: N}\n"
                                   "idle:\n  - {frame: poll, unless: work}\n");
-    struct rules before = context->rules;
+    struct rules before = *context->rules;
     for (size_t number = 1;; number++) {
         fail_allocation(number);
         prof_status status = prof_context_add_rules(context, rules, NULL);
@@ -201,10 +201,10 @@ static void allocations_in_rules_add_nothing(void **state)
         if (status == PROF_OK)
             break;
         assert_int_equal(status, PROF_ERR_MEMORY);
-        assert_int_equal(context->rules.kinds.count, before.kinds.count);
-        assert_int_equal(context->rules.events.count, before.events.count);
-        assert_int_equal(context->rules.labels.count, before.labels.count);
-        assert_int_equal(context->rules.names.count, before.names.count);
+        assert_int_equal(context->rules->kinds.count, before.kinds.count);
+        assert_int_equal(context->rules->events.count, before.events.count);
+        assert_int_equal(context->rules->labels.count, before.labels.count);
+        assert_int_equal(context->rules->names.count, before.names.count);
     }
     assert_string_equal(collapse(text_input("f12 1\n"), OPTIONS(.names = PROF_NAMES_STABLE)), "fN 1\n");
 }

@@ -7,6 +7,7 @@
 #include "command.h"
 #include "core/context.h"
 #include "examples.h"
+#include "rules/rules.h"
 #include "wrappers.h"
 
 /* A sanitizer needs more address space than any cap leaves, and several times as long. */

@@ -19,10 +19,10 @@ static void the_closing_line_says_what_was_left(void **state)
 
 static void an_unknown_format_lists_the_known_ones(void **state)
 {
-    const char *path = scratch_path("out.svg");
+    const char *path = scratch_path("out.docx");
     struct run run = RUN(RECORDING, path);
     assert_int_equal(run.status, 2);
-    assert_contains(run.messages, "pprof, collapsed, pfz, html");
+    assert_contains(run.messages, "pprof, collapsed, pfz");
     assert_int_equal(access(path, F_OK), -1);
 }
 

@@ -1,1 +1,1 @@
-sources += files('conventions.c', 'inputs.c', 'overlap.c', 'sources.c', 'summary.c', 'survey.c', 'walk.c')
+sources += files('conventions.c', 'gather.c', 'inputs.c', 'overlap.c', 'sources.c', 'summary.c', 'survey.c', 'walk.c')

@@ -1,0 +1,51 @@
+/* A context's life. */
+#include "core/context.h"
+
+#include <stdlib.h>
+#include <sys/random.h>
+
+#include "rules/rules.h"
+
+struct context_with_rules {
+    prof_context context;
+    struct rules rules;
+};
+
+static void destroy(prof_context *context)
+{
+    rules_free(context->rules);
+    for (size_t i = 0; i < context->added_formats.count; i++)
+        mem_free(context->added_formats.items[i]);
+    vec_free(&context->added_formats);
+    free(context);
+}
+
+prof_context *prof_context_new(void)
+{
+    struct context_with_rules *both = calloc(1, sizeof *both);
+    if (!both)
+        return NULL;
+    prof_context *context = &both->context;
+    *context = (prof_context){.threads = 1, .rules = &both->rules, .holders = 1, .destroy = destroy};
+    for (size_t i = 0; i < LIMIT_COUNT; i++)
+        context->limits[i] = limit_table[i].initial;
+    if (getentropy(&context->seed, sizeof context->seed))
+        context->seed = (uintptr_t)context;
+
+    struct job job;
+    job_init(&job, context, "built-in rules");
+    if (rules_add_built_in(&job, context->rules))
+        return context;
+    destroy(context);
+    return NULL;
+}
+
+void prof_context_free(prof_context *context)
+{
+    if (!context)
+        return;
+    /* Its profiles may live on, while what the callbacks use is gone. */
+    context->on_warning = NULL;
+    context->on_progress = NULL;
+    context_release(context);
+}

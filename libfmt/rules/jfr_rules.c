@@ -1,0 +1,41 @@
+#include "rules/load.h"
+
+void load_event_rule(struct loader *loader, uint64_t line)
+{
+    static const struct rule_key keys[] = {
+        {"event", offsetof(struct event_rule, event), VALUE_TEXT, true},
+        {"kind", offsetof(struct event_rule, kind), VALUE_TEXT, true},
+        {"async_profiler_kind", offsetof(struct event_rule, async_profiler_kind), VALUE_TEXT},
+        {"rank", offsetof(struct event_rule, rank), VALUE_NUMBER},
+        {"count", offsetof(struct event_rule, count), VALUE_TEXT},
+        {"total", offsetof(struct event_rule, total), VALUE_TEXT},
+        {"factor", offsetof(struct event_rule, factor), VALUE_TEXT},
+        {"class", offsetof(struct event_rule, class_field), VALUE_TEXT},
+        {0}};
+    struct event_rule rule = {.rank = 1};
+    if (!load_rule(loader, keys, &rule))
+        return;
+    const struct kind_rule *kind = rules_kind(loader->rules, span_of(rule.kind));
+    if (rule.total && !(kind && kind->unit))
+        job_fail_line(loader->job, PROF_ERR_CORRUPT, line,
+                      "a total needs a unit: list the kind '%s' with its unit under 'kinds', above",
+                      rule.kind);
+    else if (rule.rank < 1)
+        job_fail_line(loader->job, PROF_ERR_CORRUPT, line, "ranks start at 1");
+    else
+        vec_push(loader->job, &loader->rules->events, rule);
+}
+
+void load_label_rule(struct loader *loader, uint64_t line)
+{
+    static const struct rule_key keys[] = {
+        {"label", offsetof(struct label_rule, label), VALUE_TEXT, true},
+        {"field", offsetof(struct label_rule, field), VALUE_TEXT, true},
+        {"kind", offsetof(struct label_rule, kind), VALUE_TEXT},
+        {"on_request", offsetof(struct label_rule, on_request), VALUE_FLAG},
+        {0}};
+    struct label_rule rule = {0};
+    if (load_rule(loader, keys, &rule) &&
+        (*rule.label || job_fail_line(loader->job, PROF_ERR_CORRUPT, line, "a label needs a name")))
+        vec_push(loader->job, &loader->rules->labels, rule);
+}

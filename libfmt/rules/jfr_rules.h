@@ -1,0 +1,28 @@
+/* Which of a recording's events are samples, and which of their fields are labels. */
+#ifndef RULES_JFR_RULES_H
+#define RULES_JFR_RULES_H
+
+#include "core/pattern.h"
+
+struct event_rule {
+    const char *event, *kind;
+    const char
+        *async_profiler_kind; /* the kind in async-profiler's chunks, if another; "by settings" asks them */
+    int64_t rank;
+    const char *count;  /* a field; without it an event counts 1 */
+    const char *total;  /* a list of fields, of which the first above 0 is taken; or "period" */
+    const char *factor; /* a field that multiplies the total, if the event has it */
+    const char *class_field;
+};
+
+struct label_rule {
+    const char *label, *field;
+    const char *kind; /* only for this kind's events */
+    bool on_request;
+};
+
+struct loader;
+void load_event_rule(struct loader *loader, uint64_t line);
+void load_label_rule(struct loader *loader, uint64_t line);
+
+#endif
