@@ -14,7 +14,7 @@ from typing import Any
 
 Item = dict[str, Any]
 
-STRINGS, HEADER, COMMENTS, KINDS, MAPPINGS, FUNCTIONS, FRAMES, LABEL_SETS, ROWS, TIMES, END = range(11)
+STRINGS, HEADER, COMMENTS, KINDS, MAPPINGS, FUNCTIONS, FRAMES, LABEL_SETS, ROWS, TIMES, END, POINTS = range(12)
 # "$" marks a string, "+" an unsigned number and "*" a list that is not one number for each item.
 VALUE = "{0}_present ${0}_name ${0}_unit {0}_scale {0}_position {0}_sum"
 COLUMNS = {
@@ -28,7 +28,8 @@ COLUMNS = {
     FRAMES: "function mapping +address line column bytecode_index type flags callee_count *callees",
     LABEL_SETS: "*$key *$text *$unit *origin *number size",
     ROWS: "*rate count rest labels dropped added truncated *calls",
-    TIMES: "*rate count rest time back *rows",
+    TIMES: "*rate count rest time back *rows *length_rate length_rest",
+    POINTS: "$track $source time length value $cause",
 }
 
 
@@ -80,8 +81,8 @@ def column(source: io.BytesIO) -> list[int]:
 
 
 def blocks(data: bytes) -> Iterator[tuple[int, int, io.BytesIO]]:
-    if data[:8] != b"\x89PFZ\r\n\x1a\x01":
-        raise ValueError("not pfz version 1")
+    if data[:7] != b"\x89PFZ\r\n\x1a" or data[7] not in (1, 2):
+        raise ValueError("not pfz version 1 or 2")
     at = 8
     for expected in range(2**32):
         mark, type_, kind, sequence, _, _, length, payload_crc, crc = struct.unpack_from("<4sHHIIIIII", data, at)
@@ -102,9 +103,10 @@ def blocks(data: bytes) -> Iterator[tuple[int, int, io.BytesIO]]:
 
 class Profile:
     def __init__(self, data: bytes) -> None:
+        self.version = data[7]
         self.strings = [""]
         self.tables: dict[int, list[Any]] = {table: [None] for table in (MAPPINGS, FUNCTIONS, FRAMES)}
-        self.tables |= {HEADER: [], COMMENTS: [], KINDS: [], LABEL_SETS: [[]]}
+        self.tables |= {HEADER: [], COMMENTS: [], KINDS: [], POINTS: [], LABEL_SETS: [[]]}
         self.rows: dict[int, list[Item]] = defaultdict(list)
         self.samples: dict[int, list[Item]] = defaultdict(list)
         for type_, kind, payload in blocks(data):
@@ -114,6 +116,8 @@ class Profile:
         columns: dict[str, list[Any]] = {}
         lists: dict[str, Iterator[Any]] = {}
         for name in COLUMNS[type_].split():
+            if "length_" in name and self.version == 1:
+                continue
             values = [self.strings[n] if "$" in name else n % 2**64 if "+" in name else n for n in column(payload)]
             if "*" in name:
                 lists[name.strip("*$")] = iter(values)
@@ -135,7 +139,9 @@ class Profile:
             if type_ == ROWS:
                 self.rows[kind] += self.with_stacks(items, lists["calls"])
             else:
+                length_rate = next(lists["length_rate"]) if self.version > 1 else 0
                 for at, item in enumerate(items):
+                    item["length"] = signed(item["total"] * length_rate + item.pop("length_rest", 0))
                     back = item.pop("back")
                     item["row"] = items[at - back]["row"] if back else next(lists["rows"])
                 self.samples[kind] += items

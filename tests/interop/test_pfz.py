@@ -33,6 +33,17 @@ def test_the_version_1_file(root):
         assert (len(row["stack"]), row["truncated"]) == [(4, 0), (40, 1), (2, 0)][i % 3]
 
 
+def test_the_version_2_file(root):
+    profile = pfz.Profile((root / "tests/data/pfz/version2.pfz").read_bytes())
+    assert [sample["length"] for sample in profile.samples[3]] == [5 if i == 3 else i * i * 1001 for i in range(1, 21)]
+    assert {sample["length"] for sample in profile.samples[0]} == {0}
+    assert [(p["track"], p["source"], p["length"], p["value"], p["cause"]) for p in profile.tables[pfz.POINTS]] == [
+        *(("gc_pause", "", 70 + i, 0, "System.gc()") for i in range(3)),
+        ("cpus", "worker-1", 0, 8, ""),
+    ]
+    assert {"text": "#profformat.threshold=1000,0,,lock"} in profile.tables[pfz.COMMENTS]
+
+
 def test_collapsed_stacks_in_several_blocks(prof_convert, tmp_path):
     stacks = {";".join(f"f{(i * 7919 >> at) % 50}" for at in range(25)) + f";leaf{i:040}": i for i in range(1, 30000)}
     (tmp_path / "in.folded").write_text("".join(f"{stack} {count}\n" for stack, count in stacks.items()))

@@ -71,6 +71,9 @@ bool block_unpack(struct job *job, struct block *block)
     block->codec.spent = 0;
     block->codec.budget = (uint64_t)block->payload.count * MAX_EXPANSION;
     for (size_t i = 0; i < layout.count; i++) {
+        block->columns[i].count = 0;
+        if (layout.fields[i].since > block->version)
+            continue;
         if (!column_unpack(job, &block->codec, &in, &block->columns[i]))
             return block_fail(job, block, "a column cannot be unpacked");
         if (!layout.fields[i].listed && block->columns[i].count != block->header.count)

@@ -9,7 +9,7 @@ enum { BLOCK_HEADER_SIZE = 32, MAX_COLUMNS = 17 };
 /* About what a full block takes while it is unpacked. */
 enum { BLOCK_MEMORY = 12 << 20 };
 
-/* In the order that a file has them. Those up to BLOCK_LABEL_SETS are tables. */
+/* In the order that a file has them, except that BLOCK_END is last. Those before BLOCK_ROWS are tables. */
 enum block_type {
     BLOCK_STRINGS,
     BLOCK_HEADER,
@@ -22,6 +22,8 @@ enum block_type {
     BLOCK_ROWS,
     BLOCK_TIMES,
     BLOCK_END,
+    BLOCK_POINTS,
+    BLOCK_TYPES,
     TABLE_COUNT = BLOCK_ROWS,
     FIRST_OPTIONAL_BLOCK = 0x8000
 };
@@ -29,7 +31,7 @@ enum block_type {
 /* Rows and times both start with their values. */
 enum { VALUE_RATE, VALUE_COUNT, VALUE_REST, VALUE_COLUMNS };
 enum { ROW_LABELS = VALUE_COLUMNS, ROW_DROPPED, ROW_ADDED, ROW_TRUNCATED, ROW_CALLS, ROW_COLUMNS };
-enum { TIME_TIME = VALUE_COLUMNS, TIME_BACK, TIME_ROW, TIME_COLUMNS };
+enum { TIME_TIME = VALUE_COLUMNS, TIME_BACK, TIME_ROW, TIME_LENGTH_RATE, TIME_LENGTH_REST, TIME_COLUMNS };
 
 struct block_head {
     uint16_t type, kind;
@@ -39,6 +41,7 @@ struct block_head {
 struct block {
     struct block_head header;
     uint64_t offset; /* of the header, in the file that is read */
+    uint8_t version; /* of that file */
     number_vec columns[MAX_COLUMNS];
     byte_vec text; /* of strings */
     byte_vec payload;

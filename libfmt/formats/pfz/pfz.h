@@ -7,7 +7,7 @@
 #include "model/model.h"
 
 #define PFZ_MAGIC "\x89PFZ\r\n\x1A"
-enum { PFZ_MAGIC_SIZE = sizeof PFZ_MAGIC - 1, PFZ_VERSION = 1 };
+enum { PFZ_MAGIC_SIZE = sizeof PFZ_MAGIC - 1, PFZ_VERSION = 2 };
 
 prof_status pfz_read(prof_source *source, prof_profile *profile, const prof_options *options);
 prof_status pfz_write(prof_sink *sink, const prof_profile *profile, const prof_options *options);

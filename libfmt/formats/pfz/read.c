@@ -57,9 +57,10 @@ static void add(void *user, void *task, struct job *job)
     job_join(reader->job, job);
     if (job_ok(reader->job) &&
         job_within(reader->job, PROF_LIMIT_UNPACKED, reader->unpacked += block->codec.spent))
-        (block->header.type == BLOCK_ROWS    ? pfz_read_rows
-         : block->header.type == BLOCK_TIMES ? pfz_read_times
-                                             : pfz_read_table)(reader, block);
+        (block->header.type == BLOCK_ROWS     ? pfz_read_rows
+         : block->header.type == BLOCK_TIMES  ? pfz_read_times
+         : block->header.type == BLOCK_POINTS ? pfz_read_points
+                                              : pfz_read_table)(reader, block);
     salvage(reader);
 }
 
@@ -99,7 +100,7 @@ static bool next_header(struct reader *reader, struct block_head *header)
 /* Whether a sound block is to be unpacked. */
 static bool admit(struct reader *reader, struct walk *walk, const struct block_head *header, uint64_t offset)
 {
-    if (header->sequence < walk->sequence || header->type < walk->type) {
+    if (header->sequence < walk->sequence || (header->type < walk->type && header->type != BLOCK_END)) {
         meet_damage(reader, offset, "a block is out of order");
         return false;
     }
@@ -108,7 +109,7 @@ static bool admit(struct reader *reader, struct walk *walk, const struct block_h
     walk->sequence = header->sequence + 1;
     if (header->type >= FIRST_OPTIONAL_BLOCK)
         return false;
-    if (header->type > BLOCK_END)
+    if (header->type >= BLOCK_TYPES)
         return job_fail_at(reader->job, PROF_ERR_UNSUPPORTED, offset,
                            "a block of type %u needs a newer release to be read", header->type);
     if (header->type >= BLOCK_ROWS && !reader->tables_done) {
@@ -120,6 +121,8 @@ static bool admit(struct reader *reader, struct walk *walk, const struct block_h
     walk->ended = header->type == BLOCK_END;
     if (header->type < BLOCK_ROWS || walk->ended)
         return !walk->ended;
+    if (header->type == BLOCK_POINTS)
+        return reader->profile->intake.holds & PROF_HOLDS_TRACKS;
     if (header->kind >= reader->kinds.count) {
         meet_damage(reader, offset, "a block belongs to no kind");
         return false;
@@ -150,6 +153,7 @@ static void read_blocks(struct reader *reader, struct walk *walk)
         payload = spare;
         block->header = header;
         block->offset = offset;
+        block->version = reader->version;
         pipeline_submit(reader->pipeline);
     }
     vec_free(&payload);
@@ -165,13 +169,13 @@ static bool read_start(struct reader *reader)
     if (head.length <= PFZ_MAGIC_SIZE)
         return job_fail_at(reader->job, PROF_ERR_TRUNCATED, head.length,
                            "the file is cut short before its first block");
-    uint8_t version = (uint8_t)head.text[PFZ_MAGIC_SIZE];
+    uint8_t version = reader->version = (uint8_t)head.text[PFZ_MAGIC_SIZE];
     if (!span_starts(head, PFZ_MAGIC))
         meet_damage(reader, 0, "the file does not start as pfz does; it may have been copied as text");
-    else if (version != PFZ_VERSION)
+    else if (!version || version > PFZ_VERSION)
         job_fail_at(reader->job, PROF_ERR_UNSUPPORTED, PFZ_MAGIC_SIZE,
-                    "pfz version %u needs a newer release to be read; this one reads version %d", version,
-                    PFZ_VERSION);
+                    "pfz version %u needs a newer release to be read; this one reads up to version %d",
+                    version, PFZ_VERSION);
     source_consume(reader->source, PFZ_MAGIC_SIZE + 1);
     return job_ok(reader->job);
 }

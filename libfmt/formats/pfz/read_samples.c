@@ -1,15 +1,15 @@
 /* The rows and the timed samples of a pfz file. */
 #include "formats/pfz/reader.h"
 
-/* Turns what is left of each total into the total. */
-static bool resolve_values(struct block *block, struct job *job)
+/* Turns the column `rest` into the numbers that it stands for: `of` times the rate, plus the rest. */
+static bool put_back_rate(struct block *block, struct job *job, size_t of, size_t rate_column, size_t rest)
 {
     number_vec *columns = block->columns;
-    if (columns[VALUE_RATE].count != 1)
+    if (columns[rate_column].count != 1)
         return block_fail(job, block, "a column has the wrong length");
-    uint64_t rate = columns[VALUE_RATE].items[0];
+    uint64_t rate = columns[rate_column].items[0];
     for (size_t i = 0; rate && i < block->header.count; i++)
-        columns[VALUE_REST].items[i] += columns[VALUE_COUNT].items[i] * rate;
+        columns[rest].items[i] += columns[of].items[i] * rate;
     return true;
 }
 
@@ -41,7 +41,7 @@ void pfz_resolve_rows(const struct reader *reader, struct block *block, struct j
     number_vec *columns = block->columns;
     id_vec path = {0};
     uint64_t truncated = 0;
-    resolve_values(block, job);
+    put_back_rate(block, job, VALUE_COUNT, VALUE_RATE, VALUE_REST);
     for (size_t i = 0, used = 0; i < block->header.count && job_ok(job); i++) {
         uint64_t dropped = columns[ROW_DROPPED].items[i], added = columns[ROW_ADDED].items[i];
         bool switches = columns[ROW_TRUNCATED].items[i] != truncated;
@@ -119,7 +119,13 @@ void pfz_resolve_times(struct block *block, struct job *job)
 {
     uint64_t *rows = block->columns[TIME_BACK].items;
     const number_vec *named = &block->columns[TIME_ROW];
-    resolve_values(block, job);
+    put_back_rate(block, job, VALUE_COUNT, VALUE_RATE, VALUE_REST);
+    const number_vec *lengths = &block->columns[TIME_LENGTH_REST];
+    if (lengths->count)
+        put_back_rate(block, job, VALUE_REST, TIME_LENGTH_RATE, TIME_LENGTH_REST);
+    for (size_t i = 0; i < lengths->count; i++)
+        if (lengths->items[i] > INT64_MAX)
+            block_fail(job, block, "a sample has a negative length");
     for (size_t i = 0, used = 0; i < block->header.count; i++) {
         if (rows[i] > i || (!rows[i] && used == named->count) || !block->columns[TIME_TIME].items[i]) {
             block_fail(job, block, "a sample has no row or no time");
@@ -146,6 +152,8 @@ void pfz_read_times(struct reader *reader, const struct block *block)
         uint64_t count = columns[VALUE_COUNT].items[i], total = columns[VALUE_REST].items[i];
         struct timed_sample sample = {
             row->row, (int64_t)columns[TIME_TIME].items[i], {(int64_t)count, (int64_t)total}};
+        if (columns[TIME_LENGTH_REST].count)
+            sample.length = (int64_t)columns[TIME_LENGTH_REST].items[i];
         if (!model_add_to_row(reader->profile, entry->kind, sample))
             return;
         row->untimed[PROF_COUNT] -= count;

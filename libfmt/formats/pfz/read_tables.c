@@ -135,6 +135,13 @@ void pfz_read_table(struct reader *reader, const struct block *block)
     }
 }
 
+void pfz_read_points(struct reader *reader, const struct block *block)
+{
+    union record record;
+    for (size_t i = 0; i < block->header.count && get_record(reader, block, i, &record); i++)
+        model_add_point(reader->profile, record.point.track, record.point.source, record.point.point);
+}
+
 /* Without cpu or wall the choice can depend on other inputs, so it is left to those who see them all. */
 static const char *kinds_wanted(const struct reader *reader)
 {

@@ -27,6 +27,7 @@ struct reader {
     prof_source *source;
     const prof_options *options;
     struct pipeline *pipeline;
+    uint8_t version;
     uint64_t unpacked;
     bool damaged; /* some damage was stepped over */
     uint64_t first_damage;
@@ -54,6 +55,7 @@ static inline uint32_t reader_find(const struct reader *reader, enum block_type 
 bool reader_check_first(struct reader *reader, const struct block *block, uint64_t next);
 
 void pfz_read_table(struct reader *reader, const struct block *block);
+void pfz_read_points(struct reader *reader, const struct block *block);
 /* Once the tables are read, drops the kinds that the intake does not want. */
 void pfz_choose_kinds(struct reader *reader);
 

@@ -94,14 +94,26 @@ static const struct field times[TIME_COLUMNS] = {
     [TIME_TIME] = {.form = FORM_DELTAS | FORM_TOKENS},
     [TIME_BACK] = {.form = FORM_TOKENS},
     [TIME_ROW] = {.listed = true, .form = FORM_DELTAS | FORM_TOKENS},
+    [TIME_LENGTH_RATE] = {.listed = true, .since = 2},
+    [TIME_LENGTH_REST] = {.form = FORM_TOKENS, .since = 2},
 };
 
-const struct layout pfz_layouts[BLOCK_END + 1] = {
+static const struct field points[] = {
+    STRING(point.track),
+    STRING(point.source),
+    ANY(point.point.time, .form = FORM_DELTAS | FORM_TOKENS),
+    ANY(point.point.length, .form = FORM_TOKENS),
+    ANY(point.point.value, .form = FORM_TOKENS),
+    STRING(point.point.cause),
+};
+
+const struct layout pfz_layouts[BLOCK_TYPES] = {
     [BLOCK_STRINGS] = LAYOUT(strings),   [BLOCK_HEADER] = LAYOUT(header),
     [BLOCK_COMMENTS] = LAYOUT(comments), [BLOCK_KINDS] = LAYOUT(kinds),
     [BLOCK_MAPPINGS] = LAYOUT(mappings), [BLOCK_FUNCTIONS] = LAYOUT(functions),
     [BLOCK_FRAMES] = LAYOUT(frames),     [BLOCK_LABEL_SETS] = LAYOUT(label_sets),
     [BLOCK_ROWS] = LAYOUT(rows),         [BLOCK_TIMES] = LAYOUT(times),
+    [BLOCK_POINTS] = LAYOUT(points),
 };
 
 int64_t field_get(const struct field *field, const void *record)

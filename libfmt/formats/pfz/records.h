@@ -18,6 +18,11 @@ struct kind_record {
     } columns[2];
 };
 
+struct point_record {
+    prof_id track, source;
+    struct track_point point;
+};
+
 union record {
     struct header header;
     prof_id comment;
@@ -26,6 +31,7 @@ union record {
     prof_function function;
     prof_frame frame;
     prof_label label;
+    struct point_record point;
 };
 
 struct field {
@@ -34,6 +40,7 @@ struct field {
     bool listed; /* it has a list for each item, not one number */
     bool refers; /* it is the number of an item of `table` */
     uint8_t table;
+    uint8_t since; /* files of earlier versions lack the column */
     int64_t least, most;
 };
 
@@ -43,7 +50,7 @@ struct layout {
 };
 
 /* By block_type. */
-extern const struct layout pfz_layouts[BLOCK_END + 1];
+extern const struct layout pfz_layouts[BLOCK_TYPES];
 
 enum { STRING_LENGTH };
 enum { FRAME_CALLEE_COUNT = 8, FRAME_CALLEES };

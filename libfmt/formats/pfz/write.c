@@ -70,7 +70,7 @@ prof_status pfz_write(prof_sink *sink, const prof_profile *profile, const prof_o
     sink_write(sink, PFZ_MAGIC, PFZ_MAGIC_SIZE);
     sink_write(sink, &(uint8_t){PFZ_VERSION}, 1);
     if (job_ok(job) && pfz_plan_rows(&writer) && pfz_write_tables(&writer) && pfz_write_samples(&writer) &&
-        writer_begin_block(&writer, BLOCK_END, 0, 0))
+        pfz_write_tracks(&writer) && writer_begin_block(&writer, BLOCK_END, 0, 0))
         writer_end_block(&writer, 0);
     pipeline_free(writer.pipeline);
     free_writer(&writer);

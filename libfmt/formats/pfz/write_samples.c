@@ -18,19 +18,23 @@ static void set_values(number_vec *columns, size_t at, const int64_t values[2])
     columns[VALUE_REST].items[at] = (uint64_t)values[PROF_TOTAL];
 }
 
-/* Where most totals are their count times one rate, only what is left of them need be told. */
-static void take_out_rate(struct writer *writer)
+/*
+ * A total is often its count times a period, and a length often equals its total. Where most numbers of the
+ * column `rest` are those of `of` times one rate, the file stores the rate and what is left over.
+ */
+static void take_out_rate(struct writer *writer, size_t of, size_t rate_column, size_t rest)
 {
     number_vec *columns = writer->block->columns;
-    uint64_t *counts = columns[VALUE_COUNT].items, *totals = columns[VALUE_REST].items;
-    size_t count = columns[VALUE_COUNT].count, fitting = 0;
-    uint64_t rate = counts[count / 2] ? totals[count / 2] / counts[count / 2] : 0;
+    uint64_t *factors = columns[of].items, *products = columns[rest].items;
+    size_t count = columns[of].count, fitting = 0;
+    uint64_t rate = factors[count / 2] ? products[count / 2] / factors[count / 2] : 0;
     for (size_t i = 0; i < count; i++)
-        fitting += totals[i] == counts[i] * rate;
+        fitting += products[i] == factors[i] * rate;
     rate = fitting > count / 2 ? rate : 0;
     for (size_t i = 0; i < count; i++)
-        totals[i] -= counts[i] * rate;
-    vec_push(writer->job, &columns[VALUE_RATE], rate);
+        products[i] -= factors[i] * rate;
+    columns[rate_column].count = 0;
+    vec_push(writer->job, &columns[rate_column], rate);
 }
 
 /* `next_call` runs through the writer's path_calls. */
@@ -58,7 +62,7 @@ static void write_rows(struct writer *writer, size_t index, size_t first, size_t
         calls->items[i] = writer->calls.items[writer->path_calls.items[*next_call + i]].rank;
     calls->count = added;
     *next_call += added;
-    take_out_rate(writer);
+    take_out_rate(writer, VALUE_COUNT, VALUE_RATE, VALUE_REST);
     writer_end_block(writer, end - first);
 }
 
@@ -81,13 +85,15 @@ static void write_times(struct writer *writer, size_t index, struct times_reader
         bool seen = row->block == block->header.sequence;
         set_values(columns, at, reader->sample.values);
         columns[TIME_TIME].items[at] = (uint64_t)reader->sample.time;
+        columns[TIME_LENGTH_REST].items[at] = (uint64_t)reader->sample.length;
         columns[TIME_BACK].items[at] = seen ? at - row->at : 0;
         if (!seen)
             columns[TIME_ROW].items[columns[TIME_ROW].count++] = row->number;
         row->block = block->header.sequence;
         row->at = at;
     }
-    take_out_rate(writer);
+    take_out_rate(writer, VALUE_REST, TIME_LENGTH_RATE, TIME_LENGTH_REST);
+    take_out_rate(writer, VALUE_COUNT, VALUE_RATE, VALUE_REST);
     writer_end_block(writer, count);
 }
 

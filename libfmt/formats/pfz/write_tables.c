@@ -4,7 +4,7 @@
 #include "formats/pfz/writer.h"
 
 /* A block of a table ends once it has this many numbers and bytes. */
-enum { TABLE_BLOCK_SIZE = 1 << 20 };
+enum { TABLE_BLOCK_SIZE = 1 << 20, POINTS_IN_BLOCK = 1 << 17 };
 
 static uint32_t use(struct writer *writer, enum block_type table, prof_id id)
 {
@@ -158,6 +158,30 @@ static void use_what_samples_use(struct writer *writer)
     use_references(writer, BLOCK_COMMENTS);
 }
 
+static void use_what_tracks_use(struct writer *writer)
+{
+    for (size_t i = 0; i < writer->profile->tracks.count; i++) {
+        const struct track *track = &writer->profile->tracks.items[i];
+        for (size_t point = 0; point < track->points.count; point++) {
+            use(writer, BLOCK_STRINGS, track->name);
+            use(writer, BLOCK_STRINGS, track->source);
+            use(writer, BLOCK_STRINGS, track->points.items[point].cause);
+        }
+    }
+}
+
+static void add_records(struct writer *writer, struct layout layout, const struct records *records)
+{
+    for (size_t column = 0; column < layout.count; column++) {
+        const struct field *field = &layout.fields[column];
+        for (size_t i = 0; field->size && i < records->count; i++) {
+            uint64_t value = (uint64_t)value_of(records, i, field);
+            vec_push(writer->job, &writer->block->columns[column],
+                     field->refers ? writer->tables[field->table].numbers[value] : value);
+        }
+    }
+}
+
 /* Returns the numbers and bytes that it took. */
 static size_t add_item(struct writer *writer, enum block_type table, size_t item)
 {
@@ -166,14 +190,7 @@ static size_t add_item(struct writer *writer, enum block_type table, size_t item
     struct layout layout = pfz_layouts[table];
     struct records records;
     find_records(writer, table, item, &records);
-    for (size_t column = 0; column < layout.count; column++) {
-        const struct field *field = &layout.fields[column];
-        for (size_t i = 0; field->size && i < records.count; i++) {
-            uint64_t value = (uint64_t)value_of(&records, i, field);
-            vec_push(job, &columns[column],
-                     field->refers ? writer->tables[field->table].numbers[value] : value);
-        }
-    }
+    add_records(writer, layout, &records);
     size_t size = records.count * layout.count;
     if (table == BLOCK_STRINGS) {
         struct span text = model_text(writer->profile, writer->tables[table].ids.items[item]);
@@ -210,10 +227,28 @@ bool pfz_write_tables(struct writer *writer)
     use_references(writer, BLOCK_HEADER);
     size_t vital = item_count(writer, BLOCK_STRINGS);
     use_what_samples_use(writer);
+    use_what_tracks_use(writer);
     write_items(writer, BLOCK_STRINGS, 0, vital);
     write_items(writer, BLOCK_STRINGS, vital, item_count(writer, BLOCK_STRINGS));
     rank_calls(writer);
     for (enum block_type table = BLOCK_HEADER; table <= BLOCK_LABEL_SETS; table++)
         write_items(writer, table, 0, item_count(writer, table));
+    return job_ok(writer->job);
+}
+
+/* Each track has blocks of its own, in which its name and source take no room. */
+bool pfz_write_tracks(struct writer *writer)
+{
+    for (size_t i = 0; i < writer->profile->tracks.count; i++) {
+        const struct track *track = &writer->profile->tracks.items[i];
+        for (size_t done = 0; done < track->points.count && writer_begin_block(writer, BLOCK_POINTS, 0, 0);) {
+            size_t count = MIN(track->points.count - done, POINTS_IN_BLOCK);
+            for (size_t end = done + count; done < end; done++) {
+                struct point_record record = {track->name, track->source, track->points.items[done]};
+                add_records(writer, pfz_layouts[BLOCK_POINTS], &(struct records){&record, 1});
+            }
+            writer_end_block(writer, count);
+        }
+    }
     return job_ok(writer->job);
 }

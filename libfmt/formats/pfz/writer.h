@@ -53,5 +53,6 @@ bool pfz_plan_rows(struct writer *writer);
 /* Numbers what the rows use, and writes it. */
 bool pfz_write_tables(struct writer *writer);
 bool pfz_write_samples(struct writer *writer);
+bool pfz_write_tracks(struct writer *writer);
 
 #endif

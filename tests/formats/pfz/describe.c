@@ -95,14 +95,14 @@ static void tell_labels(const struct teller *teller, prof_id set)
     }
 }
 
-static char *key_of(struct teller teller, char **frame_texts, const prof_sample *sample)
+static char *key_of(struct teller teller, char **frame_texts, const prof_sample *sample, int64_t length)
 {
     char *key;
-    size_t length;
+    size_t size;
     prof_id frames[256];
     size_t depth = prof_get_stack(teller.profile, sample->stack, frames, COUNT_OF(frames));
     assert_true(depth <= COUNT_OF(frames));
-    teller.out = open_memstream(&key, &length);
+    teller.out = open_memstream(&key, &size);
     if ((teller.facets & TRUNCATION) && prof_is_truncated(teller.profile, sample->stack))
         fputs("...;", teller.out);
     for (size_t i = 0; i < depth; i++) {
@@ -114,6 +114,8 @@ static char *key_of(struct teller teller, char **frame_texts, const prof_sample 
         tell_labels(&teller, sample->labels);
     if (teller.facets & TIMES)
         tell_number(&teller, "time", sample->time);
+    if (teller.facets & LENGTHS)
+        tell_number(&teller, "length", length);
     fclose(teller.out);
     return key;
 }
@@ -161,15 +163,15 @@ static void tell_samples(const struct teller *teller, char **frame_texts, const 
     size_t count = 0;
     for (; (exact || !timed) && count < kind->rows.count; count++) {
         struct row row = kind->rows.items[count];
-        lines[count] = (struct line){key_of(*teller, frame_texts, &(prof_sample){row.stack, row.labels}),
+        lines[count] = (struct line){key_of(*teller, frame_texts, &(prof_sample){row.stack, row.labels}, 0),
                                      {row.values[0], row.values[1]}};
     }
     tell_lines(teller, kind, lines, count, first, last, false);
     struct sample_reader reader = samples_begin(kind);
     count = 0;
     for (prof_sample sample; timed && samples_next(&reader, &sample);)
-        lines[count++] =
-            (struct line){key_of(*teller, frame_texts, &sample), {sample.values[0], sample.values[1]}};
+        lines[count++] = (struct line){key_of(*teller, frame_texts, &sample, samples_length(&reader)),
+                                       {sample.values[0], sample.values[1]}};
     tell_lines(teller, kind, lines, count, first, last, exact);
     free(lines);
 }
@@ -228,6 +230,38 @@ static void tell_header(const struct teller *teller)
     }
 }
 
+static void tell_tracks(const struct teller *teller)
+{
+    for (size_t i = 0; (teller->facets & TRACKS) && i < teller->profile->tracks.count; i++) {
+        const struct track *track = &teller->profile->tracks.items[i];
+        for (size_t at = 0; at < track->points.count; at++) {
+            tell_string(teller, "track", track->name);
+            tell_string(teller, "source", track->source);
+            tell_number(teller, "time", track->points.items[at].time);
+            tell_number(teller, "length", track->points.items[at].length);
+            tell_number(teller, "value", track->points.items[at].value);
+            tell_string(teller, "cause", track->points.items[at].cause);
+            fputc('\n', teller->out);
+        }
+    }
+}
+
+/* Leaves out origins, which a read can add, and mixed rates, which are told with their kind. */
+static void tell_facts(const struct teller *teller)
+{
+    for (size_t i = 0; (teller->facets & FACTS) && i < teller->profile->facts.count; i++) {
+        const struct fact *fact = &teller->profile->facts.items[i];
+        if (fact->type == FACT_ORIGIN || fact->type == FACT_MIXED_RATES)
+            continue;
+        tell_number(teller, "fact", fact->type);
+        tell_string(teller, "kind", fact->kind);
+        tell_string(teller, "subject", fact->subject);
+        tell_number(teller, "first", fact->values[0]);
+        tell_number(teller, "second", fact->values[1]);
+        fputc('\n', teller->out);
+    }
+}
+
 static int compare_kinds(const void *a, const void *b, void *profile)
 {
     return span_compare(model_text(profile, (*(struct kind *const *)a)->name),
@@ -247,6 +281,8 @@ const char *describe(const prof_profile *profile, unsigned facets)
     }
     teller.out = open_memstream(&text, &length);
     tell_header(&teller);
+    tell_tracks(&teller);
+    tell_facts(&teller);
     struct kind **kinds =
         memcpy(own(calloc(count, sizeof *kinds)), profile->kinds.items, count * sizeof *kinds);
     prof_column_role role;

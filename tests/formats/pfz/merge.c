@@ -13,6 +13,9 @@ static prof_profile *merged(prof_profile *first, const prof_profile *second)
     struct kind *alloc = model_find_kind(first, span_of("alloc"));
     if (alloc)
         alloc->mixed_rates = false;
+    /* The flag says that counts mislead, so it means nothing once the counts are gone. */
+    for (size_t i = 0; i < first->kinds.count; i++)
+        first->kinds.items[i]->mixed_rates &= first->kinds.items[i]->columns[PROF_COUNT].present;
     return first;
 }
 
@@ -45,7 +48,7 @@ static void merging_is_associative(void **state)
 /* Here the order of the columns can differ too. */
 static void so_is_merging_unlike_columns_and_times(void **state)
 {
-    check_grouping(WITH_ALL & ~WITH_EXTREMES, EVERYTHING & ~(COMMENTS | HEADER));
+    check_grouping(WITH_ALL & ~(WITH_EXTREMES | WITH_TRACKS), EVERYTHING & ~(COMMENTS | HEADER));
 }
 
 static void the_order_of_inputs_changes_no_sample(void **state)

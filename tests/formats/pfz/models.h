@@ -14,7 +14,10 @@ enum trait {
     WITH_ODD_COLUMNS = 1 << 3,  /* absent counts or totals, other units, and positions */
     WITH_SOME_UNTIMED = 1 << 4, /* kinds without times */
     WITH_MIXED_RATES = 1 << 5,
-    WITH_ALL = (1 << 6) - 1
+    WITH_LENGTHS = 1 << 6,
+    WITH_TRACKS = 1 << 7,
+    WITH_FACTS = 1 << 8,
+    WITH_ALL = (1 << 9) - 1
 };
 
 /* Has about `samples` samples of each kind. Profiles of different seeds share some stacks and kinds. */
@@ -37,7 +40,10 @@ enum facet {
     HEADER = 1 << 12,    /* the rest of it, and the order of kinds and columns */
     EVERY_BIT = 1 << 13, /* every other field, rows of weight 0, and the order of timed samples */
     UNITS = 1 << 14,     /* without it, times are told in nanoseconds */
-    EVERYTHING = (1 << 15) - 1
+    LENGTHS = 1 << 15,   /* of timed samples */
+    TRACKS = 1 << 16,
+    FACTS = 1 << 17,
+    EVERYTHING = (1 << 18) - 1
 };
 
 const char *describe(const prof_profile *profile, unsigned facets);

@@ -6,14 +6,16 @@ static const struct format {
     unsigned keeps;
 } formats[] = {
     {"pfz", EVERYTHING},
-    {"jfr", KINDS | RATES | TIMES | LABELS | LINES | JAVA | TRUNCATION | START | COMMENTS | FRACTIONS},
-    {"pprof", KINDS | UNITS | LABELS | LINES | FILES | ADDRESSES | START | COMMENTS},
+    {"jfr",
+     KINDS | RATES | TIMES | LABELS | LINES | JAVA | TRUNCATION | START | COMMENTS | FRACTIONS | FACTS},
+    {"pprof", KINDS | UNITS | LABELS | LINES | FILES | ADDRESSES | START | COMMENTS | FACTS},
     {"collapsed", FRACTIONS},
 };
 
 static void check_pair(const struct format *first, const struct format *second, uint64_t seed)
 {
     unsigned facets = first->keeps & second->keeps, traits = WITH_SOME_UNTIMED | WITH_NEGATIVES;
+    traits |= WITH_LENGTHS | WITH_TRACKS | WITH_FACTS;
     if ((facets & KINDS) && seed % 2)
         traits |= WITH_ODD_COLUMNS | WITH_MIXED_RATES;
     if ((facets & FRACTIONS) || ((facets & KINDS) && seed % 3 == 0))

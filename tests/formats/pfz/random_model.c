@@ -167,6 +167,7 @@ static void add_samples(struct maker *maker, struct kind *kind, size_t count)
     const struct header *header = &maker->profile->header;
     bool timed = !sometimes(maker, WITH_SOME_UNTIMED), wild = sometimes(maker, WITH_EXTREMES);
     bool negatives = sometimes(maker, WITH_NEGATIVES);
+    bool lasting = timed && sometimes(maker, WITH_LENGTHS);
     int64_t tick = below(maker, 2) ? 1 : 1000;
     for (size_t i = 0; i < count; i++) {
         prof_sample sample = {maker->stacks.items[below(maker, maker->stacks.count)]};
@@ -182,8 +183,38 @@ static void add_samples(struct maker *maker, struct kind *kind, size_t count)
         sample.time = header->start + (int64_t)below(maker, (uint64_t)(header->duration / tick)) * tick;
         sample.time = !timed ? 0 : wild ? number(maker, 9) : sample.time;
         sample.time += timed && !sample.time;
-        model_add(maker->profile, kind, sample);
+        int64_t length = !lasting ? 0 : below(maker, 4) ? values[PROF_TOTAL] : number(maker, 1000000000);
+        model_add_span(maker->profile, kind, sample, MAX(length, 0));
     }
+}
+
+static void add_tracks(struct maker *maker)
+{
+    static const char *const names[] = {TRACK_GC_PAUSE, TRACK_PROCESS_CPU, TRACK_HEAP_AFTER_GC};
+    prof_profile *profile = maker->profile;
+    for (uint64_t left = below(maker, 30); left; left--) {
+        uint64_t which = below(maker, COUNT_OF(names));
+        struct track_point point = {profile->header.start};
+        point.time += (int64_t)below(maker, (uint64_t)profile->header.duration);
+        point.length = which == 2 ? 0 : (int64_t)below(maker, 1000000000);
+        point.value = which == 0 ? 0 : number(maker, 1000000);
+        point.cause = which == 0 ? text(maker, "cause ", 3) : 0;
+        prof_id source = below(maker, 4) ? 0 : text(maker, "host-", 2);
+        model_add_point(profile, model_cstring(profile, names[which]), source, point);
+    }
+}
+
+static void add_facts(struct maker *maker)
+{
+    prof_profile *profile = maker->profile;
+    struct span kind = model_text(profile, profile->kinds.items[0]->name), none = span_of("");
+    int64_t raw = (int64_t)below(maker, INT64_MAX), estimate = (int64_t)below(maker, 1000);
+    if (below(maker, 2))
+        model_add_fact(profile, FACT_ESTIMATE, kind, span_of("guess"), raw, estimate);
+    if (below(maker, 2))
+        model_add_fact(profile, FACT_THRESHOLD, kind, none, estimate, 0);
+    if (below(maker, 2))
+        model_add_fact(profile, FACT_PROCESS_CPU, none, none, raw, 0);
 }
 
 prof_profile *random_model(uint64_t seed, unsigned traits, size_t samples)
@@ -215,6 +246,10 @@ prof_profile *random_model(uint64_t seed, unsigned traits, size_t samples)
         add_samples(&maker, kind,
                     i && sometimes(&maker, WITH_ODD_COLUMNS) ? 0 : samples / 2 + 1 + below(&maker, samples));
     }
+    if (traits & WITH_TRACKS)
+        add_tracks(&maker);
+    if (traits & WITH_FACTS)
+        add_facts(&maker);
     vec_free(&maker.stacks);
     prof_error error;
     if (prof_validate(profile, &error) != PROF_OK)

@@ -1,4 +1,4 @@
-/* tests/data/pfz/version1.pfz stands for the files that users have kept. It is never written anew. */
+/* The files in tests/data/pfz stand for those that users have kept. They are never written anew. */
 #include "models.h"
 
 static prof_id string(prof_profile *profile, const char *text)
@@ -92,4 +92,29 @@ static void a_version_1_file_gives_its_exact_contents(void **state)
     assert_string_equal(warnings, "");
 }
 
-RUN_TESTS(TEST(a_version_1_file_gives_its_exact_contents))
+static prof_profile *what_version_2_holds(void)
+{
+    prof_profile *p = what_it_holds();
+    int64_t start = p->header.start;
+    struct kind *lock = model_kind(p, span_of("lock"), "nanoseconds");
+    for (int64_t i = 1; i <= 20; i++)
+        model_add_span(p, lock, (prof_sample){STACK_EMPTY, 0, {1, i * i * 1001}, start + i},
+                       i == 3 ? 5 : i * i * 1001);
+    for (int64_t i = 0; i < 3; i++)
+        model_add_point(p, string(p, TRACK_GC_PAUSE), 0,
+                        (struct track_point){start + i * 1000, 70 + i, 0, string(p, "System.gc()")});
+    model_add_point(p, string(p, TRACK_CPUS), string(p, "worker-1"), (struct track_point){start, 0, 8});
+    model_add_fact(p, FACT_THRESHOLD, span_of("lock"), span_of(""), 1000, 0);
+    return p;
+}
+
+static void a_version_2_file_gives_its_exact_contents(void **state)
+{
+    const prof_profile *kept =
+        read_profile(prof_input_path("tests/data/pfz/version2.pfz"), OPTIONS(.strict = true));
+    assert_same_text(describe(what_version_2_holds(), EVERYTHING), describe(kept, EVERYTHING), "version 2",
+                     0);
+    assert_string_equal(warnings, "");
+}
+
+RUN_TESTS(TEST(a_version_1_file_gives_its_exact_contents), TEST(a_version_2_file_gives_its_exact_contents))
