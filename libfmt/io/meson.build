@@ -6,6 +6,7 @@ sources += files(
   'sink.c',
   'source.c',
   'target.c',
+  'timestamp.c',
   'unpack.c',
 )
 if zip.found()

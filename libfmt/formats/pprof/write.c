@@ -256,11 +256,9 @@ prof_status pprof_write(prof_sink *sink, const prof_profile *profile, const prof
         write_functions(&writer);
         write_strings(&writer, &extra);
     }
-    struct numbering *numberings[] = {&writer.strings, &writer.functions, &writer.locations};
-    for (size_t i = 0; i < COUNT_OF(numberings); i++) {
-        vec_free(&numberings[i]->numbers);
-        vec_free(&numberings[i]->ids);
-    }
+    numbering_free(&writer.strings);
+    numbering_free(&writer.functions);
+    numbering_free(&writer.locations);
     table_free(&writer.chains);
     vec_free(&writer.columns);
     vec_free(&extra.strings);

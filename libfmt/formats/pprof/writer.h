@@ -2,13 +2,8 @@
 #ifndef FORMATS_PPROF_WRITER_H
 #define FORMATS_PPROF_WRITER_H
 
+#include "core/numbering.h"
 #include "formats/pprof/pprof.h"
-
-/* Renumbers the model's ids from 1. */
-struct numbering {
-    id_vec numbers; /* by id; 0 until used */
-    id_vec ids;     /* by number, less 1 */
-};
 
 /* A location with several lines: a frame, inlined into the location `outer`. */
 struct chain {
@@ -29,13 +24,6 @@ struct pprof_writer {
         prof_column_role role;
     }) columns;
 };
-
-static inline uint32_t number_of(struct job *job, struct numbering *numbering, prof_id id)
-{
-    if (!numbering->numbers.items[id] && vec_push(job, &numbering->ids, id))
-        numbering->numbers.items[id] = (uint32_t)numbering->ids.count;
-    return numbering->numbers.items[id];
-}
 
 static inline int64_t string_number(struct pprof_writer *writer, prof_id string)
 {
