@@ -79,6 +79,8 @@ static void read_source(prof_profile *profile, prof_input input, const struct pl
         profile->intake.stable_names = plan_wants_stable_names(plan, alone ? format : NULL);
         /* A kind may yet be given the name that was asked for. */
         profile->intake.kinds = options->as_kind ? NULL : profile->intake.kinds;
+        if (!(format->flags & PROF_FORMAT_CHUNKED))
+            source_start_fingerprint(source);
         prof_status status = format->read(source, profile, options);
         if (status != PROF_OK)
             job_fail(job, status, "it cannot be read as %s", format->name);
@@ -86,6 +88,7 @@ static void read_source(prof_profile *profile, prof_input input, const struct pl
     /* The checksum of compressed data is at its end. */
     if (source && source->decoder)
         source_skip(source, UINT64_MAX);
+    profile->fingerprint = source ? source_fingerprint(source) : 0;
     source_close(source);
     if (!model_has_samples(profile) && !profile->header.skipped)
         job_fail(job, PROF_ERR_EMPTY, "no samples%s",

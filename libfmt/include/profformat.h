@@ -543,7 +543,14 @@ enum prof_format_flags {
     PROF_FORMAT_FOR_PEOPLE = 4,  /* weighs by totals, and gets the class as a leaf frame */
     PROF_FORMAT_REPORT = 8,      /* ranks the functions of one kind, and only sums up the others */
     PROF_FORMAT_UNREVERSES = 16, /* can turn reversed stacks back, so gets the truncated ones marked */
-    PROF_FORMAT_RAW_NAMES = 32   /* gets names as recorded */
+    PROF_FORMAT_RAW_NAMES = 32,  /* gets names as recorded */
+
+    /* These tell a search of a directory how files of the format can repeat each other's samples. */
+    PROF_FORMAT_CHUNKED = 1 << 16,   /* files can share chunks, which the reader tells apart itself */
+    PROF_FORMAT_CONVERTED = 1 << 17, /* other tools convert recordings to it */
+    PROF_FORMAT_POLLED = 1 << 18,    /* a server's answer, which later answers can repeat from its cache */
+    PROF_FORMAT_EXPORTED = 1 << 19,  /* its tool exports a snapshot as several files, a file for each view */
+    PROF_FORMAT_LOOSE = 1 << 20      /* its probe also takes text that is no profile, such as "run 3" */
 };
 
 typedef struct prof_source prof_source; /* the unpacked bytes of an input */

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/index.h"
 #include "io/unpack.h"
 
 enum { FETCH_SIZE = BUFFER_SIZE(64 << 10), PROGRESS_STEP = 1 << 20, MAX_LAYERS = 4, RATIO_GRACE = 32 << 20 };
@@ -84,11 +85,35 @@ static size_t fetch_decoded(prof_source *source, uint8_t *out, size_t size)
     return job_ok(job) ? length : 0;
 }
 
+/* xxHash's state needs a stricter alignment than our blocks have. */
+struct fingerprint {
+    XXH3_state_t *state;
+    char room[sizeof(XXH3_state_t) + _Alignof(XXH3_state_t)];
+};
+
+void source_start_fingerprint(prof_source *source)
+{
+    struct fingerprint *fingerprint = source->fingerprint = mem_new(source->job, 1, sizeof *fingerprint);
+    if (!fingerprint)
+        return;
+    size_t padding = -(uintptr_t)fingerprint->room % _Alignof(XXH3_state_t);
+    fingerprint->state = (XXH3_state_t *)(fingerprint->room + padding);
+    XXH3_64bits_reset(fingerprint->state);
+    XXH3_64bits_update(fingerprint->state, source->at, (size_t)(source->end - source->at));
+}
+
+uint64_t source_fingerprint(const prof_source *source)
+{
+    return source->fingerprint ? XXH3_64bits_digest(source->fingerprint->state) : 0;
+}
+
 static size_t fetch(prof_source *source, uint8_t *out, size_t size)
 {
     if (source->ended || !job_ok(source->job))
         return 0;
     size_t length = source->decoder ? fetch_decoded(source, out, size) : fetch_raw(source, out, size);
+    if (source->fingerprint)
+        XXH3_64bits_update(source->fingerprint->state, out, length);
     source->fetched += length;
     source->ended = !length || source->cut;
     return length;
@@ -286,6 +311,7 @@ void source_close(prof_source *source)
         if (source->input.medium == PROF_PATH)
             close(source->input.descriptor);
         mem_free(source->state);
+        mem_free(source->fingerprint);
         vec_free(&source->buffer);
         mem_free(source);
         source = inner;

@@ -28,6 +28,7 @@ struct prof_source {
     bool salvage; /* damage to the compression ends the bytes with a warning, */
     bool cut;     /* and this says that it did */
     byte_vec buffer;
+    struct fingerprint *fingerprint; /* NULL unless the bytes are being hashed */
 
     prof_input input; /* where the bytes come from: this, or `decoder` reading `inner` */
     const struct decoder *decoder;
@@ -38,6 +39,11 @@ struct prof_source {
 /* Compression is unpacked, UTF-16 becomes UTF-8, and a byte order mark is dropped. NULL on failure. */
 prof_source *source_open(struct job *job, prof_input input, bool salvage);
 void source_close(prof_source *source);
+
+/* Hashes the unpacked bytes from the current offset on, as they arrive. */
+void source_start_fingerprint(prof_source *source);
+/* The hash, which is the same in every run and release; 0 if none was started. */
+uint64_t source_fingerprint(const prof_source *source);
 
 /* Widens the window to at least `length` bytes, unless the input ends first, and returns all of it. */
 struct span source_peek(prof_source *source, size_t length);

@@ -16,6 +16,8 @@ static const struct {
     [FACT_PROCESS_CPU] = {"process_cpu", true},
     [FACT_CLOCK] = {"clock"},
     [FACT_MIXED_RATES] = {"mixed_rates"},
+    [FACT_FILTERED] = {"filtered"},
+    [FACT_MERGED] = {"merged"},
 };
 
 static prof_id spell_mark(prof_profile *profile, const struct fact *fact)
@@ -117,6 +119,8 @@ bool model_claim_origin(prof_profile *profile, uint64_t fingerprint, int64_t siz
         (earlier && model_find_fact(earlier, FACT_ORIGIN, span_of(""), span_of(digits))))
         return false;
     model_add_fact(profile, FACT_ORIGIN, span_of(""), span_of(digits), size, 0);
+    if (job_ok(&profile->job))
+        profile->facts.items[profile->facts.count - 1].claimed = true;
     return true;
 }
 

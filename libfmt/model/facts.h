@@ -27,6 +27,10 @@ enum fact_type {
     FACT_CLOCK,
     /* The kind was merged from inputs that sampled at different rates. */
     FACT_MIXED_RATES,
+    /* A filter or a view was applied, so the profile does not stand for the whole of its origins. */
+    FACT_FILTERED,
+    /* It was made from several inputs. */
+    FACT_MERGED,
     FACT_TYPES
 };
 
@@ -41,6 +45,7 @@ struct fact {
     prof_id subject; /* a string: a fixed word without commas, or 0 */
     prof_id mark;    /* a string, which the model keeps up to date */
     int64_t values[2];
+    bool claimed; /* an origin that is a part of the input itself, not one that the input has a mark for */
 };
 
 /* Adds a fact, or combines it with the one that is there: amounts add up, and of the others the larger stays.

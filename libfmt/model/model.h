@@ -82,6 +82,7 @@ struct header {
     prof_id default_column; /* the name of the column that the input says to show; 0 if it does not say */
     uint64_t other_events;
     uint32_t inputs;
+    bool written_among_inputs; /* the output goes into a directory that was read, so it needs its origins */
 };
 
 struct label_set {
@@ -98,6 +99,7 @@ struct prof_profile {
     TABLE(prof_id) comments;
     TABLE(struct fact) facts;
     TABLE(struct track) tracks;
+    uint64_t fingerprint; /* while it is one input: a hash of its bytes; 0 if its format is chunked */
     /* While it is one input: a mark for each part of a recording, the same in any file that has that part. */
     VEC(uint64_t) pieces;
 
