@@ -1,10 +1,10 @@
 # Which JFR event feeds which kind. Events of two ranks measure the same thing, so where they cover the same
 # time only the lower rank counts.
 events:
-  - {event: jdk.CPUTimeSample, kind: cpu, total: samplingPeriod}
+  - {event: jdk.CPUTimeSample, kind: cpu, total: samplingPeriod, state: RUNNABLE}
   - {event: datadog.ExecutionSample, kind: cpu, rank: 2, count: weight, total: period}
   - {event: jdk.ExecutionSample, kind: cpu, rank: 3, total: period, async_profiler_kind: by settings}
-  - {event: profiler.WallClockSample, kind: wall, count: samples, total: period}
+  - {event: profiler.WallClockSample, kind: wall, count: samples, total: period, batch_span: timeSpan}
   - {event: datadog.MethodSample, kind: wall, count: weight, total: period}
   - {event: jdk.NativeMethodSample, kind: native}
 
@@ -19,18 +19,27 @@ events:
   - {event: profiler.Free, kind: nativefree}
 
   - {event: jdk.JavaMonitorEnter, kind: lock, total: duration, class: monitorClass}
-  - {event: jdk.ThreadPark, kind: wait, async_profiler_kind: lock, total: duration, class: parkedClass}
+  - event: jdk.ThreadPark
+    kind: wait
+    async_profiler_kind: lock
+    total: duration
+    class: parkedClass
+    lock_classes:
+      - java.util.concurrent.locks.Reentrant
+      - java.util.concurrent.locks.StampedLock
+      - java.util.concurrent.Semaphore
   - {event: jdk.JavaMonitorWait, kind: wait, total: duration, class: monitorClass}
   - {event: jdk.ThreadSleep, kind: wait, total: duration}
   - {event: profiler.NativeLock, kind: nativelock, total: duration}
-  - {event: jdk.MethodTrace, kind: trace, total: duration}
+  - {event: jdk.MethodTrace, kind: trace, total: duration, leaf: method}
   - {event: jdk.FileRead, kind: io, total: duration}
   - {event: jdk.FileWrite, kind: io, total: duration}
   - {event: jdk.FileForce, kind: io, total: duration}
   - {event: jdk.SocketRead, kind: io, total: duration}
   - {event: jdk.SocketWrite, kind: io, total: duration}
 
-  - {event: jdk.JavaExceptionThrow, kind: exception, class: thrownClass}
+  # The constructors of Throwable and of Error both record an Error.
+  - {event: jdk.JavaExceptionThrow, kind: exception, class: thrownClass, unless_leaf: java/lang/Error.<init>}
   - {event: datadog.ExceptionSample, kind: exception, rank: 2}
   - {event: jdk.JavaErrorThrow, kind: exception, rank: 3, class: thrownClass}
 

@@ -11,6 +11,11 @@ void load_event_rule(struct loader *loader, uint64_t line)
         {"total", offsetof(struct event_rule, total), VALUE_TEXT},
         {"factor", offsetof(struct event_rule, factor), VALUE_TEXT},
         {"class", offsetof(struct event_rule, class_field), VALUE_TEXT},
+        {"lock_classes", offsetof(struct event_rule, lock_classes), VALUE_TEXT},
+        {"leaf", offsetof(struct event_rule, leaf), VALUE_TEXT},
+        {"unless_leaf", offsetof(struct event_rule, unless_leaf), VALUE_TEXT},
+        {"batch_span", offsetof(struct event_rule, batch_span), VALUE_TEXT},
+        {"state", offsetof(struct event_rule, state), VALUE_TEXT},
         {0}};
     struct event_rule rule = {.rank = 1};
     if (!load_rule(loader, keys, &rule))

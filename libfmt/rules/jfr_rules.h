@@ -13,6 +13,11 @@ struct event_rule {
     const char *total;  /* a list of fields, of which the first above 0 is taken; or "period" */
     const char *factor; /* a field that multiplies the total, if the event has it */
     const char *class_field;
+    const char *lock_classes; /* a list of prefixes: an event with such a class is of the kind lock */
+    const char *leaf;         /* a field with a method, which is added to the stack */
+    const char *unless_leaf;  /* an event whose stack ends in this function repeats another event */
+    const char *batch_span;   /* a field with the time from the first sample of a batch to its last */
+    const char *state;        /* the thread's state, for an event that has no such field */
 };
 
 struct label_rule {

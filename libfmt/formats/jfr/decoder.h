@@ -11,10 +11,12 @@ enum { TOTAL_FIELDS = 4, EXTRA_LABELS = 8 };
 struct binding {
     const struct jfr_type *type;
     const struct event_rule *rule;
-    uint32_t first_part; /* followed by one for each other state class */
+    uint32_t first_part; /* followed by one for each other variant */
     bool wanted, by_settings, total_is_time;
+    bool has_variants;
+    bool lasts; /* its total is its duration */
     bool exact; /* an event of ours, whose values may be 0 or negative */
-    size_t start, stack, thread, state, class_of, count, factor;
+    size_t start, stack, thread, state, class_of, count, factor, leaf, batch_span;
     size_t totals[TOTAL_FIELDS], total_count;
     size_t extras[EXTRA_LABELS], extra_count;
     prof_id extra_keys[EXTRA_LABELS];
@@ -27,7 +29,7 @@ struct context_key {
 };
 
 struct extras_key {
-    uint64_t own_set, values[EXTRA_LABELS];
+    uint64_t own_set, leaf, values[EXTRA_LABELS];
 };
 
 /* A stack trace's bytes from one of its full runs to its root. */
@@ -67,6 +69,10 @@ struct chunk_decoder {
         const uint8_t *at;
         uint32_t hash;
     }) run_starts;
+    VEC(struct added_leaf {
+        uint32_t context;
+        uint64_t method;
+    }) leaves;
     byte_vec name;
     VEC(prof_label) labels;
 

@@ -59,7 +59,8 @@ void digest_flush(struct digest *digest, struct job *job)
     for (size_t i = 0; i < count && (digest->intake->holds & PROF_HOLDS_TIMES); i++) {
         const int64_t *values = digest->waiting[i].values;
         times_add(job, &digest->times,
-                  (struct timed_sample){ids[i], digest->waiting_times[i], {values[0], values[1]}});
+                  (struct timed_sample){
+                      ids[i], digest->waiting_times[i], {values[0], values[1]}, digest->waiting_lengths[i]});
     }
 }
 
@@ -78,7 +79,7 @@ bool digest_wants_kind(const struct job *job, const struct intake *intake, enum 
 struct span digest_kind_of(const struct digest *digest, const struct part *part)
 {
     return part->described ? model_text(digest->names, digest->kinds.items[part->described - 1].name)
-                           : span_of(part->rule->kind);
+                           : span_of(part->variant == VARIANT_ON_LOCK ? "lock" : part->rule->kind);
 }
 
 bool digest_wants_part(const struct digest *digest, const struct part *part)

@@ -9,12 +9,13 @@
 
 /* async-profiler has one event for CPU, wall clock and counters; its state and the settings tell which. */
 #define KIND_BY_SETTINGS "by settings"
-enum state_class { STATE_OTHER, STATE_DEFAULT, STATE_SLEEPING, STATE_CLASSES };
+/* What can give the events of one type different kinds. */
+enum variant { VARIANT_USUAL, VARIANT_DEFAULT_STATE, VARIANT_SLEEPING, VARIANT_ON_LOCK, VARIANTS };
 
-/* The events of one type and state class. They have one kind, rank and period. */
+/* The events of one type and variant. They have one kind, rank and period. */
 struct part {
     const struct event_rule *rule;
-    enum state_class state;
+    enum variant variant;
     uint32_t described; /* in a recording of ours: the index of its kind in the digest, plus 1 */
     bool has_total;     /* from a field of the event */
     bool seen;          /* the chunk has such events, */
@@ -25,13 +26,14 @@ struct part {
 struct tally {
     uint64_t stack_key;
     uint32_t context; /* a part and its labels */
-    uint32_t stack;   /* 0 while the table is filled; then the id in `names` */
+    uint32_t stack;   /* 0 while the table is filled; then the id in `names`, or NO_ID to leave it out */
     int64_t values[2];
 };
 
 struct event_context {
     uint32_t part;
     prof_id labels;
+    prof_id leaf; /* a frame to add to the stack, or 0 */
 };
 
 /* A setting of async-profiler's. An interval is in nanoseconds. */
@@ -59,7 +61,8 @@ static inline enum standing standing_of(struct span kind)
 struct digest {
     const struct intake *intake;
     enum standing standing;
-    int64_t start, duration, start_ticks;
+    int64_t start, duration;
+    uint64_t fingerprint, size;
 
     prof_profile *names; /* a scratch profile, with the stacks and label sets */
     size_t deepest;
@@ -69,7 +72,7 @@ struct digest {
     struct times times; /* if wanted: each event, with its tally for a row */
 
     struct tally waiting[2 * LOOKUP_BATCH];
-    int64_t waiting_times[2 * LOOKUP_BATCH];
+    int64_t waiting_times[2 * LOOKUP_BATCH], waiting_lengths[2 * LOOKUP_BATCH];
     size_t waiting_count;
 
     bool from_async_profiler;
@@ -102,8 +105,10 @@ void digest_settle_parts(struct digest *digest);
 void digest_flush(struct digest *digest, struct job *job);
 
 /* Events wait until there are enough to look up side by side. `time` is 0 if times are not wanted. */
-ALWAYS_INLINE void digest_add(struct digest *digest, struct job *job, struct tally event, int64_t time)
+ALWAYS_INLINE void digest_add(struct digest *digest, struct job *job, struct tally event, int64_t time,
+                              int64_t length)
 {
+    digest->waiting_lengths[digest->waiting_count] = length;
     digest->waiting_times[digest->waiting_count] = time;
     digest->waiting[digest->waiting_count++] = event;
     if (digest->waiting_count == COUNT_OF(digest->waiting))

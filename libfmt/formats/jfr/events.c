@@ -28,7 +28,8 @@ static void bind_labels(const struct chunk_decoder *decoder, struct binding *bin
     binding->thread = field_if(thread, type, "sampledThread");
     binding->thread = binding->thread != NO_FIELD ? binding->thread : field_if(thread, type, "eventThread");
     binding->state = field_if(binding->by_settings || keys->state, type, "state");
-    binding->class_of = field_if(keys->class_of, type, binding->rule->class_field);
+    binding->class_of =
+        field_if(keys->class_of || binding->rule->lock_classes, type, binding->rule->class_field);
 
     const struct rules *rules = job_rules(decoder->chunk.job);
     for (size_t i = 0; i < rules->labels.count && binding->extra_count < EXTRA_LABELS; i++) {
@@ -68,7 +69,6 @@ static uint32_t bind(struct chunk_decoder *decoder, const struct jfr_type *type)
         .type = type,
         .rule = rule,
         .first_part = (uint32_t)digest->parts.count,
-        .wanted = digest_wants_part(digest, &part),
         .exact = exact,
         .by_settings = rule->async_profiler_kind && strcmp(rule->async_profiler_kind, KIND_BY_SETTINGS) == 0,
         .total_is_time = kind && kind->unit && strcmp(kind->unit, "nanoseconds") == 0,
@@ -76,7 +76,11 @@ static uint32_t bind(struct chunk_decoder *decoder, const struct jfr_type *type)
         .stack = field_named(type, "stackTrace"),
         .count = field_if(true, type, rule->count),
         .factor = field_if(true, type, rule->factor),
+        .leaf = field_if(true, type, rule->leaf),
+        .batch_span = field_if(timed, type, rule->batch_span),
+        .lasts = timed && rule->total && strcmp(rule->total, "duration") == 0,
     };
+    binding.has_variants = binding.by_settings || (rule->lock_classes && !part.described);
     const char *totals = rule->total && strcmp(rule->total, "period") != 0 ? rule->total : NULL;
     for (struct span name; binding.total_count < TOTAL_FIELDS && list_next(&totals, &name);) {
         binding.totals[binding.total_count] = field_index(type, name);
@@ -84,9 +88,12 @@ static uint32_t bind(struct chunk_decoder *decoder, const struct jfr_type *type)
     }
     bind_labels(decoder, &binding);
     part.has_total = binding.total_count > 0;
-    part.wanted = binding.wanted;
-    for (part.state = 0; part.state < STATE_CLASSES; part.state++)
+    for (part.variant = 0; part.variant < VARIANTS; part.variant++) {
+        part.wanted =
+            (part.variant != VARIANT_ON_LOCK || rule->lock_classes) && digest_wants_part(digest, &part);
+        binding.wanted |= part.wanted;
         vec_push(job, &digest->parts, part);
+    }
     if (!job_ok(job) || !vec_push(job, &decoder->bindings, binding))
         return IGNORED;
     return FIRST_BINDING + (uint32_t)decoder->bindings.count - 1;
@@ -121,8 +128,8 @@ ALWAYS_INLINE uint32_t context_of(struct chunk_decoder *decoder, const struct bi
 {
     struct job *job = decoder->chunk.job;
     uint64_t more = decoder->own_set;
-    if (binding->extra_count) {
-        struct extras_key extras = {.own_set = decoder->own_set};
+    if (binding->extra_count || binding->leaf != NO_FIELD) {
+        struct extras_key extras = {decoder->own_set, event->values[binding->leaf]};
         for (size_t i = 0; i < binding->extra_count; i++)
             extras.values[i] = event->values[binding->extras[i]];
         more = table_intern(job, &decoder->extras, &extras, sizeof extras);
@@ -135,6 +142,9 @@ ALWAYS_INLINE uint32_t context_of(struct chunk_decoder *decoder, const struct bi
         struct event_context labelled = labels_of_event(decoder, binding, event);
         digest->parts.items[labelled.part].seen = true;
         vec_push(job, &digest->contexts, labelled);
+        if (binding->leaf != NO_FIELD && event->type->fields[binding->leaf].pooled &&
+            pool_find(&decoder->chunk, event->type->fields[binding->leaf].type, event->values[binding->leaf]))
+            vec_push(job, &decoder->leaves, (struct added_leaf){context, event->values[binding->leaf]});
     }
     return context;
 }
@@ -155,7 +165,13 @@ ALWAYS_INLINE void take_sample(struct chunk_decoder *decoder, const struct bindi
     }
     struct tally sample = {
         event->values[binding->stack], context, 0, {count, total_of(chunk, binding, event)}};
-    digest_add(decoder->digest, chunk->job, sample, time);
+    int64_t length = binding->lasts ? sample.values[PROF_TOTAL] : 0;
+    if (binding->batch_span != NO_FIELD && count > 1) {
+        /* The batch's last sample stands for as much time as each of the others. */
+        length = MAX(chunk_ticks_to_nanos(chunk, record_integer(chunk, event, binding->batch_span)), 0);
+        length = saturating_add(length, length / (count - 1));
+    }
+    digest_add(decoder->digest, chunk->job, sample, time, length);
 }
 
 ALWAYS_INLINE void take_event(struct chunk_decoder *decoder, const struct jfr_type *type,
@@ -165,7 +181,7 @@ ALWAYS_INLINE void take_event(struct chunk_decoder *decoder, const struct jfr_ty
     const struct binding *binding =
         type->handler >= FIRST_BINDING ? &decoder->bindings.items[type->handler - FIRST_BINDING] : NULL;
     decoder->digest->other_events += !binding && !decoder->digest->written_by_us && type->handler != OUR_OWN;
-    if (binding && !binding->wanted && !binding->by_settings) {
+    if (binding && !binding->wanted && !binding->has_variants) {
         decoder->digest->parts.items[binding->first_part].seen = true;
     } else if (type->handler != IGNORED) {
         record_read(&decoder->chunk, fields, type, &event);
@@ -205,17 +221,31 @@ static bool read_events(struct chunk_decoder *decoder)
     return job_ok(chunk->job);
 }
 
+/*
+ * A recorder's chunk is known by its clock, which stays the same while it grows and when events are cut from
+ * it. Two of our conversions of one recording share that clock, so ours are known by their bytes.
+ */
+static uint64_t fingerprint_of(const struct chunk *chunk, bool written_by_us)
+{
+    const struct jfr_header *header = &chunk->header;
+    const uint64_t clock[] = {htole64((uint64_t)header->start), htole64((uint64_t)header->start_ticks)};
+    return written_by_us || !header->start ? XXH3_64bits(chunk->bytes.items, chunk->bytes.count)
+                                           : XXH3_64bits(clock, sizeof clock);
+}
+
 bool decoder_run(struct chunk_decoder *decoder, struct job *job, struct digest *digest)
 {
     decoder->digest = digest;
     decoder->bindings.count = decoder->own_labels.count = decoder->own_sets.count = decoder->own_set = 0;
+    decoder->leaves.count = 0;
     table_clear(&decoder->contexts);
     table_clear(&decoder->extras);
     labels_begin(decoder);
 
     if (chunk_load(&decoder->chunk, job) && read_events(decoder)) {
         digest->start = decoder->chunk.header.start;
-        digest->start_ticks = decoder->chunk.header.start_ticks;
+        digest->size = decoder->chunk.header.size;
+        digest->fingerprint = fingerprint_of(&decoder->chunk, digest->written_by_us);
         digest->duration = MAX(decoder->chunk.header.duration, 0);
         digest_settle_parts(digest);
         traces_resolve(decoder);
@@ -234,6 +264,7 @@ void decoder_free(struct chunk_decoder *decoder)
     table_free(&decoder->runs);
     vec_free(&decoder->run_starts);
     vec_free(&decoder->known_frames);
+    vec_free(&decoder->leaves);
     vec_free(&decoder->name);
     vec_free(&decoder->labels);
     vec_free(&decoder->own_labels);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "formats/jfr/own.h"
 #include "model/copy.h"
 
 /* What async-profiler does when told an interval of 0. */
@@ -19,8 +20,9 @@ static struct span classify(const struct fold *fold, const struct digest *digest
 {
     const struct async_settings *settings = &fold->settings;
     const struct event_rule *rule = part->rule;
-    const char *kind =
-        digest->from_async_profiler && rule->async_profiler_kind ? rule->async_profiler_kind : rule->kind;
+    const char *kind = digest->from_async_profiler && rule->async_profiler_kind
+                           ? rule->async_profiler_kind
+                           : digest_kind_of(digest, part).text;
     bool periodic = rule->total && strcmp(rule->total, "period") == 0;
     if (part->described) {
         const struct kind *described = &digest->kinds.items[part->described - 1];
@@ -33,8 +35,8 @@ static struct span classify(const struct fold *fold, const struct digest *digest
     share->rank = rule->rank;
     share->period = periodic ? fold->periods.items[rule - job_rules(&fold->profile->job)->events.items] : 0;
     if (strcmp(kind, KIND_BY_SETTINGS) == 0) {
-        bool wall = strcmp(settings->event, "wall") == 0 || part->state == STATE_SLEEPING ||
-                    (settings->wall.present && part->state != STATE_DEFAULT);
+        bool wall = strcmp(settings->event, "wall") == 0 || part->variant == VARIANT_SLEEPING ||
+                    (settings->wall.present && part->variant != VARIANT_DEFAULT_STATE);
         bool cpu =
             !wall && (!*settings->event || list_has("cpu,cpu-clock,itimer,ctimer", span_of(settings->event)));
         kind = wall ? "wall" : cpu ? "cpu" : settings->event;
@@ -60,13 +62,27 @@ static void carry_settings(struct fold *fold, const struct digest *digest)
     for (size_t i = 0; i < digest->periods.count && !digest->from_async_profiler; i++)
         if (digest->periods.items[i])
             fold->periods.items[i] = digest->periods.items[i];
+}
+
+/* Returns false for a chunk that has been counted already. */
+static bool claim_chunk(struct fold *fold, const struct digest *digest)
+{
+    /* A large count can fill several of our chunks with the same bytes. */
+    uint64_t fingerprint = digest->fingerprint + (digest->written_by_us ? 31 * fold->continued_by : 0);
+    fold->continued_by = digest->written_by_us && digest->size > OWN_CHUNK_SIZE ? fingerprint : 0;
+    fold->chunks_read++;
+    if (!digest->written_by_us)
+        vec_push(&fold->profile->job, &fold->profile->pieces, fingerprint);
+    return model_claim_origin(fold->profile, fingerprint, (int64_t)digest->size);
+}
+
+static void carry_header(struct fold *fold, const struct digest *digest)
+{
+    prof_profile *profile = fold->profile;
     if (*digest->producer && (!profile->header.producer || digest->from_async_profiler))
         profile->header.producer = model_cstring(profile, digest->producer);
     profile->header.other_events += digest->other_events;
     fold->lost_samples += digest->lost_samples;
-    const int64_t clock[] = {digest->start, digest->duration, digest->start_ticks};
-    if (!digest->written_by_us)
-        vec_push(&profile->job, &profile->pieces, XXH3_64bits(clock, sizeof clock));
     vec_push(&profile->job, &fold->chunks,
              (struct time_span){digest->start, digest->start + digest->duration});
 }
@@ -144,7 +160,7 @@ static void add_shares(struct fold *fold, const struct digest *digest, struct co
 static struct share *share_of(const struct fold *fold, const struct digest *digest, const struct tally *tally)
 {
     uint32_t index = fold->share_of_part.items[digest->contexts.items[tally->context].part];
-    return index == NO_ID ? NULL : &fold->shares.items[index];
+    return index == NO_ID || tally->stack == NO_ID ? NULL : &fold->shares.items[index];
 }
 
 static void add_sample(prof_profile *profile, struct share *share, struct timed_sample sample)
@@ -157,6 +173,9 @@ static void add_sample(prof_profile *profile, struct share *share, struct timed_
     if (share->periodic &&
         __builtin_mul_overflow(sample.values[PROF_COUNT], share->period, &sample.values[PROF_TOTAL]))
         sample.values[PROF_TOTAL] = INT64_MIN; /* which the model reports as an overflow */
+    /* Before it gave a batch's span, async-profiler gave only the number of its samples. */
+    if (share->periodic && share->rule->batch_span && !sample.length && sample.values[PROF_COUNT] > 1)
+        sample.length = MAX(sample.values[PROF_TOTAL], 0);
     model_add_to_row(profile, share->kind, sample);
 }
 
@@ -191,10 +210,14 @@ static size_t add_some_tallies(struct fold *fold, const struct digest *digest, s
         const struct share *share = share_of(fold, digest, tally);
         if (!share)
             continue;
+        const struct event_context *context = &digest->contexts.items[tally->context];
         prefetch(&copy->stacks[digest->tallies.items[MIN(next + 16, digest->tallies.count - 1)].stack]);
         requests[count].kind = share->kind;
         requests[count].stack = copy_recorded_stack(fold, digest, copy, tally->stack);
-        requests[count++].labels = copy_labels(copy, digest->contexts.items[tally->context].labels);
+        if (context->leaf)
+            requests[count].stack = stacks_add_leaf(&fold->profile->job, &fold->profile->stacks,
+                                                    requests[count].stack, copy_frame(copy, context->leaf));
+        requests[count++].labels = copy_labels(copy, context->labels);
     }
     model_rows(fold->profile, requests, count);
     for (size_t i = 0; i < count; i++) {
@@ -230,6 +253,9 @@ void fold_digest(struct fold *fold, const struct digest *digest)
 {
     struct job *job = &fold->profile->job;
     carry_settings(fold, digest);
+    if (!claim_chunk(fold, digest))
+        return;
+    carry_header(fold, digest);
     struct copy copy;
     if (copy_begin(&copy, digest->names, fold->profile) &&
         vec_extend(job, &fold->row_of_tally, digest->tallies.count)) {

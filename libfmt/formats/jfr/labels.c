@@ -102,15 +102,21 @@ struct event_context labels_of_event(struct chunk_decoder *decoder, const struct
     list.count = 0;
     add_thread(&list, event, binding->thread);
 
-    struct span state = record_text(chunk, event, binding->state);
-    enum state_class state_class = !binding->by_settings              ? STATE_OTHER
-                                   : span_is(state, "STATE_DEFAULT")  ? STATE_DEFAULT
-                                   : span_is(state, "STATE_SLEEPING") ? STATE_SLEEPING
-                                                                      : STATE_OTHER;
+    const struct event_rule *rule = binding->rule;
+    bool stock = !decoder->digest->parts.items[binding->first_part].described;
+    struct span state =
+        rule->state && stock ? span_of(rule->state) : record_text(chunk, event, binding->state);
+    enum variant variant = !binding->by_settings              ? VARIANT_USUAL
+                           : span_is(state, "STATE_DEFAULT")  ? VARIANT_DEFAULT_STATE
+                           : span_is(state, "STATE_SLEEPING") ? VARIANT_SLEEPING
+                                                              : VARIANT_USUAL;
     add_text(&list, decoder->keys.state,
              span_from(state, span_starts(state, "STATE_") ? strlen("STATE_") : 0), PROF_LABEL_RECORDED);
-    add_text(&list, decoder->keys.class_of, class_name(decoder, event, binding->class_of),
-             PROF_LABEL_RECORDED);
+    struct span class_of = class_name(decoder, event, binding->class_of);
+    add_text(&list, decoder->keys.class_of, class_of, PROF_LABEL_RECORDED);
+    const char *locks = stock ? rule->lock_classes : NULL;
+    for (struct span prefix; list_next(&locks, &prefix);)
+        variant = span_has_prefix(class_of, prefix) ? VARIANT_ON_LOCK : variant;
 
     for (size_t i = 0; i < binding->extra_count; i++) {
         size_t field = binding->extras[i];
@@ -124,5 +130,5 @@ struct event_context labels_of_event(struct chunk_decoder *decoder, const struct
     }
     prof_id labels = decoder->own_set ? with_own_labels(decoder, &list)
                                       : model_labels(decoder->digest->names, list.items, list.count);
-    return (struct event_context){binding->first_part + state_class, labels};
+    return (struct event_context){binding->first_part + variant, labels};
 }

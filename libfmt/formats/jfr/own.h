@@ -14,6 +14,9 @@
 /* The set that holds for the samples from here on; 0 for none. */
 #define OWN_USE_LABELS OWN_PREFIX "UseLabels"
 
+/* A chunk's header has its size, so a chunk is held whole. Each but a file's last is at least this long. */
+enum { OWN_CHUNK_SIZE = 16 << 20 };
+
 enum { OWN_LABELS_IN_SET = 256 };
 
 /* As the origin of an OWN_LABEL: the sample has no label with this key. */

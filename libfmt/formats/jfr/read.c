@@ -102,10 +102,10 @@ static void step_over(struct reader *reader, const char *cause)
     if (more && !reader->options->salvage)
         job_fail_at(source->job, PROF_ERR_CORRUPT, start,
                     "%s, yet a good chunk follows; --salvage keeps the other chunks", cause);
-    else if (!more && (reader->options->strict || !reader->fold.chunks.count))
+    else if (!more && (reader->options->strict || !reader->fold.chunks_read))
         job_fail_at(source->job, PROF_ERR_TRUNCATED, start, "%s%s", cause,
-                    reader->fold.chunks.count ? "; without --strict, the chunks before it are converted"
-                                              : ", and no whole chunk comes before it");
+                    reader->fold.chunks_read ? "; without --strict, the chunks before it are converted"
+                                             : ", and no whole chunk comes before it");
     else if (job_ok(source->job))
         model_report_loss(profile, "left out %s%" PRIu64 " bytes from byte %" PRIu64 ": %s",
                           more ? "" : "the last ", length, start, cause);

@@ -184,7 +184,7 @@ static const struct jfr_type *type_of_traces(struct chunk_decoder *decoder)
     const struct jfr_type *type = NULL;
     for (size_t i = 0; i < decoder->digest->parts.count; i++) {
         struct part *part = &decoder->digest->parts.items[i];
-        const struct binding *binding = &decoder->bindings.items[i / STATE_CLASSES];
+        const struct binding *binding = &decoder->bindings.items[i / VARIANTS];
         const struct jfr_field *field =
             binding->stack == NO_FIELD ? NULL : &binding->type->fields[binding->stack];
         part->has_traces = part->seen && part->wanted && field && field->pooled && field->type->pool;
@@ -215,6 +215,35 @@ static void find_traces(struct job *job, struct digest *digest, struct jfr_pool 
     }
 }
 
+/* Gives a frame to each method that an event names beside its stack. */
+static void add_leaves(struct chunk_decoder *decoder)
+{
+    for (size_t i = 0; i < decoder->leaves.count; i++) {
+        struct added_leaf leaf = decoder->leaves.items[i];
+        if (vec_push(decoder->chunk.job, &decoder->frames, (struct frame_key){.method = leaf.method}))
+            decoder->digest->contexts.items[leaf.context].leaf = (prof_id)decoder->frames.count;
+    }
+}
+
+static void leave_out_repeats(struct digest *digest)
+{
+    const prof_profile *names = digest->names;
+    bool any = false;
+    for (size_t i = 0; i < digest->parts.count; i++)
+        any |= digest->parts.items[i].has_traces && digest->parts.items[i].rule->unless_leaf;
+    for (size_t i = 0; any && i < digest->tallies.count; i++) {
+        struct tally *tally = &digest->tallies.items[i];
+        const struct part *part = &digest->parts.items[digest->contexts.items[tally->context].part];
+        size_t length;
+        const prof_id *run = stack_run(&names->stacks, tally->stack, &length);
+        if (!part->rule->unless_leaf || part->described || !length)
+            continue;
+        prof_id function = names->frames.items[run[length - 1]].function;
+        if (span_is(model_text(names, names->functions.items[function].name), part->rule->unless_leaf))
+            tally->stack = NO_ID;
+    }
+}
+
 /* The traces are read in the order of the file, so that they stream in from memory. */
 bool traces_resolve(struct chunk_decoder *decoder)
 {
@@ -232,6 +261,9 @@ bool traces_resolve(struct chunk_decoder *decoder)
     for (struct tally *tally = digest->tallies.items; tally < digest->tallies.items + digest->tallies.count;
          tally++)
         tally->stack = tally->stack ? entries[tally->stack - 1].resolved[0] : STACK_EMPTY;
+    add_leaves(decoder);
     frames_describe(&reader.frame_reader, type);
+    if (job_ok(job) && job_ok(&digest->names->job))
+        leave_out_repeats(digest);
     return job_ok(job);
 }

@@ -148,7 +148,9 @@ struct chunk_builder *chunk_without_traces(const char *frame_fields)
                                            {"jdk.ActiveSetting", "startTime:5 id:5 name:7 value:7"},
                                            {"jdk.ActiveRecording", "startTime:5 name:7"}};
     struct chunk_builder *chunk = own(calloc(1, sizeof *chunk));
-    chunk->start = 1700000000000000000;
+    /* Chunks with the same clock would be taken for copies of one. */
+    static int64_t made;
+    chunk->start = 1700000000000000000 + made++;
     chunk->duration = chunk->ticks_per_second = 1000000000;
     chunk->major = 2;
     for (int id = BOOLEAN; id < FIRST_FREE; id++)

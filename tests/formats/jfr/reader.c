@@ -116,8 +116,8 @@ static void a_better_rank_replaces_a_worse_only_for_the_same_time(void **state)
     struct chunk_builder *before = cpu_chunk(1), *during = cpu_chunk(2), *after = cpu_chunk(4);
     struct chunk_builder *better =
         with_samples("jdk.CPUTimeSample", "stackTrace:14* samplingPeriod:5", "2 9", 1);
-    before->start -= 500000001;
-    during->start += 500000000;
+    before->start -= 500000100;
+    during->start += 499999900;
     after->start += 1000000000;
     prof_input input = INPUT(before, during, better, after);
     assert_string_equal(collapse(input, NULL), "p/C.main 1\np/C.main;p/C.work 5\n");
@@ -409,6 +409,49 @@ static void a_chunk_that_is_still_being_written_is_left_out_aloud(void **state)
     assert_contains(warnings, "left out the last");
 }
 
+static void parking_on_a_lock_is_a_lock(void **state)
+{
+    struct chunk_builder *chunk =
+        with_samples("jdk.ThreadPark", "duration:5 stackTrace:14* parkedClass:10*", "5 1 7", 1);
+    add_event(chunk, EVENT, "9 2 8");
+    add_event(chunk, EVENT, "1 2 0");
+    add_pool(chunk, CLASS, 2, "7 7  8 8");
+    add_pool(chunk, SYMBOL, 2,
+             "7 'java/util/concurrent/locks/ReentrantLock$NonfairSync' 8 'java/util/concurrent/FutureTask'");
+    assert_string_equal(collapse(INPUT(chunk), TOTALS("lock")),
+                        "p/C.main;p/C.work;java.util.concurrent.locks.ReentrantLock$NonfairSync 5\n");
+    assert_string_equal(collapse(INPUT(chunk), TOTALS("wait")), "p/C.main 10\n");
+}
+
+static void an_error_counts_once(void **state)
+{
+    struct chunk_builder *chunk = with_samples("jdk.JavaExceptionThrow", "stackTrace:14*", "1", 1);
+    add_event(chunk, EVENT, "3");
+    add_pool(chunk, TRACE, 1, "3 0 2  3 0 0  1 0 0");
+    add_pool(chunk, METHOD, 1, "3 7 8");
+    add_pool(chunk, CLASS, 1, "7 7");
+    add_pool(chunk, SYMBOL, 2, "7 'java/lang/Error' 8 '<init>'");
+    assert_string_equal(collapse(INPUT(chunk), NULL), "p/C.main;p/C.work 1\n");
+}
+
+static void a_traced_call_ends_in_its_method(void **state)
+{
+    struct chunk_builder *chunk =
+        with_samples("jdk.MethodTrace", "duration:5 stackTrace:14* method:11*", "5 2 2", 1);
+    add_event(chunk, EVENT, "7 2 1");
+    add_event(chunk, EVENT, "9 2 0");
+    assert_string_equal(collapse(INPUT(chunk), TOTALS("trace")),
+                        "p/C.main 9\np/C.main;p/C.main 7\np/C.main;p/C.work 5\n");
+}
+
+static void a_chunk_counts_once_and_its_settings_still_hold(void **state)
+{
+    struct chunk_builder *first = cpu_chunk(1), *other = cpu_chunk(2), *last = cpu_chunk(4);
+    add_setting(first, EVENT, "period", "1 ns");
+    add_setting(other, EVENT, "period", "100 ns");
+    assert_string_equal(collapse(INPUT(first, other, first, last), TOTALS("cpu")), "p/C.main;p/C.work 205\n");
+}
+
 /* `left` bytes of one chunk, over and over. */
 struct repeats {
     prof_buffer chunk;
@@ -422,6 +465,10 @@ static ptrdiff_t read_repeats(void *user, void *buffer, size_t size)
     size_t length = (size_t)MIN(MIN(size, repeats->left), repeats->chunk.length - repeats->at);
     memcpy(buffer, (char *)repeats->chunk.data + repeats->at, length);
     repeats->at = (repeats->at + length) % repeats->chunk.length;
+    /* The next one starts at another time, which is in bytes 32 to 39. */
+    uint8_t *header = repeats->chunk.data;
+    if (!repeats->at && !++header[39])
+        header[38]++;
     repeats->left -= length;
     return (ptrdiff_t)length;
 }
@@ -476,4 +523,6 @@ RUN_TESTS(TEST(fields_and_pools_are_read_as_the_metadata_says), TEST(a_sample_wi
           TEST(cpu_time_samples_are_never_added_to_execution_samples),
           TEST(a_chunk_that_is_still_being_written_is_left_out_aloud),
           TEST(millions_of_events_take_no_memory_of_their_own), TEST(offsets_go_past_32_bits),
+          TEST(parking_on_a_lock_is_a_lock), TEST(an_error_counts_once),
+          TEST(a_traced_call_ends_in_its_method), TEST(a_chunk_counts_once_and_its_settings_still_hold),
           TEST(a_thread_that_format_0_9_defines_again_keeps_its_id))

@@ -1,9 +1,6 @@
 /* The JFR writer: chunks and their events. */
 #include "formats/jfr/write/writer.h"
 
-/* A chunk's header has its size, so a chunk is held whole. */
-enum { CHUNK_SIZE = 16 << 20 };
-
 struct cached_fields {
     uint64_t stamp; /* the kind and the chunk for which these hold */
     struct label_fields fields;
@@ -166,7 +163,7 @@ static void add_event(struct recording *recording, size_t index, const prof_samp
 {
     struct jfr_writer *writer = &recording->writer;
     const struct kind_plan *plan = &writer->plans.items[index];
-    if (recording->events.count + writer->pools[T_STACK_TRACE - FIRST_POOL].bytes.count > CHUNK_SIZE) {
+    if (recording->events.count + writer->pools[T_STACK_TRACE - FIRST_POOL].bytes.count > OWN_CHUNK_SIZE) {
         end_chunk(recording);
         begin_chunk(recording);
     }
