@@ -56,33 +56,60 @@ static const struct column *chosen_column(const prof_profile *profile, const pro
     return &profile->kinds.items[kind]->columns[role];
 }
 
-/* Names can change on the way, since some formats need them distinct. */
-static bool has_sum(const prof_profile *again, const prof_profile *profile, const struct column *column)
+static bool same_sum(const prof_profile *profile, struct weight weight, const prof_profile *again,
+                     struct weight other)
 {
-    for (size_t i = 0; again && i < again->kinds.count; i++) {
-        for (int role = PROF_COUNT; role <= PROF_TOTAL; role++) {
-            const struct column *other = &again->kinds.items[i]->columns[role];
-            if (exact_sum(again, other, false) == exact_sum(profile, column, false) ||
-                exact_sum(again, other, true) == exact_sum(profile, column, true))
-                return true;
+    const struct column *before = weight_column(weight), *after = weight_column(other);
+    return after->present && (exact_sum(again, after, false) == exact_sum(profile, before, false) ||
+                              exact_sum(again, after, true) == exact_sum(profile, before, true));
+}
+
+/*
+ * A column is known by its kind and role, or, in a format that has columns and no kinds, by its name. A
+ * writer may lengthen a name to keep it distinct.
+ */
+static bool same_column(const prof_profile *profile, struct weight weight, const prof_profile *again,
+                        struct weight other)
+{
+    return (weight.role == other.role &&
+            span_equal(model_text(again, other.kind->name), model_text(profile, weight.kind->name))) ||
+           span_has_prefix(model_text(again, weight_column(other)->name),
+                           model_text(profile, weight_column(weight)->name));
+}
+
+/* Each column that was read back answers for one column at most, which `claimed` keeps track of. */
+static bool claim_sum(const prof_profile *profile, struct weight weight, const prof_profile *again,
+                      bool named, bool (*claimed)[2])
+{
+    for (size_t i = 0; i < again->kinds.count; i++) {
+        for (prof_column_role role = PROF_COUNT; role <= PROF_TOTAL; role++) {
+            struct weight other = {again->kinds.items[i], role};
+            if (!claimed[i][role] && same_sum(profile, weight, again, other) &&
+                (!named || same_column(profile, weight, again, other)))
+                return claimed[i][role] = true;
         }
     }
-    return !column->sum;
+    return false;
 }
 
 static void check_sums(const prof_profile *profile, const prof_profile *again, const prof_format *format,
                        const prof_options *options)
 {
     const struct column *only = format->holds & PROF_HOLDS_KINDS ? NULL : chosen_column(profile, options);
+    bool(*claimed)[2] = calloc(again->kinds.count + 1, sizeof *claimed);
     for (size_t i = 0; i < profile->kinds.count; i++) {
-        for (int role = PROF_COUNT; role <= PROF_TOTAL; role++) {
-            const struct column *column = &profile->kinds.items[i]->columns[role];
+        for (prof_column_role role = PROF_COUNT; role <= PROF_TOTAL; role++) {
+            struct weight weight = {profile->kinds.items[i], role};
+            const struct column *column = weight_column(weight);
             bool may_round = column->scale && (format->flags & PROF_FORMAT_FOR_PEOPLE);
-            require((only && column != only) || may_round || has_sum(again, profile, column),
-                    "%s does not give back the sum of '%s', %lld at scale %u", format->name,
-                    model_text(profile, column->name).text, (long long)column->sum, column->scale);
+            require(!column->sum || (only && column != only) || may_round ||
+                        claim_sum(profile, weight, again, !only, claimed),
+                    "%s does not give back the sum of '%s' in the kind '%s', %lld at scale %u", format->name,
+                    model_text(profile, column->name).text, model_text(profile, weight.kind->name).text,
+                    (long long)column->sum, column->scale);
         }
     }
+    free(claimed);
 }
 
 static void check_reading_back(prof_context *context, const prof_profile *profile, prof_buffer written,
