@@ -4,6 +4,7 @@
 #include "core/context.h"
 #include "examples.h"
 #include "fuzz.h"
+#include "rules/rules.h"
 #include "wrappers.h"
 
 enum { MEMORY_LIMIT = 64 << 20, UNPACKED_LIMIT = 256 << 10, EXPANDED_LIMIT = 2000, PIECE_SIZE = 7 };
@@ -134,7 +135,7 @@ static void run_rules(struct span file, struct control control)
     } else {
         check_message(NULL, error.message);
     }
-    rules_free(&own->rules);
+    rules_free(own->rules);
     require(!own->memory_used, "%zu bytes are not freed", (size_t)own->memory_used);
     prof_context_free(own);
 }

@@ -85,7 +85,7 @@ bool block_unpack(struct job *job, struct block *block)
 
 bool block_fail(struct job *job, const struct block *block, const char *cause)
 {
-    return job_fail_at(job, PROF_ERR_CORRUPT, block->offset, "%s in this block; --salvage steps over it",
+    return job_fail_at(job, PROF_ERR_CORRUPT, block->offset, "%s in this block; `salvage` steps over it",
                        cause);
 }
 

@@ -53,7 +53,7 @@ void block_put_header(const struct block_head *header, uint8_t out[BLOCK_HEADER_
 /* False if the mark or the header's own checksum is wrong. */
 bool block_get_header(const void *bytes, struct block_head *header);
 
-/* Makes the payload from the columns, which it spoils, and completes the header. */
+/* Makes the payload from the columns, which it overwrites, and completes the header. */
 bool block_pack(struct job *job, struct block *block);
 /* Makes the columns from the payload, and checks that those with a number for each item have as many. */
 bool block_unpack(struct job *job, struct block *block);

@@ -3,7 +3,7 @@
 #include <endian.h>
 #include <zstd_errors.h>
 
-/* Tokens seldom repeat, so a harder search for matches only finds false ones. */
+/* Runs of tokens repeat only by chance, so a higher zstd level costs time and gains nothing on them. */
 enum { VARINT_LEVEL = 6, TOKEN_LEVEL = 1 };
 enum { PLAIN_TOKENS = 16, WORD = sizeof(uint64_t) };
 
@@ -111,7 +111,10 @@ static bool unpack_varints(struct job *job, struct codec *codec, struct cursor *
     return !plain.failed && !cursor_left(&plain);
 }
 
-/* A token tells a number's length, its second highest bit and its lowest, which is a delta's sign. */
+/*
+ * Splits each number into a token, which compresses well, and its middle bits, which are noise. The token
+ * holds the number's length, its second highest bit, and its lowest bit, which for a delta is the sign.
+ */
 static bool pack_tokens(struct job *job, struct codec *codec, const number_vec *steps, byte_vec *out)
 {
     byte_vec *tokens = &codec->plain, *bits = &codec->bits;

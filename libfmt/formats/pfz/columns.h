@@ -10,9 +10,11 @@ typedef VEC(uint64_t) number_vec;
 
 /* A column's form is a sum of these. */
 enum {
-    FORM_DELTAS = 1, /* each number is told by its distance from the one before */
-    FORM_TOKENS =
-        2, /* for noise: only a number's size goes through zstd, and its low bits stay as they are */
+    /* Each number is stored as its distance from the one before. */
+    FORM_DELTAS = 1,
+    /* For noisy numbers: only their rough size goes through zstd, and their low bits are stored as they are.
+     */
+    FORM_TOKENS = 2,
     FORM_ALL = 3
 };
 
@@ -28,7 +30,7 @@ struct codec {
 };
 
 bool stream_pack(struct job *job, struct codec *codec, const byte_vec *plain, int level, byte_vec *out);
-/* Spoils the numbers. */
+/* Overwrites the numbers as it works. */
 bool column_pack(struct job *job, struct codec *codec, number_vec *numbers, unsigned form, byte_vec *out);
 
 /* These return false for bad bytes too, without failing the job. */

@@ -4,7 +4,7 @@
 static unsigned probe(const uint8_t *head, size_t length, bool whole)
 {
     struct span text = {(const char *)head, length};
-    /* Either mark will do, so that damage to one is reported as damage. */
+    /* The signature or the first block's mark will do, so a file with one of them damaged is still known. */
     bool has_block = length > PFZ_MAGIC_SIZE && span_starts(span_from(text, PFZ_MAGIC_SIZE + 1), BLOCK_MARK);
     return has_block || span_starts(text, "\x89PFZ") ? 100 : 0;
 }

@@ -72,7 +72,7 @@ static void release(void *block)
 static void meet_damage(struct reader *reader, uint64_t offset, const char *cause)
 {
     pipeline_drain(reader->pipeline);
-    job_fail_at(reader->job, PROF_ERR_CORRUPT, offset, "%s; --salvage keeps the blocks that are sound",
+    job_fail_at(reader->job, PROF_ERR_CORRUPT, offset, "%s; `salvage` keeps the blocks that are sound",
                 cause);
     salvage(reader);
 }
@@ -205,7 +205,7 @@ static void finish(struct reader *reader, const struct walk *walk)
     uint64_t end = reader->source->fetched;
     if (!walk->ended && reader->options->strict && !reader->damaged)
         job_fail_at(job, PROF_ERR_TRUNCATED, end,
-                    "the file is cut short; without --strict, its whole blocks are read");
+                    "the file is cut short; without `strict`, its whole blocks are read");
     bool rows_wanted = false;
     for (size_t i = 0; i < reader->kinds.count; i++)
         rows_wanted |= reader->kinds.items[i].kind && reader->kinds.items[i].record.rows;
@@ -231,7 +231,7 @@ static void finish(struct reader *reader, const struct walk *walk)
             continue;
         if (walk->ended && !reader->options->salvage)
             job_fail_at(job, PROF_ERR_CORRUPT, end,
-                        "the samples of %.*s do not add up to its sums; --salvage keeps them",
+                        "the samples of %.*s do not add up to its sums; `salvage` keeps them",
                         SPAN_ARGS(model_text(profile, entry->kind->name)));
         else
             report_kind(reader, entry);

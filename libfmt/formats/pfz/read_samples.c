@@ -63,7 +63,9 @@ void pfz_resolve_rows(const struct reader *reader, struct block *block, struct j
     vec_free(&path);
 }
 
-/* Interns only the runs that differ from those of the row before. runs[n] is the stack of the first n runs.
+/*
+ * Adds a row's stack to the model. The runs that it shares with the row before are not looked up again:
+ * runs[n] remembers the stack that is made of the first n runs.
  */
 static prof_id add_stack(struct reader *reader, size_t shared, const uint64_t *calls, size_t added,
                          bool truncated)
@@ -167,8 +169,10 @@ bool pfz_finish_kind(struct reader *reader, struct read_kind *entry)
     const prof_options *options = reader->options;
     bool whole = entry->rows_read == entry->record.rows &&
                  (!entry->timed || entry->samples_read == entry->record.timed_samples);
-    /* A kind has times for all of its samples or for none. Right sums come first, unless times were asked
-     * for. */
+    /*
+     * After damage, some of a row's weight may have no timed sample. Adding it without a time keeps the sums
+     * right, but costs the kind all of its times, so it is left out when the options need those.
+     */
     bool needs_times = options->from || options->to || options->leak;
     for (size_t i = 0; i < entry->rows.count; i++) {
         struct read_row row = entry->rows.items[i];

@@ -59,8 +59,7 @@ void pfz_read_points(struct reader *reader, const struct block *block);
 /* Once the tables are read, drops the kinds that the intake does not want. */
 void pfz_choose_kinds(struct reader *reader);
 
-/* These two run on any thread. They check the columns, and put frame ids or rows in the place of their codes.
- */
+/* These two run on any thread. They check the columns, and replace the codes in them by frame ids or rows. */
 void pfz_resolve_rows(const struct reader *reader, struct block *block, struct job *job);
 void pfz_resolve_times(struct block *block, struct job *job);
 void pfz_read_rows(struct reader *reader, const struct block *block);

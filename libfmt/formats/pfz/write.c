@@ -46,10 +46,8 @@ void writer_end_block(struct writer *writer, size_t count)
 
 static void free_writer(struct writer *writer)
 {
-    for (size_t i = 0; i < TABLE_COUNT; i++) {
-        mem_free(writer->tables[i].numbers);
-        vec_free(&writer->tables[i].ids);
-    }
+    for (size_t i = 0; i < TABLE_COUNT; i++)
+        numbering_free(&writer->tables[i]);
     for (size_t i = 0; writer->kinds && i < writer->profile->kinds.count; i++) {
         mem_free(writer->kinds[i].rows);
         vec_free(&writer->kinds[i].block_ends);

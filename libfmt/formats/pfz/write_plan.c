@@ -6,7 +6,7 @@
 /* A block of rows ends once its rows and the frames that they add come to this many. */
 enum { ROW_BLOCK_SIZE = 1 << 19, ROW_WEIGHT = 4 };
 
-/* A frame mostly calls what it called last, which saves a search. */
+/* A frame usually has the same callee as in the last stack. Remembering that one saves a hash lookup. */
 struct last_call {
     prof_id callee;
     uint32_t id;
@@ -50,7 +50,9 @@ static int compare_rows(const void *a, const void *b)
     return COMPARE(((const struct sorted_row *)a)->key, ((const struct sorted_row *)b)->key);
 }
 
-/* Moves `frames` to this stack, and returns how many of them stayed. Takes time only for those that change.
+/*
+ * Makes `frames` hold this stack, and returns how many root frames it shares with the stack that was there.
+ * Only the runs that differ are copied.
  */
 static size_t step_to(struct planner *planner, prof_id stack)
 {

@@ -50,7 +50,7 @@ static void write_rows(struct writer *writer, size_t index, size_t first, size_t
         struct planned_row plan = writer->kinds[index].rows[first + at];
         const struct row *row = &kind->rows.items[plan.row];
         set_values(columns, at, row->values);
-        columns[ROW_LABELS].items[at] = writer->tables[BLOCK_LABEL_SETS].numbers[row->labels];
+        columns[ROW_LABELS].items[at] = writer->tables[BLOCK_LABEL_SETS].numbers.items[row->labels];
         columns[ROW_DROPPED].items[at] = depth - plan.shared;
         depth = stack_depth(stacks, row->stack);
         added += columns[ROW_ADDED].items[at] = depth - plan.shared;

@@ -6,12 +6,10 @@
 /* A block of a table ends once it has this many numbers and bytes. */
 enum { TABLE_BLOCK_SIZE = 1 << 20, POINTS_IN_BLOCK = 1 << 17 };
 
-static uint32_t use(struct writer *writer, enum block_type table, prof_id id)
+static void use(struct writer *writer, enum block_type table, prof_id id)
 {
-    struct numbering *numbering = &writer->tables[table];
-    if (id && !numbering->numbers[id] && vec_push(writer->job, &numbering->ids, id))
-        numbering->numbers[id] = (uint32_t)numbering->ids.count;
-    return numbering->numbers[id];
+    if (id)
+        number_of(writer->job, &writer->tables[table], id);
 }
 
 static size_t item_count(const struct writer *writer, enum block_type table)
@@ -81,7 +79,7 @@ static int64_t value_of(const struct records *records, size_t index, const struc
     return field_get(field, (const char *)records->first + index * sizeof(prof_label));
 }
 
-/* Column by column, which puts like strings next to each other. */
+/* Goes column by column, so that names lie beside names and files beside files, which compresses better. */
 static void use_references(struct writer *writer, enum block_type table)
 {
     struct layout layout = pfz_layouts[table];
@@ -106,7 +104,7 @@ static int compare_uses(const void *left, const void *right, void *user)
 static void rank_calls(struct writer *writer)
 {
     struct call *calls = writer->calls.items;
-    const uint32_t *numbers = writer->tables[BLOCK_FRAMES].numbers;
+    const uint32_t *numbers = writer->tables[BLOCK_FRAMES].numbers.items;
     size_t frames = writer->tables[BLOCK_FRAMES].ids.count + 1;
     uint32_t *first = writer->first_callee = mem_new(writer->job, frames + 1, sizeof *first);
     uint32_t *callees = writer->callees = mem_new(writer->job, writer->calls.count, sizeof *callees);
@@ -139,7 +137,7 @@ static bool start_numbering(struct writer *writer)
         [BLOCK_LABEL_SETS] = profile->label_sets.count,
     };
     for (size_t i = 0; i < TABLE_COUNT; i++)
-        writer->tables[i].numbers = mem_new(writer->job, sizes[i], sizeof(uint32_t));
+        vec_extend(writer->job, &writer->tables[i].numbers, sizes[i]);
     return job_ok(writer->job);
 }
 
@@ -177,7 +175,7 @@ static void add_records(struct writer *writer, struct layout layout, const struc
         for (size_t i = 0; field->size && i < records->count; i++) {
             uint64_t value = (uint64_t)value_of(records, i, field);
             vec_push(writer->job, &writer->block->columns[column],
-                     field->refers ? writer->tables[field->table].numbers[value] : value);
+                     field->refers ? writer->tables[field->table].numbers.items[value] : value);
         }
     }
 }
@@ -222,7 +220,8 @@ bool pfz_write_tables(struct writer *writer)
 {
     if (!start_numbering(writer))
         return false;
-    /* These strings get a block of their own, so that damage among the names does not cost every kind. */
+    /* The names of kinds get a block of their own. Otherwise damage to any string block could cost them all.
+     */
     use_references(writer, BLOCK_KINDS);
     use_references(writer, BLOCK_HEADER);
     size_t vital = item_count(writer, BLOCK_STRINGS);

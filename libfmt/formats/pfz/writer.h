@@ -2,14 +2,9 @@
 #ifndef FORMATS_PFZ_WRITER_H
 #define FORMATS_PFZ_WRITER_H
 
+#include "core/numbering.h"
 #include "formats/pfz/pfz.h"
 #include "formats/pfz/records.h"
-
-/* The items of one of the model's tables that the file gets. */
-struct numbering {
-    uint32_t *numbers; /* by id: the item's number in the file, or 0 */
-    id_vec ids;        /* by number, from 1 */
-};
 
 struct call {
     prof_id caller, callee; /* frames; the caller of a root is 0 */
