@@ -1,0 +1,2 @@
+formats += ['csv', 'jsonl']
+sources += files('table.c')

@@ -1,0 +1,300 @@
+/* CSV and JSON Lines with a row for each sample. docs/events.md describes the columns. */
+#include "io/cells.h"
+#include "io/json_write.h"
+#include "model/model.h"
+#include "model/units.h"
+
+static const char *const fixed_columns[] = {"time", "kind", "count", "total", "duration", "stack"};
+
+struct table {
+    struct job *job;
+    const prof_profile *profile;
+    prof_sink *sink;
+    bool is_csv;
+    struct json_writer json;
+    bool counts_from_boot, lacks_zone;
+
+    id_vec keys;            /* of the labels that have a column, in order */
+    uint32_t *columns;      /* by string: 1 + the key's place in `keys`, or 0 */
+    struct fragments names; /* what is formatted once: frames and label sets */
+    struct fragment *frame_texts, *set_texts;
+    id_vec frames;
+    byte_vec text;
+};
+
+static void put(prof_sink *sink, const char *text)
+{
+    sink_text(sink, span_of(text));
+}
+
+static void find_keys(struct table *table)
+{
+    const prof_profile *profile = table->profile;
+    uint8_t *seen = mem_new(table->job, profile->label_sets.count, 1);
+    for (size_t k = 0; seen && k < profile->kinds.count; k++) {
+        for (size_t row = 0; row < profile->kinds.items[k]->rows.count; row++) {
+            prof_id set = profile->kinds.items[k]->rows.items[row].labels;
+            size_t count;
+            const prof_label *labels = model_label_set(profile, set, &count);
+            for (size_t i = 0; !seen[set] && i < count; i++)
+                if (!table->columns[labels[i].key] && vec_push(table->job, &table->keys, labels[i].key))
+                    table->columns[labels[i].key] = (uint32_t)table->keys.count;
+            seen[set] = true;
+        }
+    }
+    mem_free(seen);
+    if (table->keys.count > MOST_CSV_COLUMNS)
+        job_fail(table->job, PROF_ERR_LIMIT,
+                 "a table has at most %d labels, not %zu; choose some with `labels`", MOST_CSV_COLUMNS,
+                 table->keys.count);
+}
+
+/* A label that is called like a fixed column gets underscores until its name is free. */
+static struct span column_name(struct table *table, prof_id key)
+{
+    struct span name = model_text(table->profile, key);
+    bool taken = !name.length;
+    for (size_t i = 0; i < COUNT_OF(fixed_columns); i++)
+        taken |= span_is(name, fixed_columns[i]);
+    table->text.count = 0;
+    bytes_add(table->job, &table->text, name);
+    while (taken && vec_push(table->job, &table->text, '_')) {
+        prof_id other = model_find_string(table->profile, span_of_bytes(&table->text));
+        taken = other != NO_ID && table->columns[other];
+    }
+    return span_of_bytes(&table->text);
+}
+
+static void put_csv_label(struct table *table, const prof_label *labels, size_t count, prof_id key)
+{
+    char digits[DECIMAL_SIZE];
+    table->text.count = 0;
+    for (size_t i = 0, found = 0; i < count; i++) {
+        if (labels[i].key != key)
+            continue;
+        bytes_add(table->job, &table->text, span_of(found++ ? "," : ""));
+        bytes_add(table->job, &table->text, model_label_value(table->profile, &labels[i], digits));
+    }
+    put(&table->names.sink, ",");
+    csv_put_text(&table->names.sink, span_of_bytes(&table->text));
+}
+
+/* pprof allows several labels with one key. They become an array. */
+static void put_json_label(struct table *table, struct json_writer *json, const prof_label *labels,
+                           size_t count, prof_id key)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        found += labels[i].key == key;
+    if (found)
+        json_put_key(json, column_name(table, key));
+    if (found > 1)
+        json_open_array(json, NULL);
+    for (size_t i = 0; found && i < count; i++)
+        if (labels[i].key == key && labels[i].text)
+            json_put_string(json, NULL, model_text(table->profile, labels[i].text));
+        else if (labels[i].key == key)
+            json_put_integer(json, NULL, labels[i].number);
+    if (found > 1)
+        json_close_array(json);
+}
+
+/* The cells of all labels, each with the comma before it. */
+static struct span labels_text(struct table *table, prof_id set)
+{
+    if (!table->set_texts[set].length) {
+        struct json_writer json = {.sink = &table->names.sink, .depth = 1, .needs_comma = true};
+        size_t count, start = table->names.bytes.count;
+        const prof_label *labels = model_label_set(table->profile, set, &count);
+        for (size_t i = 0; i < table->keys.count; i++)
+            if (table->is_csv)
+                put_csv_label(table, labels, count, table->keys.items[i]);
+            else
+                put_json_label(table, &json, labels, count, table->keys.items[i]);
+        table->set_texts[set] = fragments_cut(&table->names, start);
+    }
+    return fragment_text(&table->names, table->set_texts[set]);
+}
+
+static struct span frame_name(const struct table *table, prof_id frame, char buffer[FRAME_NAME_SIZE])
+{
+    return model_frame_name(table->profile, &table->profile->frames.items[frame], buffer);
+}
+
+static struct span frame_text(struct table *table, prof_id frame)
+{
+    if (!table->frame_texts[frame].length) {
+        char buffer[FRAME_NAME_SIZE];
+        struct span name = frame_name(table, frame, buffer);
+        size_t start = table->names.bytes.count;
+        if (table->is_csv)
+            csv_escape_frame(&table->names.sink, name);
+        else
+            json_put_string(&(struct json_writer){.sink = &table->names.sink}, NULL, name);
+        table->frame_texts[frame] = fragments_cut(&table->names, start);
+    }
+    return fragment_text(&table->names, table->frame_texts[frame]);
+}
+
+static void put_stack(struct table *table, prof_id stack)
+{
+    id_vec *frames = &table->frames;
+    char buffer[FRAME_NAME_SIZE];
+    if (!stack_get_frames(table->job, &table->profile->stacks, stack, frames))
+        return;
+    if (!table->is_csv) {
+        json_open_array(&table->json, "stack");
+        for (size_t i = 0; i < frames->count; i++)
+            json_put_literal(&table->json, NULL, frame_text(table, frames->items[i]));
+        json_close_array(&table->json);
+        return;
+    }
+    put(table->sink, ",");
+    if (!frames->count)
+        return;
+    struct span root = frame_name(table, frames->items[0], buffer);
+    /* With frames after it, not even a root that is a number makes the cell one. */
+    put(table->sink, csv_is_formula(root) || span_starts(span_trim(root), "-") ? "\"'" : "\"");
+    for (size_t i = 0; i < frames->count; i++) {
+        sink_text(table->sink, frame_text(table, frames->items[i]));
+        put(table->sink, i + 1 < frames->count ? ";" : "\"");
+    }
+}
+
+static void put_number(struct table *table, const char *key, bool present, int64_t value, unsigned scale)
+{
+    char digits[DECIMAL_SIZE];
+    struct span text = {digits, present ? text_decimal(digits, value, scale) : 0};
+    if (table->is_csv) {
+        sink_text(table->sink, text);
+        put(table->sink, strcmp(key, "duration") != 0 ? "," : "");
+    } else {
+        json_put_literal(&table->json, key, present ? text : span_of("null"));
+    }
+}
+
+/* Times become nanoseconds and sizes bytes. */
+static void put_value(struct table *table, const char *key, const struct column *column, int64_t unit_size,
+                      int64_t value)
+{
+    unsigned scale = column->scale;
+    for (; scale && unit_size % 10 == 0; scale--)
+        unit_size /= 10;
+    if (__builtin_mul_overflow(value, unit_size, &value))
+        job_fail(table->job, PROF_ERR_OVERFLOW, "a value of '%.*s' does not fit in 64 bits",
+                 SPAN_ARGS(model_text(table->profile, column->name)));
+    put_number(table, key, column->present, value, scale);
+}
+
+static void put_text(struct table *table, const char *key, struct span text)
+{
+    if (table->is_csv) {
+        csv_put_text(table->sink, text);
+        put(table->sink, ",");
+    } else {
+        json_put_string(&table->json, key, text);
+    }
+}
+
+static void put_time(struct table *table, int64_t time)
+{
+    char text[CELL_TIME_LENGTH];
+    if (!time || table->counts_from_boot) {
+        put_number(table, "time", time, time, 0);
+        return;
+    }
+    cell_time(text, time);
+    put_text(table, "time", (struct span){text, CELL_TIME_LENGTH - table->lacks_zone});
+}
+
+static void put_kind(struct table *table, const struct kind *kind)
+{
+    int64_t sizes[2];
+    for (int role = PROF_COUNT; role <= PROF_TOTAL; role++)
+        sizes[role] = unit_parse(model_text(table->profile, kind->columns[role].unit)).size;
+    struct sample_reader reader = samples_begin(kind);
+    for (prof_sample sample; job_ok(table->job) && samples_next(&reader, &sample);) {
+        if (!table->is_csv)
+            json_open_object(&table->json, NULL);
+        put_time(table, sample.time);
+        put_text(table, "kind", model_text(table->profile, kind->name));
+        put_value(table, "count", &kind->columns[PROF_COUNT], sizes[PROF_COUNT], sample.values[PROF_COUNT]);
+        put_value(table, "total", &kind->columns[PROF_TOTAL], sizes[PROF_TOTAL], sample.values[PROF_TOTAL]);
+        put_number(table, "duration", sample.time, samples_length(&reader), 0);
+        sink_text(table->sink, labels_text(table, sample.labels));
+        put_stack(table, sample.stack);
+        if (table->is_csv)
+            put(table->sink, "\n");
+        else
+            json_close_object(&table->json);
+    }
+}
+
+static void put_csv_header(struct table *table)
+{
+    put(table->sink, "time,kind,count,total,duration,");
+    for (size_t i = 0; i < table->keys.count; i++)
+        put_text(table, NULL, column_name(table, table->keys.items[i]));
+    put(table->sink, "stack\n");
+}
+
+static prof_status write_table(prof_sink *sink, const prof_profile *profile, bool is_csv)
+{
+    struct job *job = sink->job;
+    struct table table = {
+        .job = job,
+        .profile = profile,
+        .sink = sink,
+        .is_csv = is_csv,
+        .json = json_writer_on(sink, JSON_COMPACT),
+        .counts_from_boot = model_has_clock(profile, CLOCK_FROM_BOOT),
+        .lacks_zone = model_has_clock(profile, CLOCK_WITHOUT_ZONE),
+        .columns = mem_new(job, profile->strings.count, sizeof *table.columns),
+        .frame_texts = mem_new(job, profile->frames.count, sizeof *table.frame_texts),
+        .set_texts = mem_new(job, profile->label_sets.count, sizeof *table.set_texts),
+    };
+    if (fragments_open(&table.names, job))
+        find_keys(&table);
+    if (is_csv && job_ok(job))
+        put_csv_header(&table);
+    for (size_t i = 0; i < profile->kinds.count && job_ok(job); i++)
+        put_kind(&table, profile->kinds.items[i]);
+    fragments_close(&table.names);
+    mem_free(table.columns);
+    mem_free(table.frame_texts);
+    mem_free(table.set_texts);
+    vec_free(&table.keys);
+    vec_free(&table.frames);
+    vec_free(&table.text);
+    return job_status(job);
+}
+
+static prof_status write_csv(prof_sink *sink, const prof_profile *profile, const prof_options *options)
+{
+    return write_table(sink, profile, true);
+}
+
+static prof_status write_jsonl(prof_sink *sink, const prof_profile *profile, const prof_options *options)
+{
+    return write_table(sink, profile, false);
+}
+
+enum { TABLE_HOLDS = PROF_HOLDS_KINDS | PROF_HOLDS_TIMES | PROF_HOLDS_LABELS | PROF_HOLDS_NEGATIVES };
+
+const prof_format format_csv = {
+    .size = sizeof(prof_format),
+    .name = "csv",
+    .description = "a table with a row for each sample or event",
+    .suffixes = "csv",
+    .holds = TABLE_HOLDS,
+    .write = write_csv,
+};
+
+const prof_format format_jsonl = {
+    .size = sizeof(prof_format),
+    .name = "jsonl",
+    .description = "JSON Lines, with an object for each sample or event",
+    .suffixes = "jsonl,ndjson",
+    .holds = TABLE_HOLDS,
+    .write = write_jsonl,
+};

@@ -1,0 +1,1 @@
+unit_tests += {'sample_tables': files('sample_tables.c')}
