@@ -1,4 +1,5 @@
 sources += files(
+  'cells.c',
   'decimal.c',
   'json_string.c',
   'json_write.c',
