@@ -1,9 +1,7 @@
 #include "core/memory.h"
 
-#include <stdlib.h>
-#include <sys/mman.h>
-
 #include "core/context.h"
+#include "core/system.h"
 
 #ifdef __has_feature
 #define HAS_FEATURE __has_feature
@@ -20,7 +18,7 @@ struct block_header {
  * Large blocks are mapped directly: they grow without a copy, go back to the system when freed, and can have
  * huge pages, without which page faults and TLB misses are a third of a large conversion.
  */
-enum { HUGE_PAGE = 2 << 20, LARGEST_PAGE = 64 << 10 };
+enum { LARGEST_PAGE = 64 << 10 };
 
 static size_t round_up(size_t size, size_t step)
 {
@@ -29,8 +27,8 @@ static size_t round_up(size_t size, size_t step)
 
 static size_t mapped_length(size_t size)
 {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || HAS_FEATURE(address_sanitizer) ||       \
-    HAS_FEATURE(thread_sanitizer)
+#if !SYSTEM_MAPS_BLOCKS || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) ||                  \
+    HAS_FEATURE(address_sanitizer) || HAS_FEATURE(thread_sanitizer)
     return 0;
 #else
     return size < HUGE_PAGE / 2 ? 0 : round_up(sizeof(struct block_header) + size, LARGEST_PAGE);
@@ -40,24 +38,9 @@ static size_t mapped_length(size_t size)
 static void release(struct block_header *header)
 {
     if (mapped_length(header->size))
-        munmap(header, mapped_length(header->size));
+        system_unmap(header, mapped_length(header->size));
     else
         free(header);
-}
-
-static struct block_header *map(struct block_header *old, size_t old_length, size_t length)
-{
-    /* Only whole huge pages get aligned, so that much is mapped and the rest given back. */
-    size_t whole = round_up(length, HUGE_PAGE);
-    char *block = old_length ? mremap(old, old_length, whole, MREMAP_MAYMOVE)
-                             : mmap(NULL, whole, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (block == MAP_FAILED)
-        return NULL;
-    if (whole > length)
-        munmap(block + length, whole - length);
-    if (!old_length)
-        madvise(block, length, MADV_HUGEPAGE);
-    return (struct block_header *)block;
 }
 
 static struct block_header *obtain(struct block_header *old, size_t size, bool zeroed)
@@ -66,7 +49,7 @@ static struct block_header *obtain(struct block_header *old, size_t size, bool z
     if (!old_length && !length)
         return zeroed ? calloc(1, sizeof *old + size) : realloc(old, sizeof *old + size);
     struct block_header *block =
-        length ? map(old, old_length, length) : malloc(sizeof *old + MIN(size, HUGE_PAGE));
+        length ? system_map(old, old_length, length) : malloc(sizeof *old + MIN(size, HUGE_PAGE));
     if (block && old && !(old_length && length)) {
         memcpy(block, old, sizeof *old + MIN(size, old->size));
         release(old);

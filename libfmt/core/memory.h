@@ -2,9 +2,8 @@
 #ifndef CORE_MEMORY_H
 #define CORE_MEMORY_H
 
-#include <string.h>
-
 #include "core/job.h"
+#include "core/portable.h"
 
 /* Zeroed. Never NULL on success, even for no items. */
 void *mem_new(struct job *job, size_t count, size_t size);

@@ -5,5 +5,6 @@ sources += files(
   'memory.c',
   'pattern.c',
   'pipeline.c',
+  'system.c',
   'text.c',
 )

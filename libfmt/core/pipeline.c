@@ -7,6 +7,8 @@
 /* Two tasks may always be in flight; more only while they stay under this. */
 enum { BYTES_IN_FLIGHT = 40 << 20 };
 
+enum { STACK_SIZE = 2 << 20 };
+
 struct slot {
     struct slot *next;
     size_t bytes;
@@ -72,6 +74,18 @@ static void *worker(void *argument)
     return NULL;
 }
 
+/* The size is given because the usual one differs: 8 MiB in glibc, but 128 KiB in musl. */
+static bool start_worker(struct pipeline *pipeline)
+{
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes))
+        return false;
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    bool started = pthread_create(&pipeline->workers[pipeline->started], &attributes, worker, pipeline) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
 static void finish_oldest(struct pipeline *pipeline)
 {
     struct slot *slot = pipeline->oldest;
@@ -104,8 +118,7 @@ void *pipeline_take(struct pipeline *pipeline, size_t bytes)
         return NULL;
     size_t wanted = pipeline->steps->one_by_one ? 1 : MIN(pipeline->threads, pipeline->in_flight + 1);
     /* If no thread can be had, finish_oldest does the work itself. */
-    while (pipeline->in_flight && pipeline->started < wanted &&
-           pthread_create(&pipeline->workers[pipeline->started], NULL, worker, pipeline) == 0)
+    while (pipeline->in_flight && pipeline->started < wanted && start_worker(pipeline))
         pipeline->started++;
     if (!pipeline->idle) {
         pipeline->idle = mem_new(pipeline->job, 1, sizeof(struct slot) + pipeline->steps->task_size);

@@ -15,6 +15,16 @@ static bool is_space(char c)
     return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
+int text_compare_numbered(const char *a, const char *b)
+{
+    size_t at = 0;
+    while (a[at] && a[at] == b[at])
+        at++;
+    size_t a_digits = strspn(a + at, "0123456789"), b_digits = strspn(b + at, "0123456789");
+    bool in_number = (a_digits && b_digits) || (at && a[at - 1] >= '0' && a[at - 1] <= '9');
+    return in_number && a_digits != b_digits ? COMPARE(a_digits, b_digits) : strcmp(a + at, b + at);
+}
+
 struct span span_trim(struct span span)
 {
     while (span.length && is_space(span.text[0]))
@@ -187,13 +197,22 @@ bool utf8_repair(struct job *job, byte_vec *out, struct span text)
     return true;
 }
 
+bool character_is_control(uint32_t character)
+{
+    bool reorders = character == 0x061C || character == 0x200E || character == 0x200F ||
+                    (character >= 0x202A && character <= 0x202E) ||
+                    (character >= 0x2066 && character <= 0x2069);
+    bool ends_line = character == 0x2028 || character == 0x2029;
+    return character < 0x20 || (character >= 0x7F && character < 0xA0) || reorders || ends_line;
+}
+
 size_t text_printable(struct span text, char *out, size_t size)
 {
     size_t length = 0;
     while (text.length && length + 4 < size) {
         uint32_t character = utf8_next(&text);
-        bool control = character < 0x20 || (character >= 0x7F && character < 0xA0);
-        length += utf8_encode((uint8_t *)out + length, control ? REPLACEMENT : character);
+        length +=
+            utf8_encode((uint8_t *)out + length, character_is_control(character) ? REPLACEMENT : character);
     }
     out[length] = '\0';
     return length;

@@ -59,6 +59,8 @@ static inline bool span_has(struct span span, const char *part)
 
 /* Bytewise, like strcmp. */
 int span_compare(struct span a, struct span b);
+/* Like strcmp, but runs of digits go by their value: "exec-9" is before "exec-10". */
+int text_compare_numbered(const char *a, const char *b);
 /* Without ASCII white space at either end. */
 struct span span_trim(struct span span);
 /* Parses all of `span` as a decimal integer, with an optional minus sign. */
@@ -90,6 +92,8 @@ bool utf8_repair(struct job *job, byte_vec *out, struct span text);
 size_t utf8_encode(uint8_t *out, uint32_t character);
 /* Takes one character off text that is not empty. A bad byte gives U+FFFD. */
 uint32_t utf8_next(struct span *text);
+/* Whether it could drive a terminal, or change the direction of the text around it. */
+bool character_is_control(uint32_t character);
 /* Copies as much as fits, cut between characters, with U+FFFD for control characters. Returns the length. */
 size_t text_printable(struct span text, char *out, size_t size);
 

@@ -2,8 +2,6 @@
 #ifndef IO_CURSOR_H
 #define IO_CURSOR_H
 
-#include <endian.h>
-
 #include "core/text.h"
 
 struct cursor {
