@@ -1,6 +1,7 @@
 #include "io/sink.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "io/pack.h"
 
@@ -17,10 +18,42 @@ bool sink_open(prof_sink *sink, struct job *job, prof_output output, enum packin
     return job_ok(job);
 }
 
+void sink_guard_terminal(prof_sink *sink)
+{
+    const prof_output *output = &sink->target.output;
+    sink->for_terminal =
+        (output->medium == PROF_PATH || output->medium == PROF_DESCRIPTOR) && isatty(output->descriptor);
+}
+
+/* Writes whole lines, since a block can end within a character. */
+static void show_on_terminal(prof_sink *sink, bool last)
+{
+    byte_vec *held = &sink->unfinished_line, shown = {0};
+    bool ends_a_line = last || memchr(span_of_bytes(&sink->block).text, '\n', sink->block.count);
+    if (!bytes_add(sink->job, held, span_of_bytes(&sink->block)) || !held->count || !ends_a_line)
+        return;
+    struct span text = span_of_bytes(held);
+    if (!last)
+        text.length = (size_t)((const char *)memrchr(text.text, '\n', text.length) + 1 - text.text);
+    held->count -= text.length;
+    while (text.length && vec_reserve(sink->job, &shown, 4)) {
+        uint32_t character = utf8_next(&text);
+        bool lays_out =
+            character == '\n' || character == '\t' || (character == '\r' && span_starts(text, "\n"));
+        shown.count += utf8_encode(shown.items + shown.count,
+                                   lays_out || !character_is_control(character) ? character : 0xFFFD);
+    }
+    memmove(held->items, text.text, held->count);
+    target_write(&sink->target, shown.items, shown.count);
+    vec_free(&shown);
+}
+
 static void flush(prof_sink *sink, bool last)
 {
     if (sink->packer)
         packer_add(sink->packer, &sink->block, last);
+    else if (sink->for_terminal)
+        show_on_terminal(sink, last);
     else
         target_write(&sink->target, sink->block.items, sink->block.count);
     sink->block.count = 0;
@@ -80,6 +113,7 @@ void sink_close(prof_sink *sink)
         flush(sink, true);
     packer_free(sink->packer);
     vec_free(&sink->block);
+    vec_free(&sink->unfinished_line);
     target_close(&sink->target);
 }
 

@@ -12,12 +12,16 @@ struct prof_sink {
     byte_vec block;
     struct packer *packer; /* NULL if blocks go straight to the target */
     struct target target;
+    bool for_terminal;
+    byte_vec unfinished_line;
     size_t kind; /* with `role`, the column that was chosen for the writer */
     prof_column_role role;
 };
 
 /* Call sink_close afterwards, whatever this returns. */
 bool sink_open(prof_sink *sink, struct job *job, prof_output output, enum packing packing, bool replace);
+/* If the output is a terminal, it gets U+FFFD for control characters, so that no name can drive it. */
+void sink_guard_terminal(prof_sink *sink);
 /* Completes the output if the job is sound, and discards it otherwise. */
 void sink_close(prof_sink *sink);
 

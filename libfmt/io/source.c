@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/index.h"
+#include "io/descriptor.h"
 #include "io/unpack.h"
 
 enum { FETCH_SIZE = BUFFER_SIZE(64 << 10), PROGRESS_STEP = 1 << 20, MAX_LAYERS = 4, RATIO_GRACE = 32 << 20 };
@@ -56,7 +57,8 @@ static size_t fetch_raw(prof_source *source, uint8_t *out, size_t size)
         if (length == 0)
             return job_fail_at(source->job, PROF_ERR_IO, source->fetched,
                                "the file shrank while it was read");
-        if (errno != EINTR)
+        if (source->input.medium == PROF_CALLBACK ? errno != EINTR
+                                                  : !descriptor_wait(source->input.descriptor, POLLIN))
             return job_fail_errno(source->job, "read");
     }
     return 0;

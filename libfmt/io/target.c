@@ -10,7 +10,11 @@
 #include <unistd.h>
 
 #include "core/index.h"
+#include "core/system.h"
 #include "core/text.h"
+#include "io/descriptor.h"
+
+enum { MOST_LINKS = 64 };
 
 prof_output prof_output_path(const char *path)
 {
@@ -34,6 +38,50 @@ prof_output prof_output_callback(prof_write_fn *write, void *user)
     return (prof_output){.medium = PROF_CALLBACK, .write = write, .user = user, .name = "output"};
 }
 
+/* The descriptor that a path such as /dev/stdout stands for, or -1. */
+static int descriptor_named(const char *path)
+{
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    int64_t number;
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        if (span_starts(span_of(path), folders[i]) &&
+            span_to_integer(span_of(path + strlen(folders[i])), &number))
+            return number >= 0 && number <= INT_MAX ? (int)number : -1;
+    return strcmp(path, "/dev/stdout") == 0   ? STDOUT_FILENO
+           : strcmp(path, "/dev/stderr") == 0 ? STDERR_FILENO
+                                              : -1;
+}
+
+/* Follows links to a file, which need not exist, or to a descriptor's name. Sets errno if it cannot. */
+static bool follow_links(const char *start, char path[PATH_MAX])
+{
+    /* stat goes first, since the system refuses loops, and links that others have left in /tmp. */
+    struct stat status;
+    if (stat(start, &status) != 0 && errno != ENOENT)
+        return false;
+    char link[PATH_MAX];
+    size_t kept = 0;
+    ssize_t length = snprintf(link, sizeof link, "%s", start);
+    for (int steps = 0; steps < MOST_LINKS && kept + (size_t)length < PATH_MAX; steps++) {
+        *(char *)mempcpy(path + kept, link, (size_t)length) = '\0';
+        if (descriptor_named(path) >= 0 || (length = readlink(path, link, sizeof link)) <= 0)
+            return true;
+        const char *slash = strrchr(path, '/');
+        kept = slash && link[0] != '/' ? (size_t)(slash + 1 - path) : 0;
+    }
+    errno = ENAMETOOLONG;
+    return false;
+}
+
+prof_output target_resolve(prof_output output)
+{
+    char path[PATH_MAX];
+    if (output.medium == PROF_PATH && follow_links(output.name, path) &&
+        (output.descriptor = descriptor_named(path)) >= 0)
+        output.medium = PROF_DESCRIPTOR;
+    return output;
+}
+
 static int create_beside(struct target *target, const char *path, mode_t mode)
 {
     const char *slash = strrchr(path, '/');
@@ -53,21 +101,30 @@ static int create_beside(struct target *target, const char *path, mode_t mode)
     return -1;
 }
 
+/* Gives a new file the owner, group and mode of the one that it replaces, as far as we may. */
+static void keep_access(int descriptor, const struct stat *old)
+{
+    mode_t mode = old->st_mode & 0777;
+    /* Another group gets no more than everyone had. */
+    if (fchown(descriptor, old->st_uid, old->st_gid) != 0 && fchown(descriptor, (uid_t)-1, old->st_gid) != 0)
+        mode &= ~(mode_t)S_IRWXG | (mode & S_IRWXO) << 3;
+    fchmod(descriptor, mode);
+}
+
 static bool open_path(struct target *target)
 {
-    const char *path = target->output.name;
     struct stat old;
-    bool exists = stat(path, &old) == 0;
-    char resolved[PATH_MAX];
+    char path[PATH_MAX];
     int descriptor = -1;
+    bool exists = stat(target->output.name, &old) == 0;
     if (exists && !S_ISREG(old.st_mode)) {
-        descriptor = open(path, O_WRONLY | O_CLOEXEC);
-    } else {
-        /* A link stays a link, and a private file stays private. */
-        if (exists && realpath(path, resolved))
-            path = resolved;
-        if (bytes_printf(target->job, &target->path, "%s", path))
-            descriptor = create_beside(target, path, exists ? old.st_mode & 0777 : 0666);
+        descriptor = open(target->output.name, O_WRONLY | O_CLOEXEC);
+    } else if (follow_links(target->output.name, path) &&
+               bytes_printf(target->job, &target->path, "%s", path)) {
+        descriptor = create_beside(target, path, exists ? 0600 : 0666);
+        target->replaces_a_file = exists && descriptor >= 0;
+        if (target->replaces_a_file)
+            keep_access(descriptor, &old);
     }
     target->output.descriptor = descriptor;
     target->owns_descriptor = descriptor >= 0;
@@ -76,8 +133,8 @@ static bool open_path(struct target *target)
 
 bool target_open(struct target *target, struct job *job, prof_output output, bool replace)
 {
-    *target = (struct target){.job = job, .output = output, .replace = replace};
-    return output.medium != PROF_PATH || open_path(target);
+    *target = (struct target){.job = job, .output = target_resolve(output), .replace = replace};
+    return target->output.medium != PROF_PATH || open_path(target);
 }
 
 /* The caller frees this block, so it is not one of ours. */
@@ -116,7 +173,7 @@ bool target_write_in(struct job *job, struct target *target, const void *data, s
         else if (output->medium == PROF_CALLBACK)
             step = output->write(output->user, data, length) ? step : -1;
         else if ((step = write(output->descriptor, (const uint8_t *)data + done, length - done)) < 0 &&
-                 errno == EINTR)
+                 descriptor_wait(output->descriptor, POLLOUT))
             continue;
         if (step < 0)
             return job_fail_errno(job, "write");
@@ -129,18 +186,19 @@ bool target_write_in(struct job *job, struct target *target, const void *data, s
 static bool put_in_place(struct target *target)
 {
     const char *temporary = (char *)target->temporary.items, *path = (char *)target->path.items;
-    if (!target->replace) {
-        if (renameat2(AT_FDCWD, temporary, AT_FDCWD, path, RENAME_NOREPLACE) == 0)
-            return true;
-        /* Network file systems lack that flag. */
-        if (errno == EEXIST || access(path, F_OK) == 0)
-            return job_fail(target->job, PROF_ERR_EXISTS, "exists already; use -f to replace it");
-    }
-    return rename(temporary, path) == 0 || job_fail_errno(target->job, "create");
+    if ((target->replace ? rename(temporary, path) : system_rename_to_new(temporary, path)) == 0)
+        return true;
+    return errno == EEXIST && !target->replace
+               ? job_fail(target->job, PROF_ERR_EXISTS, "exists already; use `replace` to replace it")
+               : job_fail_errno(target->job, "create");
 }
 
 void target_close(struct target *target)
 {
+    /* Otherwise a crash could leave an empty file in the old one's place. Some file systems cannot sync. */
+    if (target->replaces_a_file && job_ok(target->job) && fsync(target->output.descriptor) &&
+        errno != EINVAL && errno != ENOTSUP)
+        job_fail_errno(target->job, "write");
     if (target->owns_descriptor && close(target->output.descriptor))
         job_fail_errno(target->job, "write");
     if (target->temporary.count && !(job_ok(target->job) && put_in_place(target)))

@@ -9,12 +9,15 @@ struct target {
     prof_output output;
     bool replace;
     bool owns_descriptor;
+    bool replaces_a_file;
     byte_vec path, temporary; /* both empty unless a file is to be renamed */
     prof_buffer memory;
     size_t capacity;
     uint64_t written;
 };
 
+/* A path such as /dev/stdout becomes its descriptor, so that a log that is open there is added to. */
+prof_output target_resolve(prof_output output);
 /* Call target_close afterwards, whatever this returns. */
 bool target_open(struct target *target, struct job *job, prof_output output, bool replace);
 bool target_write(struct target *target, const void *data, size_t length);
