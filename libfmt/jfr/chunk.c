@@ -1,5 +1,6 @@
 /* A chunk's header and constant pools. */
-#include "jfr/record.h"
+#include "jfr/metadata.h"
+#include "jfr/skip.h"
 
 #define NEVER_FINISHED "a chunk was never finished, so it has no stacks or names"
 
@@ -34,11 +35,11 @@ const char *jfr_parse_header(struct span bytes, struct jfr_header *header)
     return NULL;
 }
 
-bool chunk_fail(const struct chunk *chunk, const uint8_t *at, const char *cause)
+bool chunk_fail(struct job *job, const struct chunk *chunk, const uint8_t *at, const char *cause)
 {
-    return job_fail_at(chunk->job, PROF_ERR_CORRUPT,
+    return job_fail_at(job, PROF_ERR_CORRUPT,
                        chunk->offset + (chunk->rewritten ? 0 : (uint64_t)(at - chunk->bytes.items)),
-                       "%s; --salvage keeps the other chunks", cause);
+                       "%s; `salvage` keeps the other chunks", cause);
 }
 
 struct cursor chunk_event_at(const struct chunk *chunk, uint64_t offset, uint64_t type)
@@ -65,67 +66,51 @@ int64_t chunk_ticks_to_nanos(const struct chunk *chunk, int64_t ticks)
     return nanos > INT64_MAX ? INT64_MAX : nanos < INT64_MIN ? INT64_MIN : (int64_t)nanos;
 }
 
-static struct jfr_pool *pool_of(struct chunk *chunk, struct jfr_type *type)
+int64_t chunk_nanos(const struct chunk *chunk, enum jfr_unit unit, int64_t value)
 {
-    if (type->pool)
-        return type->pool;
-    if (chunk->pools_in_use == chunk->pools.count) {
-        struct jfr_pool *pool = mem_new(chunk->job, 1, sizeof *pool);
-        if (!pool || !vec_push(chunk->job, &chunk->pools, pool)) {
-            mem_free(pool);
-            return NULL;
-        }
-    }
-    type->pool = chunk->pools.items[chunk->pools_in_use++];
-    table_clear(&type->pool->entries);
-    type->pool->indexed = false;
-    return type->pool;
+    static const int64_t factors[] = {1, 1000, 1000000, 1000000000};
+    int64_t nanos;
+    if (unit < JFR_NANOSECONDS || unit > JFR_SECONDS)
+        return chunk_ticks_to_nanos(chunk, value);
+    return !__builtin_mul_overflow(value, factors[unit - JFR_NANOSECONDS], &nanos) ? nanos
+           : value < 0                                                             ? INT64_MIN
+                                                                                   : INT64_MAX;
 }
 
-/* The chain of checkpoints runs backwards. Of two entries the one listed later holds, as in the JDK. */
-void pool_index(struct job *job, struct jfr_pool *pool)
+const struct jfr_type *chunk_type(const struct chunk *chunk, uint64_t id)
 {
-    const struct pool_entry *entries = pool->entries.items;
-    struct index *index = &pool->entries.index;
-    pool->indexed = true;
-    for (size_t left = index_reserve(job, index, pool->entries.count) ? pool->entries.count : 0; left;) {
-        uint32_t hashes[LOOKUP_BATCH];
-        size_t count = MIN(left, LOOKUP_BATCH);
-        for (size_t i = 0; i < count; i++)
-            index_prefetch(index, hashes[i] =
-                                      hash_bytes(&entries[left - 1 - i].key, sizeof entries->key, job->seed));
-        for (size_t i = 0; i < count; i++) {
-            struct table_probe probe = TABLE_PROBE(&pool->entries, &entries[--left], sizeof entries->key);
-            if (index_find(index, hashes[i], table_equal, &probe) == NO_ID)
-                index_add(job, index, hashes[i], left);
-        }
-    }
+    struct table_probe probe = TABLE_PROBE(&chunk->types, &id, sizeof id);
+    uint32_t index =
+        index_find(&chunk->types.index, hash_bytes(&id, sizeof id, chunk->seed), table_equal, &probe);
+    return index == NO_ID ? NULL : &chunk->types.items[index];
 }
 
-void pool_find_many(struct job *job, struct jfr_pool *pool, const uint64_t *keys, size_t stride, size_t count,
-                    struct pool_entry **entries)
+const struct jfr_type *chunk_type_named(const struct chunk *chunk, const char *name)
 {
-    uint32_t hashes[LOOKUP_BATCH];
-    if (!pool->indexed)
-        pool_index(job, pool);
-    struct table_probe probe = TABLE_PROBE(&pool->entries, keys, sizeof *keys);
-    table_expect(job, &pool->entries.index, probe, stride, count, hashes);
-    for (size_t i = 0; i < count; i++, probe.key = (const char *)probe.key + stride) {
-        uint32_t index = index_find(&pool->entries.index, hashes[i], table_equal, &probe);
-        entries[i] = index == NO_ID ? NULL : &pool->entries.items[index];
-    }
+    struct span wanted = span_of(name);
+    for (size_t i = 0; i < chunk->types.count; i++)
+        if (span_equal(chunk->types.items[i].name, wanted))
+            return &chunk->types.items[i];
+    return NULL;
+}
+
+struct span chunk_annotation(const struct chunk *chunk, struct jfr_annotations annotations, const char *name)
+{
+    for (size_t i = annotations.first; i < annotations.first + annotations.count; i++)
+        if (span_is(chunk->annotations.items[i].type->name, name))
+            return chunk->annotations.items[i].value;
+    return span_of("");
 }
 
 static bool read_pool(struct chunk *chunk, struct cursor *cursor)
 {
     const uint8_t *start = cursor->at;
-    struct jfr_type *type = chunk_type(chunk, jfr_varint(cursor));
+    const struct jfr_type *type = chunk_type(chunk, jfr_varint(cursor));
     uint64_t count = jfr_varint(cursor);
     if (count && !type)
-        return chunk_fail(chunk, start, "a constant pool has a type that the metadata lacks");
-    struct jfr_pool *pool = count ? pool_of(chunk, type) : NULL;
-    if (pool)
-        jfr_list_entries(chunk, cursor, type, count);
+        return chunk_fail(chunk->job, chunk, start, "a constant pool has a type that the metadata lacks");
+    if (count)
+        jfr_list_entries(chunk, cursor, type, count, &chunk->pools.items[type->index]);
     return job_ok(chunk->job);
 }
 
@@ -135,10 +120,10 @@ static bool read_checkpoints(struct chunk *chunk)
     for (uint64_t delta = offset; delta; offset += delta) {
         struct cursor cursor = chunk_event_at(chunk, offset, JFR_CHECKPOINT_EVENT);
         if (cursor.failed)
-            return chunk_fail(chunk, cursor.at, "the chain of checkpoints is broken");
+            return chunk_fail(chunk->job, chunk, cursor.at, "the chain of checkpoints is broken");
         total += cursor_left(&cursor);
         if (total > chunk->bytes.count)
-            return chunk_fail(chunk, cursor.at, "the chain of checkpoints runs in a circle");
+            return chunk_fail(chunk->job, chunk, cursor.at, "the chain of checkpoints runs in a circle");
         chunk->scanner.step_over(&cursor, 2);
         delta = jfr_varint(&cursor);
         cursor_byte(&cursor);
@@ -146,31 +131,39 @@ static bool read_checkpoints(struct chunk *chunk)
             if (!read_pool(chunk, &cursor))
                 return false;
         if (cursor.failed || cursor_left(&cursor))
-            return chunk_fail(chunk, cursor.at, "a checkpoint's constant pools do not match its size");
+            return chunk_fail(chunk->job, chunk, cursor.at,
+                              "a checkpoint's constant pools do not match its size");
     }
     return true;
 }
 
-bool chunk_load(struct chunk *chunk, struct job *job)
+bool chunk_load_types(struct chunk *chunk, struct job *job)
 {
     const struct jfr_header *header = &chunk->header;
     chunk->job = job;
     chunk->scanner = jfr_choose_scanner();
-    chunk->pools_in_use = chunk->revisited = 0;
     chunk->rewritten = false;
-    if (!chunk_read_metadata(chunk))
-        return false;
+    if (chunk_read_metadata(chunk) && vec_extend(job, &chunk->pools, chunk->types.count + 1))
+        for (size_t i = 0; i <= chunk->types.count; i++)
+            chunk->pools.items[i].count = 0;
     if (header->ticks_per_second <= 0 || header->start < 0 || header->duration > INT64_MAX - header->start)
-        return chunk_fail(chunk, chunk->bytes.items, "a chunk's header has an impossible clock");
-    return read_checkpoints(chunk);
+        chunk_fail(job, chunk, chunk->bytes.items, "a chunk's header has an impossible clock");
+    chunk->job = NULL;
+    return job_ok(job);
+}
+
+bool chunk_load_pools(struct chunk *chunk, struct job *job)
+{
+    chunk->job = job;
+    read_checkpoints(chunk);
+    chunk->job = NULL;
+    return job_ok(job);
 }
 
 void chunk_free(struct chunk *chunk)
 {
-    for (size_t i = 0; i < chunk->pools.count; i++) {
-        table_free(&chunk->pools.items[i]->entries);
-        mem_free(chunk->pools.items[i]);
-    }
+    for (size_t i = 0; i < chunk->pools.count; i++)
+        vec_free(&chunk->pools.items[i]);
     vec_free(&chunk->pools);
     vec_free(&chunk->bytes);
     table_free(&chunk->types);
@@ -178,5 +171,5 @@ void chunk_free(struct chunk *chunk)
     vec_free(&chunk->metadata);
     vec_free(&chunk->metadata_strings);
     arena_free(&chunk->metadata_text);
-    vec_free(&chunk->text);
+    vec_free(&chunk->annotations);
 }

@@ -1,104 +1,80 @@
-/* One chunk's bytes, with the types and constant pools that give them meaning. Nothing here knows of
- * profiles. */
+/*
+ * One chunk's bytes, with the types and constant pools that give them meaning. A chunk does not change once
+ * it is loaded. Its values are read through a reader (reader.h), of which each thread can have its own.
+ */
 #ifndef JFR_CHUNK_H
 #define JFR_CHUNK_H
 
-#include "formats/jfr/jfr.h"
+#include "core/index.h"
+#include "jfr/types.h"
 #include "jfr/varints.h"
 
-/* The first four are varints. */
-enum encoding {
-    JFR_LONG,
-    JFR_INT,
-    JFR_SHORT,
-    JFR_CHAR,
-    JFR_BYTE,
-    JFR_FLOAT,
-    JFR_DOUBLE,
-    JFR_STRING,
-    JFR_STRUCT,
-    JFR_UNKNOWN
+#define JFR_MAGIC "FLR" /* with its NUL */
+
+enum { JFR_HEADER_SIZE = 68, JFR_LEGACY_HEADER_SIZE = 16, JFR_METADATA_EVENT = 0, JFR_CHECKPOINT_EVENT = 1 };
+
+enum string_tag { STRING_NULL, STRING_EMPTY, STRING_POOLED, STRING_UTF8, STRING_UTF16, STRING_LATIN1 };
+
+/* Format 0.9 has only the version and the metadata's offset here. Loading its types fills in the rest. */
+struct jfr_header {
+    uint16_t major, minor;
+    uint64_t size, checkpoint_offset, metadata_offset;
+    int64_t start, duration; /* nanoseconds */
+    int64_t start_ticks, ticks_per_second;
 };
 
-/* A record holds the values of this many fields. Any more are stepped over. */
-enum { RECORD_FIELDS = 63, NO_FIELD = RECORD_FIELDS };
-
-struct jfr_field {
-    struct span name;
-    struct jfr_type *type; /* never NULL */
-    bool pooled, array, in_bits;
-    bool is_varint;         /* a key or an integer */
-    int64_t nanos_per_unit; /* of a time span; 0 for ticks */
-    uint64_t type_id, unit_annotation;
-};
+/* Returns NULL if these bytes start a chunk that its writer finished or flushed; else why they do not. */
+const char *jfr_parse_header(struct span bytes, struct jfr_header *header);
 
 struct pool_entry {
     uint64_t key;
     const uint8_t *value;
-    uint32_t resolved[2]; /* for the reader's use; they start as 0 */
 };
 
-struct jfr_pool {
-    TABLE(struct pool_entry) entries; /* a key can recur; the index has the entry that holds */
-    bool indexed;                     /* most pools are never looked into */
-};
-
-struct jfr_type {
-    uint64_t id;
-    struct span name; /* as today's JDK has it */
-    enum encoding encoding;
-    struct jfr_field *fields;
-    uint32_t first_field, field_count;
-    uint32_t varints;            /* if a value is nothing but varints, how many */
-    uint32_t leading_varints;    /* how many of its first fields are varints that a record holds */
-    struct jfr_pool *pool;       /* NULL if the chunk has no entry */
-    uint32_t handler, described; /* for the reader's use; they start as 0 */
-};
+/* A key can recur. The entry that holds is the last, which is the one that pool_find gives. */
+typedef VEC(struct pool_entry) jfr_pool;
 
 /* Starts out zeroed, and keeps its memory from one chunk to the next. */
 struct chunk {
-    struct job *job;
+    /* The splitter sets these three. */
     byte_vec bytes;
     uint64_t offset; /* in the input */
     struct jfr_header header;
-    bool rewritten; /* from format 0.9, so that places in `bytes` are none in the input */
-    struct varint_scanner scanner;
+
+    /* Format 0.9 is rewritten as it is loaded. Events that this refuses are left without fields. NULL takes
+     * all. */
+    bool (*wants_old_event)(const struct job *job, struct span name);
+    bool rewritten; /* so places in `bytes` are not those of the input */
 
     TABLE(struct jfr_type) types;
+    uint64_t types_version; /* stays the same while one chunk after another has the same types */
     VEC(struct jfr_field) fields;
-    struct jfr_type unknown_type;
-    struct jfr_type *string_type;
-    byte_vec metadata; /* the bytes that the types came from, or none */
+    VEC(struct jfr_annotation) annotations;
+    struct jfr_type unknown_type; /* its index is the number of types */
+    const struct jfr_type *string_type;
+    VEC(jfr_pool) pools; /* by the index of a type */
+
+    struct varint_scanner scanner;
+    uint64_t seed;     /* of the index of types */
+    struct job *job;   /* only while it is being loaded */
+    byte_vec metadata; /* the metadata event from its strings on; empty for format 0.9 */
     VEC(struct metadata_string {
         struct span text;
         unsigned word;
+        const struct jfr_type *type; /* the one with this id, once it has been looked up */
     }) metadata_strings;
     struct arena metadata_text;
     uint64_t metadata_revisits;
-    VEC(struct jfr_pool *) pools;
-    size_t pools_in_use;
-    byte_vec text;
-    uint64_t revisited; /* bytes of long values, once for each reference that was followed */
 };
 
-/* Reads the metadata and the pools of `bytes`. */
-bool chunk_load(struct chunk *chunk, struct job *job);
+/* After this, the events can be counted and their numbers read. All pools are empty. */
+bool chunk_load_types(struct chunk *chunk, struct job *job);
+/* After this, keys can be followed too. */
+bool chunk_load_pools(struct chunk *chunk, struct job *job);
 void chunk_free(struct chunk *chunk);
-bool chunk_read_metadata(struct chunk *chunk);
-/* Returns false on failure, and for a second type with one id, which is ignored. */
-bool chunk_add_type(struct chunk *chunk, uint64_t id, struct span name);
-/* Adds it to the type added last. */
-bool chunk_add_field(struct chunk *chunk, struct jfr_field field);
 
 /* Fails with PROF_ERR_CORRUPT, at a place in `bytes`. */
-bool chunk_fail(const struct chunk *chunk, const uint8_t *at, const char *cause);
-
-/* References expand a chunk as compression does, and many to one long value would take quadratic time. */
-static inline bool chunk_revisit(struct chunk *chunk, uint64_t length)
-{
-    return length < 256 ||
-           job_within(chunk->job, PROF_LIMIT_RATIO, (chunk->revisited += length) / chunk->bytes.count);
-}
+bool chunk_fail(struct job *job, const struct chunk *chunk, const uint8_t *at, const char *cause);
 
 static inline struct cursor chunk_cursor(const struct chunk *chunk, const uint8_t *at)
 {
@@ -108,28 +84,34 @@ static inline struct cursor chunk_cursor(const struct chunk *chunk, const uint8_
 /* A cursor over the fields of the event at `offset`, which must have this type. Failed if there is none. */
 struct cursor chunk_event_at(const struct chunk *chunk, uint64_t offset, uint64_t type);
 
-static inline struct jfr_type *chunk_type(const struct chunk *chunk, uint64_t id)
+/* These two give NULL if there is no such type. */
+const struct jfr_type *chunk_type(const struct chunk *chunk, uint64_t id);
+const struct jfr_type *chunk_type_named(const struct chunk *chunk, const char *name);
+
+static inline const jfr_pool *chunk_pool(const struct chunk *chunk, const struct jfr_type *type)
 {
-    uint32_t index = table_find(chunk->job, &chunk->types, &id, sizeof id);
-    return index == NO_ID ? NULL : &chunk->types.items[index];
+    return &chunk->pools.items[type->index];
 }
 
-/* For a pool that is not indexed yet. */
-void pool_index(struct job *job, struct jfr_pool *pool);
-
-/* Finds up to LOOKUP_BATCH keys, which lie `stride` bytes apart, side by side. */
-void pool_find_many(struct job *job, struct jfr_pool *pool, const uint64_t *keys, size_t stride, size_t count,
-                    struct pool_entry **entries);
-
-static inline struct pool_entry *pool_find(const struct chunk *chunk, const struct jfr_type *type,
-                                           uint64_t key)
+static inline const struct jfr_type *field_type(const struct chunk *chunk, const struct jfr_type *type,
+                                                size_t index)
 {
-    if (type->pool && !type->pool->indexed)
-        pool_index(chunk->job, type->pool);
-    uint32_t index = type->pool ? table_find(chunk->job, &type->pool->entries, &key, sizeof key) : NO_ID;
-    return index == NO_ID ? NULL : &type->pool->entries.items[index];
+    return index == NO_FIELD ? &chunk->unknown_type : type->fields[index].type;
 }
 
+/* The first value of an annotation such as "jdk.jfr.Label", or the empty text. */
+struct span chunk_annotation(const struct chunk *chunk, struct jfr_annotations annotations, const char *name);
+
+/* These round towards zero, and saturate. */
 int64_t chunk_ticks_to_nanos(const struct chunk *chunk, int64_t ticks);
+/* A length of time in nanoseconds. A field without a unit is taken to be in ticks. */
+int64_t chunk_nanos(const struct chunk *chunk, enum jfr_unit unit, int64_t value);
+
+/* The nanoseconds since the Unix epoch at a reading of the chunk's clock. */
+static inline int64_t chunk_time(const struct chunk *chunk, uint64_t ticks)
+{
+    int64_t elapsed = chunk_ticks_to_nanos(chunk, (int64_t)(ticks - (uint64_t)chunk->header.start_ticks));
+    return (int64_t)((uint64_t)chunk->header.start + (uint64_t)elapsed);
+}
 
 #endif

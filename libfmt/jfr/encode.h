@@ -2,8 +2,7 @@
 #ifndef JFR_ENCODE_H
 #define JFR_ENCODE_H
 
-#include "formats/jfr/jfr.h"
-#include "jfr/varints.h"
+#include "jfr/chunk.h"
 
 enum { PADDED_SIZE = 5 };
 

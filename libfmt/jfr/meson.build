@@ -3,6 +3,9 @@ sources += files(
   'legacy/metadata.c',
   'legacy/rewrite.c',
   'metadata.c',
+  'reader.c',
   'record.c',
+  'skip.c',
+  'split.c',
   'varints.c',
 )

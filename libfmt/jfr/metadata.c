@@ -1,39 +1,54 @@
 /* The metadata event: a tree of elements that declares each type and its fields. */
-#include "jfr/legacy/legacy.h"
-#include "jfr/record.h"
+#include "jfr/metadata.h"
 
-/* The elements that matter, each inside the one before. */
-enum level { IN_ROOT, IN_METADATA, IN_CLASS, IN_FIELD, IN_ANNOTATION, DEEPEST = 32 };
+#include "jfr/legacy/legacy.h"
+#include "jfr/reader.h"
+
+/* The elements that matter, each inside the one before. A class can also have annotations of its own. */
+enum level { IN_ROOT, IN_METADATA, IN_CLASS, IN_FIELD, DEEPEST = 32 };
 
 /* The strings that mean something here. */
-enum word { UNSEEN, OTHER, METADATA, CLASS, FIELD, NAME, ID, VALUE, POOLED, DIMENSION, FIRST_UNIT };
+enum word {
+    UNSEEN,
+    OTHER,
+    METADATA,
+    FIELD,
+    ANNOTATION,
+    VALUE,
+    CLASS,
+    NAME,
+    ID,
+    POOLED,
+    DIMENSION,
+    SUPER_TYPE,
+    SIMPLE_TYPE,
+    WORDS
+};
 
-static const struct {
-    const char *text;
-    int64_t nanos; /* of a unit; 0 for bits */
-} words[] = {[METADATA] = {"metadata"},
-             [CLASS] = {"class"},
-             [FIELD] = {"field"},
-             [NAME] = {"name"},
-             [ID] = {"id"},
-             [VALUE] = {"value"},
-             [POOLED] = {"constantPool"},
-             [DIMENSION] = {"dimension"},
-             [FIRST_UNIT] = {"NANOSECONDS", 1},
-             {"MICROSECONDS", 1000},
-             {"MILLISECONDS", 1000000},
-             {"SECONDS", 1000000000},
-             {"BITS", 0}};
+static const char *const words[WORDS] = {[METADATA] = "metadata",
+                                         [FIELD] = "field",
+                                         [ANNOTATION] = "annotation",
+                                         [VALUE] = "value",
+                                         [CLASS] = "class",
+                                         [NAME] = "name",
+                                         [ID] = "id",
+                                         [POOLED] = "constantPool",
+                                         [DIMENSION] = "dimension",
+                                         [SUPER_TYPE] = "superType",
+                                         [SIMPLE_TYPE] = "simpleType"};
+
+/* The annotations that say how to read a number. */
+enum meaning { MEANS_NOTHING, TIMESPAN, TIMESTAMP, DATA_AMOUNT, PERCENTAGE, ADDRESS, FREQUENCY, UNSIGNED };
 
 /* An element's attributes, by the word that is their key. */
-typedef struct metadata_string *attributes[COUNT_OF(words)];
+typedef struct metadata_string *attributes[WORDS];
 
 static enum word look_up_word(struct span text)
 {
-    for (size_t word = METADATA; text.length && word < COUNT_OF(words); word++)
-        if (text.text[0] == words[word].text[0] && span_is(text, words[word].text))
+    for (size_t word = METADATA; text.length && word < WORDS; word++)
+        if (text.text[0] == words[word][0] && span_is(text, words[word]))
             return (enum word)word;
-    return OTHER;
+    return span_starts(text, "value-") ? VALUE : OTHER;
 }
 
 ALWAYS_INLINE enum word word_of(struct metadata_string *string)
@@ -60,9 +75,16 @@ ALWAYS_INLINE struct metadata_string *next_string(const struct chunk *chunk, str
     return &chunk->metadata_strings.items[MIN(index, last)];
 }
 
+/* As reader_revisit does for values. */
+static bool revisit(struct chunk *chunk, uint64_t length)
+{
+    return length < 256 || job_within(chunk->job, PROF_LIMIT_RATIO,
+                                      (chunk->metadata_revisits += length) / chunk->bytes.count);
+}
+
 static struct span text_of(struct chunk *chunk, const struct metadata_string *string)
 {
-    return string && chunk_revisit(chunk, string->text.length) ? string->text : span_of("");
+    return string && revisit(chunk, string->text.length) ? string->text : span_of("");
 }
 
 static uint64_t id_of(struct chunk *chunk, const struct metadata_string *string)
@@ -93,7 +115,7 @@ static enum encoding encoding_of(struct span name)
         const char *name;
         enum encoding encoding;
     } primitives[] = {{"long", JFR_LONG},   {"int", JFR_INT},       {"short", JFR_SHORT},
-                      {"char", JFR_CHAR},   {"byte", JFR_BYTE},     {"boolean", JFR_BYTE},
+                      {"char", JFR_CHAR},   {"byte", JFR_BYTE},     {"boolean", JFR_BOOLEAN},
                       {"float", JFR_FLOAT}, {"double", JFR_DOUBLE}, {"java.lang.String", JFR_STRING}};
     for (size_t i = 0; i < COUNT_OF(primitives); i++)
         if (name.length && name.text[0] == primitives[i].name[0] && span_is(name, primitives[i].name))
@@ -101,12 +123,31 @@ static enum encoding encoding_of(struct span name)
     return JFR_UNKNOWN;
 }
 
-bool chunk_add_type(struct chunk *chunk, uint64_t id, struct span name)
+static enum meaning meaning_of(struct span name)
 {
-    struct jfr_type type = {
-        .id = id, .name = name, .encoding = encoding_of(name), .first_field = (uint32_t)chunk->fields.count};
-    size_t count = chunk->types.count;
-    return table_intern(chunk->job, &chunk->types, &type, sizeof type.id) == count;
+    /* Early builds of JDK 9 have MemoryAmount. */
+    static const struct {
+        const char *name;
+        enum meaning meaning;
+    } known[] = {{"Timespan", TIMESPAN},        {"Timestamp", TIMESTAMP},   {"DataAmount", DATA_AMOUNT},
+                 {"MemoryAmount", DATA_AMOUNT}, {"Percentage", PERCENTAGE}, {"MemoryAddress", ADDRESS},
+                 {"Frequency", FREQUENCY},      {"Unsigned", UNSIGNED}};
+    for (size_t i = 0; span_starts(name, "jdk.jfr.") && i < COUNT_OF(known); i++)
+        if (span_is(span_from(name, strlen("jdk.jfr.")), known[i].name))
+            return known[i].meaning;
+    return MEANS_NOTHING;
+}
+
+struct jfr_type *chunk_add_type(struct chunk *chunk, uint64_t id, struct span name)
+{
+    struct jfr_type type = {.id = id,
+                            .name = name,
+                            .index = (uint32_t)chunk->types.count,
+                            .encoding = encoding_of(name),
+                            .meaning = meaning_of(name),
+                            .first_field = (uint32_t)chunk->fields.count};
+    bool is_new = table_intern(chunk->job, &chunk->types, &type, sizeof type.id) == type.index;
+    return is_new ? &chunk->types.items[type.index] : NULL;
 }
 
 bool chunk_add_field(struct chunk *chunk, struct jfr_field field)
@@ -117,49 +158,82 @@ bool chunk_add_field(struct chunk *chunk, struct jfr_field field)
     return true;
 }
 
-static struct jfr_field field_of(struct chunk *chunk, const attributes of)
+static bool is_set(struct chunk *chunk, const struct metadata_string *flag, const char *off)
 {
-    struct span pooled = text_of(chunk, of[POOLED]), dimension = text_of(chunk, of[DIMENSION]);
-    return (struct jfr_field){.name = text_of(chunk, of[NAME]),
-                              .type_id = id_of(chunk, of[CLASS]),
-                              .pooled = pooled.length && !span_is(pooled, "false"),
-                              .array = dimension.length && !span_is(dimension, "0")};
+    struct span text = text_of(chunk, flag);
+    return text.length && !span_is(text, off);
 }
 
-/* Whether the annotation really is a unit shows only once every class is known. */
-static void note_unit(struct chunk *chunk, const attributes of)
+static bool add_class(struct chunk *chunk, const attributes of)
 {
-    struct jfr_field *field = &chunk->fields.items[chunk->fields.count - 1];
-    field->nanos_per_unit = words[of[VALUE]->word].nanos;
-    field->in_bits = !field->nanos_per_unit;
-    field->unit_annotation = id_of(chunk, of[CLASS]);
+    struct jfr_type *type =
+        chunk_add_type(chunk, id_of(chunk, of[ID]), modern_name(chunk, text_of(chunk, of[NAME])));
+    if (type) {
+        type->is_event = span_is(text_of(chunk, of[SUPER_TYPE]), "jdk.jfr.Event");
+        type->is_simple = is_set(chunk, of[SIMPLE_TYPE], "false");
+    }
+    return type;
+}
+
+static bool add_field(struct chunk *chunk, const attributes of)
+{
+    return chunk_add_field(chunk, (struct jfr_field){.name = text_of(chunk, of[NAME]),
+                                                     .type_id = id_of(chunk, of[CLASS]),
+                                                     .pooled = is_set(chunk, of[POOLED], "false"),
+                                                     .array = is_set(chunk, of[DIMENSION], "0")});
+}
+
+/* Reads an annotation's `count` attributes. Its type may not have been declared yet. */
+static void add_annotation(struct chunk *chunk, struct cursor *cursor, uint64_t count,
+                           struct jfr_annotations *owner)
+{
+    size_t first = chunk->annotations.count;
+    struct metadata_string *type_id = &chunk->metadata_strings.items[chunk->metadata_strings.count - 1];
+    for (; count && !cursor->failed; count--) {
+        enum word key = word_of(next_string(chunk, cursor));
+        struct metadata_string *value = next_string(chunk, cursor);
+        if (key == CLASS)
+            type_id = value;
+        else if (key == VALUE)
+            vec_push(chunk->job, &chunk->annotations, (struct jfr_annotation){.value = value->text});
+    }
+    if (chunk->annotations.count == first)
+        vec_push(chunk->job, &chunk->annotations, (struct jfr_annotation){.value = span_of("")});
+    for (size_t i = first; i < chunk->annotations.count; i++)
+        chunk->annotations.items[i].type_id = type_id;
+    /* Writers keep a class's annotations together, before or after its fields. */
+    if (!owner->count)
+        owner->first = (uint32_t)first;
+    if (owner->first + owner->count == first)
+        owner->count += (uint32_t)(chunk->annotations.count - first);
 }
 
 /* Reads an element up to its number of children, and returns whether those can matter. */
 ALWAYS_INLINE bool take_element(struct chunk *chunk, struct cursor *cursor, size_t level, bool inside)
 {
-    static const enum word tags[DEEPEST] = {[IN_METADATA] = METADATA, [IN_CLASS] = CLASS, [IN_FIELD] = FIELD};
     enum word tag = word_of(next_string(chunk, cursor));
     uint64_t count = jfr_small_varint(cursor);
-    if (!inside || (tags[level] && tag != tags[level]) || level <= IN_METADATA) {
+    if (inside && level >= IN_FIELD && tag == ANNOTATION) {
+        struct cursor copy = *cursor;
+        add_annotation(chunk, &copy, count,
+                       level == IN_FIELD ? &chunk->types.items[chunk->types.count - 1].annotations
+                                         : &chunk->fields.items[chunk->fields.count - 1].annotations);
+        *cursor = copy;
+        return false;
+    }
+    if (!inside || !((level == IN_CLASS && tag == CLASS) || (level == IN_FIELD && tag == FIELD))) {
         for (; count && !cursor->failed; count--)
             short_varint(cursor), short_varint(cursor);
         return inside && (level == IN_ROOT || (level == IN_METADATA && tag == METADATA));
     }
     attributes of;
-    for (size_t word = CLASS; word < FIRST_UNIT; word++)
+    for (size_t word = CLASS; word < WORDS; word++)
         of[word] = NULL;
     for (; count && !cursor->failed; count--) {
         enum word key = word_of(next_string(chunk, cursor));
         of[key] = next_string(chunk, cursor);
     }
-    if (level == IN_CLASS)
-        return chunk_add_type(chunk, id_of(chunk, of[ID]), modern_name(chunk, text_of(chunk, of[NAME])));
-    if (level == IN_FIELD)
-        return chunk_add_field(chunk, field_of(chunk, of));
-    if (of[VALUE] && word_of(of[VALUE]) >= FIRST_UNIT)
-        note_unit(chunk, of);
-    return false;
+    return level == IN_CLASS ? add_class(chunk, of) : add_field(chunk, of);
 }
 
 static struct cursor read_tree(struct chunk *chunk, struct cursor cursor)
@@ -184,25 +258,54 @@ static struct cursor read_tree(struct chunk *chunk, struct cursor cursor)
     return cursor;
 }
 
+static const struct jfr_type *declared_type(const struct chunk *chunk, uint64_t id)
+{
+    const struct jfr_type *type = chunk_type(chunk, id);
+    return type ? type : &chunk->unknown_type;
+}
+
+static enum jfr_unit unit_of(const struct jfr_annotation *annotation)
+{
+    static const char *const lengths[] = {"NANOSECONDS", "MICROSECONDS", "MILLISECONDS", "SECONDS"};
+    switch (annotation->type->meaning) {
+    case TIMESPAN:
+        for (unsigned i = 0; i < COUNT_OF(lengths); i++)
+            if (span_is(annotation->value, lengths[i]))
+                return JFR_NANOSECONDS + i;
+        return JFR_TICKS;
+    case TIMESTAMP:
+        return span_is(annotation->value, "TICKS") ? JFR_TIME_IN_TICKS : JFR_TIME_IN_MILLISECONDS;
+    case DATA_AMOUNT:
+        return span_is(annotation->value, "BITS") ? JFR_BITS : JFR_BYTES;
+    default:
+        return annotation->type->meaning == PERCENTAGE ? JFR_FRACTION : JFR_ADDRESS;
+    }
+}
+
 static void link_field(struct chunk *chunk, struct jfr_field *field)
 {
-    struct jfr_type *type = chunk_type(chunk, field->type_id);
-    field->type = type ? type : &chunk->unknown_type;
+    field->type = declared_type(chunk, field->type_id);
     field->is_varint = !field->array && (field->pooled || field->type->encoding <= JFR_CHAR);
-    const struct jfr_type *annotation =
-        field->unit_annotation ? chunk_type(chunk, field->unit_annotation) : NULL;
-    if (field->unit_annotation &&
-        !(annotation &&
-          span_is(annotation->name, field->in_bits ? "jdk.jfr.DataAmount" : "jdk.jfr.Timespan"))) {
-        field->nanos_per_unit = 0;
-        field->in_bits = false;
+    for (size_t i = 0; i < field->annotations.count; i++) {
+        const struct jfr_annotation *annotation = &chunk->annotations.items[field->annotations.first + i];
+        if (annotation->type->meaning == UNSIGNED)
+            field->is_unsigned = true;
+        else if (annotation->type->meaning == FREQUENCY)
+            field->per_second = true;
+        else if (annotation->type->meaning != MEANS_NOTHING)
+            field->unit = unit_of(annotation);
     }
 }
 
 static void link_types(struct chunk *chunk)
 {
-    chunk->unknown_type = (struct jfr_type){.name = span_of(""), .encoding = JFR_UNKNOWN};
-    chunk->string_type = &chunk->unknown_type;
+    chunk->unknown_type.index = (uint32_t)chunk->types.count;
+    for (size_t i = 0; i < chunk->annotations.count; i++) {
+        struct metadata_string *id = chunk->annotations.items[i].type_id;
+        if (!id->type)
+            id->type = declared_type(chunk, id_of(chunk, id));
+        chunk->annotations.items[i].type = id->type;
+    }
     for (size_t i = 0; i < chunk->fields.count; i++)
         link_field(chunk, &chunk->fields.items[i]);
     for (size_t i = 0; i < chunk->types.count; i++) {
@@ -220,7 +323,7 @@ static void link_types(struct chunk *chunk)
         while (varints < type->field_count && type->fields[varints].is_varint)
             varints++;
         type->varints = varints == type->field_count ? varints : 0;
-        type->leading_varints = MIN(varints, RECORD_FIELDS);
+        type->leading_varints = varints;
     }
 }
 
@@ -228,19 +331,24 @@ static void link_types(struct chunk *chunk)
 static bool read_metadata_event(struct chunk *chunk, struct cursor event)
 {
     if (event.failed || !bytes_add(chunk->job, &chunk->metadata, span_of_cursor(event)))
-        return chunk_fail(chunk, event.at, "the metadata is damaged");
+        return chunk_fail(chunk->job, chunk, event.at, "the metadata is damaged");
     struct span copy = span_of_bytes(&chunk->metadata);
     struct cursor cursor = cursor_over(copy.text, copy.length);
+    struct chunk_reader jfr = {chunk, chunk->job};
     for (uint64_t count = jfr_varint(&cursor); count && !cursor.failed && job_ok(chunk->job); count--) {
-        struct span text = jfr_read_string(chunk, &cursor);
-        if (text.text == (const char *)chunk->text.items)
+        struct span text;
+        jfr_read_string(&jfr, &cursor, &jfr.text, &text);
+        if (text.text == (const char *)jfr.text.items)
             text.text = arena_copy(chunk->job, &chunk->metadata_text, text.text, text.length);
         vec_push(chunk->job, &chunk->metadata_strings, (struct metadata_string){text});
     }
+    chunk->metadata_revisits = jfr.revisited;
+    reader_free(&jfr);
     if (vec_push(chunk->job, &chunk->metadata_strings, (struct metadata_string){span_of("")}))
         cursor = read_tree(chunk, cursor);
     return (!cursor.failed && job_ok(chunk->job)) ||
-           chunk_fail(chunk, event.at + (cursor.at - (const uint8_t *)copy.text), "the metadata is damaged");
+           chunk_fail(chunk->job, chunk, event.at + (cursor.at - (const uint8_t *)copy.text),
+                      "the metadata is damaged");
 }
 
 bool chunk_read_metadata(struct chunk *chunk)
@@ -250,15 +358,16 @@ bool chunk_read_metadata(struct chunk *chunk)
     /* Chunks mostly repeat the metadata of the one before, and a small chunk is little else. */
     if (chunk->header.major && chunk->metadata.count &&
         span_equal(span_of_cursor(event), span_of_bytes(&chunk->metadata))) {
-        for (size_t i = 0; i < chunk->types.count; i++) {
-            chunk->types.items[i].pool = NULL;
-            chunk->types.items[i].handler = chunk->types.items[i].described = 0;
-        }
         /* Whether a worker has them already must not decide whether the limit is met. */
-        return chunk_revisit(chunk, chunk->metadata_revisits);
+        return job_within(chunk->job, PROF_LIMIT_RATIO, chunk->metadata_revisits / chunk->bytes.count);
     }
     table_clear(&chunk->types);
-    chunk->fields.count = chunk->metadata_strings.count = chunk->metadata.count = 0;
+    chunk->fields.count = chunk->metadata_strings.count = chunk->metadata.count = chunk->annotations.count =
+        0;
+    chunk->metadata_revisits = 0;
+    chunk->types_version++;
+    chunk->seed = chunk->job->seed;
+    chunk->unknown_type = (struct jfr_type){.name = span_of(""), .encoding = JFR_UNKNOWN};
     chunk->string_type = &chunk->unknown_type;
     arena_free(&chunk->metadata_text);
     if (!(chunk->header.major ? read_metadata_event(chunk, event) : legacy_rewrite(chunk))) {
@@ -266,6 +375,5 @@ bool chunk_read_metadata(struct chunk *chunk)
         return false;
     }
     link_types(chunk);
-    chunk->metadata_revisits = chunk->revisited;
-    return true;
+    return job_ok(chunk->job);
 }

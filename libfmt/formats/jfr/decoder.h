@@ -55,6 +55,14 @@ struct known_frame {
 /* Starts out zeroed, and keeps its memory from one chunk to the next. */
 struct chunk_decoder {
     struct chunk chunk;
+    struct chunk_reader jfr;
+    /* By the index of a type. */
+    VEC(struct type_use {
+        uint32_t handler;
+        uint32_t described; /* as in a part */
+    }) uses;
+    id_vec trace_stacks;     /* by entry in the pool of stack traces */
+    id_vec method_functions; /* by entry in the pool of methods: as Java, then as C */
     struct digest *digest;
     VEC(struct binding) bindings;
     struct label_keys {

@@ -31,7 +31,7 @@ static void bind_labels(const struct chunk_decoder *decoder, struct binding *bin
     binding->class_of =
         field_if(keys->class_of || binding->rule->lock_classes, type, binding->rule->class_field);
 
-    const struct rules *rules = job_rules(decoder->chunk.job);
+    const struct rules *rules = job_rules(decoder->jfr.job);
     for (size_t i = 0; i < rules->labels.count && binding->extra_count < EXTRA_LABELS; i++) {
         const struct label_rule *rule = &rules->labels.items[i];
         size_t field =
@@ -47,7 +47,7 @@ static void bind_labels(const struct chunk_decoder *decoder, struct binding *bin
 
 static uint32_t bind(struct chunk_decoder *decoder, const struct jfr_type *type)
 {
-    struct job *job = decoder->chunk.job;
+    struct job *job = decoder->jfr.job;
     struct digest *digest = decoder->digest;
     static const struct event_rule own_rule = {.event = OWN_SAMPLE,
                                                .kind = "",
@@ -55,13 +55,14 @@ static uint32_t bind(struct chunk_decoder *decoder, const struct jfr_type *type)
                                                .count = "count",
                                                .total = "total",
                                                .class_field = "objectClass"};
-    bool exact = type->described && span_starts(type->name, OWN_SAMPLE);
+    uint32_t described = decoder->uses.items[type->index].described;
+    bool exact = described && span_starts(type->name, OWN_SAMPLE);
     const struct event_rule *rule = exact ? &own_rule : rule_for_event(job, type->name);
     if (!rule)
         return settings_describe(type)               ? DESCRIBES_RECORDING
                : span_starts(type->name, OWN_PREFIX) ? OUR_OWN
                                                      : IGNORED;
-    struct part part = {.rule = rule, .described = type->described};
+    struct part part = {.rule = rule, .described = described};
     bool timed = (digest->intake->holds & PROF_HOLDS_TIMES) &&
                  !(part.described && digest->kinds.items[part.described - 1].untimed);
     const struct kind_rule *kind = rules_kind(job_rules(job), span_of(rule->kind));
@@ -100,24 +101,22 @@ static uint32_t bind(struct chunk_decoder *decoder, const struct jfr_type *type)
 }
 
 /* Rounds down for each event, so that a sum does not depend on how events are grouped. */
-ALWAYS_INLINE int64_t total_of(const struct chunk *chunk, const struct binding *binding,
+ALWAYS_INLINE int64_t total_of(struct chunk_reader *jfr, const struct binding *binding,
                                const struct record *event)
 {
     for (size_t i = 0; i < binding->total_count; i++) {
         const struct jfr_field *field = &binding->type->fields[binding->totals[i]];
-        int64_t total = record_integer(chunk, event, binding->totals[i]);
+        int64_t total = record_integer(jfr, event, binding->totals[i]);
         if (binding->exact)
             return total;
         if (total <= 0)
             continue;
-        if (!binding->total_is_time)
-            total /= field->in_bits ? 8 : 1;
-        else if (!field->nanos_per_unit)
-            total = chunk_ticks_to_nanos(chunk, total);
-        else if (__builtin_mul_overflow(total, field->nanos_per_unit, &total))
-            total = INT64_MAX;
+        if (binding->total_is_time)
+            total = chunk_nanos(jfr->chunk, field->unit, total);
+        else if (field->unit == JFR_BITS)
+            total /= 8;
         if (binding->factor != NO_FIELD)
-            total = real_to_integer((double)total * record_real(chunk, event, binding->factor));
+            total = real_to_integer((double)total * record_real(jfr, event, binding->factor));
         return MAX(total, 0);
     }
     return 0;
@@ -126,16 +125,18 @@ ALWAYS_INLINE int64_t total_of(const struct chunk *chunk, const struct binding *
 ALWAYS_INLINE uint32_t context_of(struct chunk_decoder *decoder, const struct binding *binding,
                                   const struct record *event)
 {
-    struct job *job = decoder->chunk.job;
+    struct job *job = decoder->jfr.job;
     uint64_t more = decoder->own_set;
     if (binding->extra_count || binding->leaf != NO_FIELD) {
-        struct extras_key extras = {decoder->own_set, event->values[binding->leaf]};
+        struct extras_key extras = {decoder->own_set, record_value(&decoder->chunk, event, binding->leaf)};
         for (size_t i = 0; i < binding->extra_count; i++)
-            extras.values[i] = event->values[binding->extras[i]];
+            extras.values[i] = record_value(&decoder->chunk, event, binding->extras[i]);
         more = table_intern(job, &decoder->extras, &extras, sizeof extras);
     }
-    struct context_key key = {more << 32 | binding->first_part, event->values[binding->thread],
-                              event->values[binding->state], event->values[binding->class_of]};
+    struct context_key key = {more << 32 | binding->first_part,
+                              record_value(&decoder->chunk, event, binding->thread),
+                              record_value(&decoder->chunk, event, binding->state),
+                              record_value(&decoder->chunk, event, binding->class_of)};
     struct digest *digest = decoder->digest;
     uint32_t context = table_intern(job, &decoder->contexts, &key, sizeof key);
     if (context == digest->contexts.count) {
@@ -143,8 +144,10 @@ ALWAYS_INLINE uint32_t context_of(struct chunk_decoder *decoder, const struct bi
         digest->parts.items[labelled.part].seen = true;
         vec_push(job, &digest->contexts, labelled);
         if (binding->leaf != NO_FIELD && event->type->fields[binding->leaf].pooled &&
-            pool_find(&decoder->chunk, event->type->fields[binding->leaf].type, event->values[binding->leaf]))
-            vec_push(job, &decoder->leaves, (struct added_leaf){context, event->values[binding->leaf]});
+            pool_find(&decoder->jfr, event->type->fields[binding->leaf].type,
+                      record_value(&decoder->chunk, event, binding->leaf)))
+            vec_push(job, &decoder->leaves,
+                     (struct added_leaf){context, record_value(&decoder->chunk, event, binding->leaf)});
     }
     return context;
 }
@@ -152,73 +155,60 @@ ALWAYS_INLINE uint32_t context_of(struct chunk_decoder *decoder, const struct bi
 ALWAYS_INLINE void take_sample(struct chunk_decoder *decoder, const struct binding *binding,
                                const struct record *event)
 {
-    const struct chunk *chunk = &decoder->chunk;
-    int64_t count = binding->count == NO_FIELD ? 1 : record_integer(chunk, event, binding->count), time = 0;
+    struct chunk_reader *jfr = &decoder->jfr;
+    int64_t count = binding->count == NO_FIELD ? 1 : record_integer(jfr, event, binding->count), time = 0;
     if (count <= 0 && !binding->exact)
         return;
     uint32_t context = context_of(decoder, binding, event);
     if (!binding->wanted)
         return;
-    if (binding->start != NO_FIELD) {
-        int64_t ticks = (int64_t)(event->values[binding->start] - (uint64_t)chunk->header.start_ticks);
-        time = (int64_t)((uint64_t)chunk->header.start + (uint64_t)chunk_ticks_to_nanos(chunk, ticks));
-    }
-    struct tally sample = {
-        event->values[binding->stack], context, 0, {count, total_of(chunk, binding, event)}};
+    if (binding->start != NO_FIELD)
+        time = chunk_time(&decoder->chunk, record_value(&decoder->chunk, event, binding->start));
+    struct tally sample = {record_value(&decoder->chunk, event, binding->stack),
+                           context,
+                           0,
+                           {count, total_of(jfr, binding, event)}};
     int64_t length = binding->lasts ? sample.values[PROF_TOTAL] : 0;
     if (binding->batch_span != NO_FIELD && count > 1) {
         /* The batch's last sample stands for as much time as each of the others. */
-        length = MAX(chunk_ticks_to_nanos(chunk, record_integer(chunk, event, binding->batch_span)), 0);
+        length = MAX(chunk_ticks_to_nanos(jfr->chunk, record_integer(jfr, event, binding->batch_span)), 0);
         length = saturating_add(length, length / (count - 1));
     }
-    digest_add(decoder->digest, chunk->job, sample, time, length);
+    digest_add(decoder->digest, jfr->job, sample, time, length);
 }
 
-ALWAYS_INLINE void take_event(struct chunk_decoder *decoder, const struct jfr_type *type,
+ALWAYS_INLINE void take_event(struct chunk_decoder *decoder, const struct jfr_type *type, uint32_t handler,
                               struct cursor *fields)
 {
     struct record event;
     const struct binding *binding =
-        type->handler >= FIRST_BINDING ? &decoder->bindings.items[type->handler - FIRST_BINDING] : NULL;
-    decoder->digest->other_events += !binding && !decoder->digest->written_by_us && type->handler != OUR_OWN;
+        handler >= FIRST_BINDING ? &decoder->bindings.items[handler - FIRST_BINDING] : NULL;
+    decoder->digest->other_events += !binding && !decoder->digest->written_by_us && handler != OUR_OWN;
     if (binding && !binding->wanted && !binding->has_variants) {
         decoder->digest->parts.items[binding->first_part].seen = true;
-    } else if (type->handler != IGNORED) {
+    } else if (handler != IGNORED) {
         record_read(&decoder->chunk, fields, type, &event);
         if (fields->failed)
-            chunk_fail(&decoder->chunk, fields->at, "an event is shorter than its fields");
+            reader_fail(&decoder->jfr, fields->at, "an event is shorter than its fields");
         else if (binding)
             take_sample(decoder, binding, &event);
         else
-            (type->handler == OUR_OWN ? own_event_take : settings_take)(decoder, &event);
+            (handler == OUR_OWN ? own_event_take : settings_take)(decoder, &event);
     }
 }
 
 static bool read_events(struct chunk_decoder *decoder)
 {
-    struct chunk *chunk = &decoder->chunk;
-    struct jfr_type *recent[256] = {0};
-    struct cursor rest = chunk_cursor(chunk, chunk->bytes.items + JFR_HEADER_SIZE);
-    while (cursor_left(&rest) && job_ok(chunk->job)) {
-        struct cursor fields = rest;
-        uint64_t size = jfr_small_varint(&fields), id = jfr_varint(&fields);
-        if (fields.failed || size > cursor_left(&rest) || rest.at + size < fields.at)
-            return chunk_fail(chunk, rest.at,
-                              size ? "an event's size does not fit its chunk" : "an event has size 0");
-        fields.end = rest.at += size;
-        prefetch(rest.at + MIN(cursor_left(&rest), 512));
-        if (id <= JFR_CHECKPOINT_EVENT)
-            continue;
-        struct jfr_type **type = &recent[id % COUNT_OF(recent)];
-        if (!*type || (*type)->id != id)
-            *type = chunk_type(chunk, id);
-        if (*type && (*type)->handler == UNEXAMINED)
-            (*type)->handler = bind(decoder, *type);
-        if (*type)
-            take_event(decoder, *type, &fields);
+    struct chunk_reader *jfr = &decoder->jfr;
+    struct jfr_event event;
+    for (struct jfr_events events = events_begin(jfr); events_next(&events, &event);) {
+        struct type_use *use = &decoder->uses.items[event.type->index];
+        if (use->handler == UNEXAMINED)
+            use->handler = bind(decoder, event.type);
+        take_event(decoder, event.type, use->handler, &event.fields);
     }
-    digest_flush(decoder->digest, chunk->job);
-    return job_ok(chunk->job);
+    digest_flush(decoder->digest, jfr->job);
+    return job_ok(jfr->job);
 }
 
 /*
@@ -233,8 +223,16 @@ static uint64_t fingerprint_of(const struct chunk *chunk, bool written_by_us)
                                            : XXH3_64bits(clock, sizeof clock);
 }
 
+static bool has_rule(const struct job *job, struct span event)
+{
+    return rule_for_event(job, event);
+}
+
 bool decoder_run(struct chunk_decoder *decoder, struct job *job, struct digest *digest)
 {
+    struct chunk *chunk = &decoder->chunk;
+    chunk->wants_old_event = has_rule;
+    decoder->uses.count = 0;
     decoder->digest = digest;
     decoder->bindings.count = decoder->own_labels.count = decoder->own_sets.count = decoder->own_set = 0;
     decoder->leaves.count = 0;
@@ -242,7 +240,9 @@ bool decoder_run(struct chunk_decoder *decoder, struct job *job, struct digest *
     table_clear(&decoder->extras);
     labels_begin(decoder);
 
-    if (chunk_load(&decoder->chunk, job) && read_events(decoder)) {
+    if (chunk_load_types(chunk, job) && chunk_load_pools(chunk, job) &&
+        reader_open(&decoder->jfr, chunk, job) && vec_extend(job, &decoder->uses, chunk->types.count) &&
+        read_events(decoder)) {
         digest->start = decoder->chunk.header.start;
         digest->size = decoder->chunk.header.size;
         digest->fingerprint = fingerprint_of(&decoder->chunk, digest->written_by_us);
@@ -257,6 +257,10 @@ bool decoder_run(struct chunk_decoder *decoder, struct job *job, struct digest *
 void decoder_free(struct chunk_decoder *decoder)
 {
     chunk_free(&decoder->chunk);
+    reader_free(&decoder->jfr);
+    vec_free(&decoder->uses);
+    vec_free(&decoder->trace_stacks);
+    vec_free(&decoder->method_functions);
     vec_free(&decoder->bindings);
     table_free(&decoder->contexts);
     table_free(&decoder->extras);

@@ -70,9 +70,6 @@ static bool claim_chunk(struct fold *fold, const struct digest *digest)
     /* A large count can fill several of our chunks with the same bytes. */
     uint64_t fingerprint = digest->fingerprint + (digest->written_by_us ? 31 * fold->continued_by : 0);
     fold->continued_by = digest->written_by_us && digest->size > OWN_CHUNK_SIZE ? fingerprint : 0;
-    fold->chunks_read++;
-    if (!digest->written_by_us)
-        vec_push(&fold->profile->job, &fold->profile->pieces, fingerprint);
     return model_claim_origin(fold->profile, fingerprint, (int64_t)digest->size);
 }
 

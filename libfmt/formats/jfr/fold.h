@@ -28,7 +28,6 @@ struct fold {
         int64_t start;
         int64_t end;
     }) chunks;
-    size_t chunks_read;    /* with those that had been counted already */
     uint64_t continued_by; /* the fingerprint of the last chunk, if it is ours and a file goes on after it */
     uint64_t lost_samples;
     bool has_default; /* a recording of ours has said which column to show */

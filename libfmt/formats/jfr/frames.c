@@ -20,44 +20,44 @@ static prof_frame_type type_named(struct span name)
 
 static bool pool_has_kernel(struct frame_reader *reader)
 {
-    struct record frame = {.type = reader->frame};
-    const struct jfr_field *field = reader->type == NO_FIELD ? NULL : &reader->frame->fields[reader->type];
-    for (size_t i = 0; field && field->pooled && field->type->pool && i < field->type->pool->entries.count;
-         i++) {
-        frame.values[reader->type] = field->type->pool->entries.items[i].key;
-        if (type_named(record_text(&reader->decoder->chunk, &frame, reader->type)) == PROF_FRAME_KERNEL)
+    struct chunk_reader *jfr = &reader->decoder->jfr;
+    const struct jfr_type *type = field_type(jfr->chunk, reader->frame, reader->type);
+    const jfr_pool *pool = chunk_pool(jfr->chunk, type);
+    for (size_t i = 0; i < pool->count; i++) {
+        const struct pool_entry *entry = pool_find(jfr, type, pool->items[i].key);
+        if (entry && type_named(text_at(jfr, entry->value, type)) == PROF_FRAME_KERNEL)
             return true;
     }
     return false;
 }
 
-static uint32_t type_of_frame(struct frame_reader *reader, const struct record *frame)
+static uint32_t type_of_frame(struct frame_reader *reader, const struct record *frame, uint64_t key)
 {
-    uint32_t type = type_named(record_text(&reader->decoder->chunk, frame, reader->type));
+    uint32_t type = type_named(record_text(&reader->decoder->jfr, frame, reader->type));
     bool is_c = reader->has_c_frames && type >= PROF_FRAME_NATIVE && type <= PROF_FRAME_KERNEL;
     type = (type | (is_c ? C_FRAME : 0)) & reader->type_mask;
-    if (frame->values[reader->type] < 0x80)
-        reader->types[frame->values[reader->type]] = (uint8_t)(type + 1);
+    if (key < 0x80)
+        reader->types[key] = (uint8_t)(type + 1);
     return type;
 }
 
 static struct frame_key decode_frame(struct frame_reader *reader, struct cursor *cursor)
 {
-    const struct chunk *chunk = &reader->decoder->chunk;
+    struct chunk_reader *jfr = &reader->decoder->jfr;
     struct record frame;
-    record_read(chunk, cursor, reader->frame, &frame);
-    uint64_t type_key = frame.values[reader->type];
-    return (struct frame_key){frame.values[reader->method],
-                              (int32_t)record_integer(chunk, &frame, reader->line),
-                              (int32_t)record_integer(chunk, &frame, reader->bytecode_index),
-                              type_key < 0x80 && reader->types[type_key] ? reader->types[type_key] - 1u
-                                                                         : type_of_frame(reader, &frame)};
+    record_read(jfr->chunk, cursor, reader->frame, &frame);
+    uint64_t type_key = record_value(jfr->chunk, &frame, reader->type);
+    return (struct frame_key){
+        record_value(jfr->chunk, &frame, reader->method), (int32_t)record_integer(jfr, &frame, reader->line),
+        (int32_t)record_integer(jfr, &frame, reader->bytecode_index),
+        type_key < 0x80 && reader->types[type_key] ? reader->types[type_key] - 1u
+                                                   : type_of_frame(reader, &frame, type_key)};
 }
 
 static prof_id intern_frame(struct frame_reader *reader, struct cursor *cursor)
 {
     struct frame_key key = decode_frame(reader, cursor);
-    return table_intern(reader->decoder->chunk.job, &reader->decoder->frames, &key, sizeof key) + 1;
+    return table_intern(reader->decoder->jfr.job, &reader->decoder->frames, &key, sizeof key) + 1;
 }
 
 /* How many of a frame's four varints, beside its type, which comes last, say all that is wanted; or 0. */
@@ -94,7 +94,7 @@ bool frames_begin(struct frame_reader *reader, struct chunk_decoder *decoder, co
         size *= 2;
     table_clear(&decoder->frames);
     decoder->known_frames.count = 0;
-    return vec_extend(decoder->chunk.job, &decoder->known_frames, size);
+    return vec_extend(decoder->jfr.job, &decoder->known_frames, size);
 }
 
 ALWAYS_INLINE uint32_t hash_frame(struct known_frame frame, uint64_t seed)
@@ -138,7 +138,7 @@ static bool grow_known_frames(struct job *job, struct chunk_decoder *decoder)
 static prof_id find_or_add(struct frame_reader *reader, const struct waiting_frame *frame)
 {
     struct chunk_decoder *decoder = reader->decoder;
-    struct job *job = decoder->chunk.job;
+    struct job *job = decoder->jfr.job;
     struct cursor cursor = chunk_cursor(&decoder->chunk, frame->bytes);
     if (!(frame->key.high >> 24) || frame->key_size > LONGEST_KNOWN)
         return intern_frame(reader, &cursor);
@@ -200,7 +200,7 @@ ALWAYS_INLINE bool queue_frames(struct frame_reader *reader, const uint8_t *at, 
         return false;
     const struct known_frame *table = reader->decoder->known_frames.items;
     size_t mask = reader->decoder->known_frames.count - 1, key_varints = reader->key_varints;
-    uint64_t seed = reader->decoder->chunk.job->seed;
+    uint64_t seed = reader->decoder->jfr.job->seed;
     struct waiting_frame *frame = reader->waiting + reader->waiting_count;
     reader->waiting_count += length;
     for (const uint8_t *own = ends; length--; own += FRAME_VARINTS, frame++) {

@@ -32,7 +32,7 @@ bool frames_begin(struct frame_reader *reader, struct chunk_decoder *decoder, co
 void frames_read(struct frame_reader *reader, const uint8_t *at, const uint8_t *end, size_t length);
 /* Completes the runs. */
 void frames_finish(struct frame_reader *reader);
-/* Adds the frames that were read to the digest's profile. `trace` is the type that holds them. */
-void frames_describe(const struct frame_reader *reader, const struct jfr_type *trace);
+/* Adds the frames that were read to the digest's profile. */
+void frames_describe(const struct frame_reader *reader);
 
 #endif

@@ -3,9 +3,9 @@
 #define FORMATS_JFR_H
 
 #include "formats/bids.h"
+#include "jfr/chunk.h"
 #include "model/model.h"
 
-#define JFR_MAGIC "FLR" /* with its NUL */
 /* Each chunk that we write has this among its first JFR_MARK_WITHIN bytes. */
 #define JFR_MARK "profformat.WrittenBy"
 
@@ -13,22 +13,7 @@
 #define LABEL_OS_THREAD_ID "os_thread_id"
 #define LABEL_JAVA_THREAD_ID "java_thread_id"
 
-enum { JFR_HEADER_SIZE = 68, JFR_MARK_WITHIN = 256, JFR_METADATA_EVENT = 0, JFR_CHECKPOINT_EVENT = 1 };
-
-enum { JFR_LEGACY_HEADER_SIZE = 16 };
-
-enum string_tag { STRING_NULL, STRING_EMPTY, STRING_POOLED, STRING_UTF8, STRING_UTF16, STRING_LATIN1 };
-
-/* Format 0.9 has only the version and the metadata's offset here. */
-struct jfr_header {
-    uint16_t major, minor;
-    uint64_t size, checkpoint_offset, metadata_offset;
-    int64_t start, duration; /* nanoseconds */
-    int64_t start_ticks, ticks_per_second;
-};
-
-/* Returns NULL if these bytes start a chunk that its writer finished or flushed; else why they do not. */
-const char *jfr_parse_header(struct span bytes, struct jfr_header *header);
+enum { JFR_MARK_WITHIN = 256 };
 
 /* The last rule for an event of this name, or NULL. */
 const struct event_rule *rule_for_event(const struct job *job, struct span name);

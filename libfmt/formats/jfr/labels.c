@@ -40,34 +40,34 @@ static void add_number(struct label_list *list, prof_id key, int64_t number)
 
 static void add_thread(struct label_list *list, const struct record *event, size_t field)
 {
-    struct chunk *chunk = &list->decoder->chunk;
+    struct chunk_reader *jfr = &list->decoder->jfr;
     const struct label_keys *keys = &list->decoder->keys;
     struct record thread;
-    record_struct(chunk, event, field, &thread);
-    struct span name = record_text(chunk, &thread, field_named(thread.type, "javaName"));
+    record_struct(jfr, event, field, &thread);
+    struct span name = record_text(jfr, &thread, field_named(thread.type, "javaName"));
     if (!name.length)
-        name = record_text(chunk, &thread, field_named(thread.type, "osName"));
+        name = record_text(jfr, &thread, field_named(thread.type, "osName"));
     add_text(list, keys->thread, name, PROF_LABEL_RECORDED);
     if (field != NO_FIELD && event->type->fields[field].pooled)
         add_number(list, keys->thread_id,
-                   chunk->rewritten ? (uint32_t)event->values[field] : (int64_t)event->values[field]);
+                   jfr->chunk->rewritten ? (uint32_t)record_value(jfr->chunk, event, field)
+                                         : (int64_t)record_value(jfr->chunk, event, field));
     if (keys->os_thread_id)
         add_number(list, keys->os_thread_id,
-                   record_integer(chunk, &thread, field_named(thread.type, "osThreadId")));
+                   record_integer(jfr, &thread, field_named(thread.type, "osThreadId")));
     if (keys->java_thread_id)
         add_number(list, keys->java_thread_id,
-                   record_integer(chunk, &thread, field_named(thread.type, "javaThreadId")));
+                   record_integer(jfr, &thread, field_named(thread.type, "javaThreadId")));
 }
 
 /* Gives nothing for a field that holds no class. */
 static struct span class_name(struct chunk_decoder *decoder, const struct record *event, size_t field)
 {
-    struct chunk *chunk = &decoder->chunk;
+    struct chunk_reader *jfr = &decoder->jfr;
     struct record class_record;
     decoder->name.count = 0;
-    if (record_struct(chunk, event, field, &class_record))
-        jfr_label_of_class(chunk->job,
-                           record_text(chunk, &class_record, field_named(class_record.type, "name")),
+    if (record_struct(jfr, event, field, &class_record))
+        jfr_label_of_class(jfr->job, record_text(jfr, &class_record, field_named(class_record.type, "name")),
                            &decoder->name);
     return span_of_bytes(&decoder->name);
 }
@@ -85,18 +85,18 @@ static prof_id with_own_labels(struct chunk_decoder *decoder, const struct label
                !span_equal(model_text(names, own[n].key), model_text(names, list->items[i].key)))
             n++;
         if (n == set.count)
-            vec_push(decoder->chunk.job, &decoder->labels, list->items[i]);
+            vec_push(decoder->jfr.job, &decoder->labels, list->items[i]);
     }
     for (size_t i = 0; i < set.count; i++)
         if (own[i].origin != LABEL_REMOVED)
-            vec_push(decoder->chunk.job, &decoder->labels, own[i]);
+            vec_push(decoder->jfr.job, &decoder->labels, own[i]);
     return model_labels(names, decoder->labels.items, decoder->labels.count);
 }
 
 struct event_context labels_of_event(struct chunk_decoder *decoder, const struct binding *binding,
                                      const struct record *event)
 {
-    struct chunk *chunk = &decoder->chunk;
+    struct chunk_reader *jfr = &decoder->jfr;
     struct label_list list;
     list.decoder = decoder;
     list.count = 0;
@@ -104,8 +104,7 @@ struct event_context labels_of_event(struct chunk_decoder *decoder, const struct
 
     const struct event_rule *rule = binding->rule;
     bool stock = !decoder->digest->parts.items[binding->first_part].described;
-    struct span state =
-        rule->state && stock ? span_of(rule->state) : record_text(chunk, event, binding->state);
+    struct span state = rule->state && stock ? span_of(rule->state) : record_text(jfr, event, binding->state);
     enum variant variant = !binding->by_settings              ? VARIANT_USUAL
                            : span_is(state, "STATE_DEFAULT")  ? VARIANT_DEFAULT_STATE
                            : span_is(state, "STATE_SLEEPING") ? VARIANT_SLEEPING
@@ -124,9 +123,9 @@ struct event_context labels_of_event(struct chunk_decoder *decoder, const struct
         if (span_is(type->name, "java.lang.Class"))
             add_text(&list, binding->extra_keys[i], class_name(decoder, event, field), PROF_LABEL_DETAIL);
         else if (type->encoding >= JFR_STRING)
-            add_text(&list, binding->extra_keys[i], record_text(chunk, event, field), PROF_LABEL_DETAIL);
+            add_text(&list, binding->extra_keys[i], record_text(jfr, event, field), PROF_LABEL_DETAIL);
         else
-            add_number(&list, binding->extra_keys[i], record_integer(chunk, event, field));
+            add_number(&list, binding->extra_keys[i], record_integer(jfr, event, field));
     }
     prof_id labels = decoder->own_set ? with_own_labels(decoder, &list)
                                       : model_labels(decoder->digest->names, list.items, list.count);

@@ -36,32 +36,33 @@ static void methods_begin(struct methods *methods, struct chunk_decoder *decoder
 static void add_function(const struct methods *methods, size_t i)
 {
     struct chunk_decoder *decoder = methods->decoder;
-    struct chunk *chunk = &decoder->chunk;
+    struct chunk_reader *jfr = &decoder->jfr;
     prof_profile *names = decoder->digest->names;
     if (methods->records[i].type != methods->type || !methods->type->field_count) {
         model_function(names, (prof_function){.name = model_cstring(names, "unknown")});
         return;
     }
     prof_function function = {0};
-    struct span text =
-        text_at(chunk, methods->owner_names[i], field_type(chunk, methods->owner_type, methods->owner_name));
+    struct span text = text_at(jfr, methods->owner_names[i],
+                               field_type(jfr->chunk, methods->owner_type, methods->owner_name));
     decoder->name.count = 0;
     if (!methods->is_c[i])
-        bytes_add(chunk->job, &decoder->name, text);
+        bytes_add(jfr->job, &decoder->name, text);
     else if (names->intake.holds & PROF_HOLDS_LINES)
         function.library = model_string(names, text);
-    text = text_at(chunk, methods->names[i], field_type(chunk, methods->type, methods->name));
+    text = text_at(jfr, methods->names[i], field_type(jfr->chunk, methods->type, methods->name));
     if (decoder->name.count && text.length) {
-        vec_push(chunk->job, &decoder->name, '.');
+        vec_push(jfr->job, &decoder->name, '.');
         function.flags = PROF_FUNCTION_JAVA;
     }
-    bytes_add(chunk->job, &decoder->name, text);
+    bytes_add(jfr->job, &decoder->name, text);
     function.name = model_string(names, span_of_bytes(&decoder->name));
     if (!methods->is_c[i] && methods->descriptors[i]) {
-        text = text_at(chunk, methods->descriptors[i], field_type(chunk, methods->type, methods->descriptor));
+        text =
+            text_at(jfr, methods->descriptors[i], field_type(jfr->chunk, methods->type, methods->descriptor));
         function.signature = span_is(text, NO_DESCRIPTOR) ? 0 : model_string(names, text);
     }
-    if (record_integer(chunk, &methods->records[i], methods->hidden))
+    if (record_integer(jfr, &methods->records[i], methods->hidden))
         function.flags |= PROF_FUNCTION_HIDDEN;
     model_function(names, function);
 }
@@ -69,44 +70,46 @@ static void add_function(const struct methods *methods, size_t i)
 /* Adds one function for each method that waits. */
 static void add_functions(struct methods *methods)
 {
-    struct chunk *chunk = &methods->decoder->chunk;
+    struct chunk_reader *jfr = &methods->decoder->jfr;
     size_t count = methods->count;
     for (size_t i = 0; i < count; i++)
-        record_at(chunk, methods->places[i], methods->type, methods->fields, &methods->records[i]);
-    record_locate_many(chunk, methods->type, methods->records, count, methods->owner, methods->owner_places);
-    record_locate_many(chunk, methods->type, methods->records, count, methods->name, methods->names);
-    record_locate_many(chunk, methods->type, methods->records, count, methods->descriptor,
+        record_at(jfr, methods->places[i], methods->type, methods->fields, &methods->records[i]);
+    record_locate_many(jfr, methods->type, methods->records, count, methods->owner, methods->owner_places);
+    record_locate_many(jfr, methods->type, methods->records, count, methods->name, methods->names);
+    record_locate_many(jfr, methods->type, methods->records, count, methods->descriptor,
                        methods->descriptors);
     for (size_t i = 0; i < count; i++)
-        record_at(chunk, methods->owner_places[i], methods->owner_type, methods->owner_name + 1,
+        record_at(jfr, methods->owner_places[i], methods->owner_type, methods->owner_name + 1,
                   &methods->owners[i]);
-    record_locate_many(chunk, methods->owner_type, methods->owners, count, methods->owner_name,
+    record_locate_many(jfr, methods->owner_type, methods->owners, count, methods->owner_name,
                        methods->owner_names);
     for (size_t i = 0; i < count; i++)
         add_function(methods, i);
 }
 
-static void add_frames(struct methods *methods, const struct jfr_field *field, bool may_note,
-                       const struct frame_key *keys, size_t count)
+static void add_frames(struct methods *methods, const struct jfr_field *field, const struct frame_key *keys,
+                       size_t count)
 {
-    const struct chunk *chunk = &methods->decoder->chunk;
+    struct chunk_reader *jfr = &methods->decoder->jfr;
     prof_profile *names = methods->decoder->digest->names;
-    struct pool_entry *entries[LOOKUP_BATCH] = {0};
-    if (field && field->is_varint && field->pooled && field->type->pool)
-        pool_find_many(chunk->job, field->type->pool, &keys->method, sizeof *keys, count, entries);
-    prof_id functions[LOOKUP_BATCH];
+    const struct pool_entry *entries[LOOKUP_BATCH] = {0};
+    if (field && field->is_varint && field->pooled)
+        pool_find_many(jfr, field->type, &keys->method, sizeof *keys, count, entries);
+    const jfr_pool *pool = chunk_pool(jfr->chunk, methods->type);
+    prof_id functions[LOOKUP_BATCH], *known_functions = methods->decoder->method_functions.items;
     methods->count = 0;
     for (size_t i = 0; i < count; i++) {
         bool is_c = keys[i].type & C_FRAME, is_inline = field && !field->is_varint && !field->array;
-        if (entries[i] && may_note && (functions[i] = entries[i]->resolved[is_c]))
+        prof_id *known = entries[i] ? &known_functions[2 * (entries[i] - pool->items) + is_c] : NULL;
+        if (known && (functions[i] = *known))
             continue;
         /* The id that it will get, since a scratch profile appends every function. */
         functions[i] = (prof_id)(names->functions.count + methods->count);
-        if (entries[i] && may_note)
-            entries[i]->resolved[is_c] = functions[i];
+        if (known)
+            *known = functions[i];
         methods->is_c[methods->count] = is_c;
         methods->places[methods->count] = entries[i]  ? entries[i]->value
-                                          : is_inline ? chunk->bytes.items + keys[i].method
+                                          : is_inline ? jfr->chunk->bytes.items + keys[i].method
                                                       : NULL;
         prefetch(methods->places[methods->count++]);
     }
@@ -118,16 +121,17 @@ static void add_frames(struct methods *methods, const struct jfr_field *field, b
                                         .type = (uint16_t)(keys[i].type & (C_FRAME - 1))});
 }
 
-void frames_describe(const struct frame_reader *reader, const struct jfr_type *trace)
+void frames_describe(const struct frame_reader *reader)
 {
     struct chunk_decoder *decoder = reader->decoder;
     struct methods methods;
     methods_begin(&methods, decoder, field_type(&decoder->chunk, reader->frame, reader->method));
-    /* The entries of stack traces hold stacks, and a file can declare that type for methods. */
-    bool may_note = methods.type != trace;
+    decoder->method_functions.count = 0;
+    vec_extend(decoder->jfr.job, &decoder->method_functions,
+               2 * chunk_pool(&decoder->chunk, methods.type)->count);
     for (size_t first = 0;
-         first < decoder->frames.count && job_ok(decoder->chunk.job) && job_ok(&decoder->digest->names->job);
+         first < decoder->frames.count && job_ok(decoder->jfr.job) && job_ok(&decoder->digest->names->job);
          first += LOOKUP_BATCH)
         add_frames(&methods, reader->method == NO_FIELD ? NULL : &reader->frame->fields[reader->method],
-                   may_note, decoder->frames.items + first, MIN(decoder->frames.count - first, LOOKUP_BATCH));
+                   decoder->frames.items + first, MIN(decoder->frames.count - first, LOOKUP_BATCH));
 }

@@ -5,13 +5,12 @@
 static prof_id string_named(struct chunk_decoder *decoder, const struct record *event, const char *field)
 {
     return model_string(decoder->digest->names,
-                        record_text(&decoder->chunk, event, field_named(event->type, field)));
+                        record_text(&decoder->jfr, event, field_named(event->type, field)));
 }
 
-static int64_t number_named(const struct chunk_decoder *decoder, const struct record *event,
-                            const char *field)
+static int64_t number_named(struct chunk_decoder *decoder, const struct record *event, const char *field)
 {
-    return record_integer(&decoder->chunk, event, field_named(event->type, field));
+    return record_integer(&decoder->jfr, event, field_named(event->type, field));
 }
 
 static void take_kind(struct chunk_decoder *decoder, const struct record *event)
@@ -35,17 +34,19 @@ static void take_kind(struct chunk_decoder *decoder, const struct record *event)
         column->position = (uint32_t)number_named(decoder, event, fields[role][4]);
         sound = true;
     }
-    struct jfr_type *type = chunk_type(&decoder->chunk, (uint64_t)number_named(decoder, event, "eventType"));
-    if (!sound || !type || type->described || MAX(kind.columns[0].scale, kind.columns[1].scale) > MAX_SCALE)
-        chunk_fail(&decoder->chunk, decoder->chunk.bytes.items, "the description of a kind is damaged");
-    else if (vec_push(decoder->chunk.job, &decoder->digest->kinds, kind))
-        type->described = (uint32_t)decoder->digest->kinds.count;
+    const struct jfr_type *type =
+        chunk_type(&decoder->chunk, (uint64_t)number_named(decoder, event, "eventType"));
+    if (!sound || !type || decoder->uses.items[type->index].described ||
+        MAX(kind.columns[0].scale, kind.columns[1].scale) > MAX_SCALE)
+        reader_fail(&decoder->jfr, decoder->chunk.bytes.items, "the description of a kind is damaged");
+    else if (vec_push(decoder->jfr.job, &decoder->digest->kinds, kind))
+        decoder->uses.items[type->index].described = (uint32_t)decoder->digest->kinds.count;
 }
 
-/* Sets are numbered from 1 in each chunk, and a set's labels follow each other. */
+/* Sets are numbered from 1 in each jfr->chunk, and a set's labels follow each other. */
 static void take_label(struct chunk_decoder *decoder, const struct record *event)
 {
-    struct job *job = decoder->chunk.job;
+    struct job *job = decoder->jfr.job;
     uint64_t set = (uint64_t)number_named(decoder, event, "set"),
              origin = (uint64_t)number_named(decoder, event, "origin");
     prof_label label = {.number = number_named(decoder, event, "number"), .origin = (uint32_t)origin};
@@ -55,7 +56,7 @@ static void take_label(struct chunk_decoder *decoder, const struct record *event
     if (set == decoder->own_sets.count + 1)
         vec_push(job, &decoder->own_sets, (struct label_set){(uint32_t)decoder->own_labels.count, 0});
     if (!set || set != decoder->own_sets.count || origin > LABEL_REMOVED)
-        chunk_fail(&decoder->chunk, decoder->chunk.bytes.items, "a set of labels is damaged");
+        reader_fail(&decoder->jfr, decoder->chunk.bytes.items, "a set of labels is damaged");
     else if (decoder->own_sets.items[set - 1].count == OWN_LABELS_IN_SET)
         job_fail(job, PROF_ERR_LIMIT, "more than %d labels on one sample", OWN_LABELS_IN_SET);
     else if (vec_push(job, &decoder->own_labels, label))
@@ -69,8 +70,8 @@ void own_event_take(struct chunk_decoder *decoder, const struct record *event)
     if (span_is(type, OWN_USE_LABELS)) {
         uint64_t set = (uint64_t)number_named(decoder, event, "set");
         if (set > decoder->own_sets.count)
-            chunk_fail(&decoder->chunk, decoder->chunk.bytes.items,
-                       "samples use a set of labels that is not there");
+            reader_fail(&decoder->jfr, decoder->chunk.bytes.items,
+                        "samples use a set of labels that is not there");
         else
             decoder->own_set = (uint32_t)set;
     } else if (span_is(type, OWN_LABEL)) {
@@ -78,11 +79,11 @@ void own_event_take(struct chunk_decoder *decoder, const struct record *event)
     } else if (span_is(type, OWN_KIND)) {
         take_kind(decoder, event);
     } else if (span_is(type, OWN_COMMENT)) {
-        vec_push(decoder->chunk.job, &digest->comments, string_named(decoder, event, "text"));
+        vec_push(decoder->jfr.job, &digest->comments, string_named(decoder, event, "text"));
     } else if (span_is(type, JFR_MARK)) {
         digest->written_by_us = true;
         digest->default_column = string_named(decoder, event, "defaultColumn");
-        text_printable(record_text(&decoder->chunk, event, field_named(event->type, "producer")),
+        text_printable(record_text(&decoder->jfr, event, field_named(event->type, "producer")),
                        digest->producer, sizeof digest->producer);
     }
 }

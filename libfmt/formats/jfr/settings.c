@@ -22,27 +22,22 @@ static int64_t parse_nanos(struct span text)
     return 0;
 }
 
-static struct span text_named(struct chunk *chunk, const struct record *event, const char *field)
-{
-    return record_text(chunk, event, field_named(event->type, field));
-}
-
 /* Of each setting, the first in the chunk holds. */
 static void take_setting(struct chunk_decoder *decoder, const struct record *event)
 {
-    struct chunk *chunk = &decoder->chunk;
+    struct chunk_reader *jfr = &decoder->jfr;
     struct async_settings *settings = &decoder->digest->settings;
-    struct span name = text_named(chunk, event, "name");
+    struct span name = text_named(jfr, event, "name");
     bool is_event = span_is(name, "event"), is_interval = span_is(name, "interval");
     bool is_wall = span_is(name, "wall"), is_period = span_is(name, "period");
     settings->any = true;
     if (span_is(name, "jstackdepth")) {
-        settings->stack_depth = parse_nanos(text_named(chunk, event, "value"));
+        settings->stack_depth = parse_nanos(text_named(jfr, event, "value"));
         return;
     }
     if (!is_event && !is_interval && !is_wall && !is_period)
         return;
-    struct span value = text_named(chunk, event, "value");
+    struct span value = text_named(jfr, event, "value");
     int64_t nanos = parse_nanos(value);
     if (is_event && !settings->has_event) {
         settings->has_event = true;
@@ -53,11 +48,10 @@ static void take_setting(struct chunk_decoder *decoder, const struct record *eve
         *setting = (struct interval_setting){true, nanos};
 
     const struct jfr_type *type =
-        chunk_type(chunk, (uint64_t)record_integer(chunk, event, field_named(event->type, "id")));
+        chunk_type(jfr->chunk, (uint64_t)record_integer(jfr, event, field_named(event->type, "id")));
     const struct event_rule *rule =
-        type && (is_period || is_interval) ? rule_for_event(chunk->job, type->name) : NULL;
-    int64_t *period =
-        rule ? &decoder->digest->periods.items[rule - job_rules(chunk->job)->events.items] : NULL;
+        type && (is_period || is_interval) ? rule_for_event(jfr->job, type->name) : NULL;
+    int64_t *period = rule ? &decoder->digest->periods.items[rule - job_rules(jfr->job)->events.items] : NULL;
     if (period && !*period)
         *period = nanos;
 }
@@ -70,22 +64,22 @@ bool settings_describe(const struct jfr_type *type)
 
 void settings_take(struct chunk_decoder *decoder, const struct record *event)
 {
-    struct chunk *chunk = &decoder->chunk;
+    struct chunk_reader *jfr = &decoder->jfr;
     struct digest *digest = decoder->digest;
     struct span type = event->type->name;
     if (span_is(type, "jdk.ActiveSetting")) {
         take_setting(decoder, event);
     } else if (span_is(type, "jdk.CPUTimeSamplesLost")) {
         digest->lost_samples +=
-            (uint64_t)MAX(record_integer(chunk, event, field_named(event->type, "lostSamples")), 0);
+            (uint64_t)MAX(record_integer(jfr, event, field_named(event->type, "lostSamples")), 0);
     } else if (span_is(type, "jdk.ActiveRecording")) {
-        struct span name = text_named(chunk, event, "name");
+        struct span name = text_named(jfr, event, "name");
         digest->from_async_profiler |= span_starts(name, ASYNC_PROFILER);
         if (span_starts(name, ASYNC_PROFILER))
             text_printable(name, digest->producer, sizeof digest->producer);
     } else if (!digest->from_async_profiler) {
         /* The rest of it says where and by whom the JVM was built. */
-        struct span version = text_named(chunk, event, "jvmVersion");
+        struct span version = text_named(jfr, event, "jvmVersion");
         const char *rest = memmem(version.text, version.length, " for ", strlen(" for "));
         version.length = rest ? (size_t)(rest - version.text) : version.length;
         text_printable(version, digest->producer, sizeof digest->producer);

@@ -15,7 +15,7 @@ struct trace_reader {
 };
 
 struct trace {
-    struct pool_entry *entry;
+    const struct pool_entry *entry;
     size_t depth, first_start, run_count;
     bool truncated;
     uint32_t guess; /* the known run that it most likely ends in */
@@ -26,7 +26,7 @@ static bool traces_begin(struct trace_reader *reader, struct chunk_decoder *deco
 {
     size_t frames = field_named(type, "frames");
     if (frames == NO_FIELD || !type->fields[frames].array || type->fields[frames].pooled) {
-        job_fail_at(decoder->chunk.job, PROF_ERR_UNSUPPORTED, decoder->chunk.offset,
+        job_fail_at(decoder->jfr.job, PROF_ERR_UNSUPPORTED, decoder->chunk.offset,
                     "this chunk's stack traces have no array of frames");
         return false;
     }
@@ -39,16 +39,17 @@ static bool traces_begin(struct trace_reader *reader, struct chunk_decoder *deco
 /* Sets the trace's depth and truncation, and returns a cursor at its frames. */
 static struct cursor open_trace(const struct trace_reader *reader, struct trace *trace)
 {
-    const struct chunk *chunk = &reader->decoder->chunk;
+    struct chunk_reader *jfr = &reader->decoder->jfr;
     /* The frames come last as a rule, and then need not be stepped over to find the other fields. */
     bool frames_last = reader->frames + 1 == reader->type->field_count;
-    struct cursor cursor = chunk_cursor(chunk, trace->entry->value);
+    struct cursor cursor = chunk_cursor(jfr->chunk, trace->entry->value);
     struct record record;
-    record_read_some(chunk, &cursor, reader->type, reader->type->field_count - frames_last, &record);
+    record_read_some(jfr->chunk, &cursor, reader->type, reader->type->field_count - frames_last, &record);
     if (!frames_last)
-        cursor = chunk_cursor(chunk, chunk->bytes.items + record.values[reader->frames]);
+        cursor = chunk_cursor(jfr->chunk,
+                              jfr->chunk->bytes.items + record_value(jfr->chunk, &record, reader->frames));
     trace->depth = jfr_varint(&cursor);
-    trace->truncated = record_integer(chunk, &record, reader->truncated);
+    trace->truncated = record_integer(jfr, &record, reader->truncated);
     reader->decoder->digest->deepest = MAX(reader->decoder->digest->deepest, trace->depth);
     return cursor;
 }
@@ -64,7 +65,7 @@ static size_t run_length(const struct trace *trace, size_t run)
 static bool split_into_runs(const struct trace_reader *reader, struct trace *trace)
 {
     struct chunk_decoder *decoder = reader->decoder;
-    struct job *job = decoder->chunk.job;
+    struct job *job = decoder->jfr.job;
     struct cursor cursor = open_trace(reader, trace);
     size_t count = trace->run_count = trace->depth / RUN_LENGTH + 1;
     if (!job_within(job, PROF_LIMIT_DEPTH, trace->depth) ||
@@ -91,7 +92,7 @@ static bool split_into_runs(const struct trace_reader *reader, struct trace *tra
     for (size_t i = 1; i < MIN(count, 3); i++)
         index_prefetch(&decoder->runs.index, starts[i].hash);
     return (!cursor.failed && cursor.at - starts[0].at <= INT32_MAX) ||
-           chunk_fail(&decoder->chunk, cursor.at, "a stack trace is damaged");
+           reader_fail(&decoder->jfr, cursor.at, "a stack trace is damaged");
 }
 
 struct run_probe {
@@ -118,7 +119,7 @@ ALWAYS_INLINE struct known_run run_at(const struct run_start *starts, const stru
 static prof_id add_trace(struct trace_reader *reader, const struct trace *trace)
 {
     struct chunk_decoder *decoder = reader->decoder;
-    struct job *job = decoder->chunk.job;
+    struct job *job = decoder->jfr.job;
     struct stacks *stacks = &decoder->digest->names->stacks;
     const struct run_start *starts = decoder->run_starts.items + trace->first_start;
     prof_id stack = trace->truncated ? STACK_EMPTY_TRUNCATED : STACK_EMPTY;
@@ -156,15 +157,16 @@ static void expect_known_runs(const struct chunk_decoder *decoder, struct trace 
 }
 
 /* Reads the next few wanted traces, and returns the entry after them. */
-static struct pool_entry *read_batch(struct trace_reader *reader, struct pool_entry *entry,
-                                     const struct pool_entry *end)
+static const struct pool_entry *read_batch(struct trace_reader *reader, const jfr_pool *pool,
+                                           const struct pool_entry *entry)
 {
     struct chunk_decoder *decoder = reader->decoder;
     struct trace traces[BATCH];
     size_t count = 0;
     decoder->run_starts.count = 0;
-    for (; entry < end && count < BATCH; entry++) {
-        if (!entry->resolved[0])
+    prof_id *stacks = decoder->trace_stacks.items;
+    for (; entry < pool->items + pool->count && count < BATCH; entry++) {
+        if (!stacks[entry - pool->items])
             continue;
         traces[count].entry = entry;
         traces[count].guess = 0;
@@ -174,7 +176,7 @@ static struct pool_entry *read_batch(struct trace_reader *reader, struct pool_en
     if (decoder->runs.count)
         expect_known_runs(decoder, traces, count);
     for (size_t i = 0; i < count; i++)
-        traces[i].entry->resolved[0] = add_trace(reader, &traces[i]);
+        stacks[traces[i].entry - pool->items] = add_trace(reader, &traces[i]);
     return entry;
 }
 
@@ -187,29 +189,32 @@ static const struct jfr_type *type_of_traces(struct chunk_decoder *decoder)
         const struct binding *binding = &decoder->bindings.items[i / VARIANTS];
         const struct jfr_field *field =
             binding->stack == NO_FIELD ? NULL : &binding->type->fields[binding->stack];
-        part->has_traces = part->seen && part->wanted && field && field->pooled && field->type->pool;
+        part->has_traces = part->seen && part->wanted && field && field->pooled &&
+                           chunk_pool(&decoder->chunk, field->type)->count;
         /* The tables of frames and runs hold for one layout. */
         if (part->has_traces && type && type != field->type)
-            chunk_fail(&decoder->chunk, decoder->chunk.bytes.items,
-                       "the metadata has two types of stack trace");
+            reader_fail(&decoder->jfr, decoder->chunk.bytes.items,
+                        "the metadata has two types of stack trace");
         type = part->has_traces ? field->type : type;
     }
     return type;
 }
 
 /* Marks the entries in use. Until they are read, a tally's stack is the index of its entry plus 1, or 0. */
-static void find_traces(struct job *job, struct digest *digest, struct jfr_pool *pool)
+static void find_traces(struct chunk_decoder *decoder, const struct jfr_type *type)
 {
+    struct digest *digest = decoder->digest;
+    const jfr_pool *pool = chunk_pool(&decoder->chunk, type);
     for (size_t first = 0; first < digest->tallies.count; first += LOOKUP_BATCH) {
         struct tally *tallies = digest->tallies.items + first;
         size_t count = MIN(digest->tallies.count - first, LOOKUP_BATCH);
-        struct pool_entry *entries[LOOKUP_BATCH];
-        pool_find_many(job, pool, &tallies->stack_key, sizeof *tallies, count, entries);
+        const struct pool_entry *entries[LOOKUP_BATCH];
+        pool_find_many(&decoder->jfr, type, &tallies->stack_key, sizeof *tallies, count, entries);
         for (size_t i = 0; i < count; i++) {
             if (entries[i] &&
                 digest->parts.items[digest->contexts.items[tallies[i].context].part].has_traces) {
-                tallies[i].stack = (uint32_t)(entries[i] - pool->entries.items) + 1;
-                entries[i]->resolved[0] = true;
+                tallies[i].stack = (uint32_t)(entries[i] - pool->items) + 1;
+                decoder->trace_stacks.items[entries[i] - pool->items] = true;
             }
         }
     }
@@ -220,7 +225,7 @@ static void add_leaves(struct chunk_decoder *decoder)
 {
     for (size_t i = 0; i < decoder->leaves.count; i++) {
         struct added_leaf leaf = decoder->leaves.items[i];
-        if (vec_push(decoder->chunk.job, &decoder->frames, (struct frame_key){.method = leaf.method}))
+        if (vec_push(decoder->jfr.job, &decoder->frames, (struct frame_key){.method = leaf.method}))
             decoder->digest->contexts.items[leaf.context].leaf = (prof_id)decoder->frames.count;
     }
 }
@@ -247,22 +252,25 @@ static void leave_out_repeats(struct digest *digest)
 /* The traces are read in the order of the file, so that they stream in from memory. */
 bool traces_resolve(struct chunk_decoder *decoder)
 {
-    struct job *job = decoder->chunk.job;
+    struct job *job = decoder->jfr.job;
     struct digest *digest = decoder->digest;
     const struct jfr_type *type = type_of_traces(decoder);
     struct trace_reader reader;
     if (!type || !traces_begin(&reader, decoder, type))
         return job_ok(job);
-    find_traces(job, digest, type->pool);
-    struct pool_entry *entries = type->pool->entries.items, *end = entries + type->pool->entries.count;
-    for (struct pool_entry *entry = entries; entry < end && job_ok(job);)
-        entry = read_batch(&reader, entry, end);
+    const jfr_pool *pool = chunk_pool(&decoder->chunk, type);
+    decoder->trace_stacks.count = 0;
+    if (!vec_extend(job, &decoder->trace_stacks, pool->count))
+        return false;
+    find_traces(decoder, type);
+    for (const struct pool_entry *entry = pool->items; entry < pool->items + pool->count && job_ok(job);)
+        entry = read_batch(&reader, pool, entry);
     frames_finish(&reader.frame_reader);
     for (struct tally *tally = digest->tallies.items; tally < digest->tallies.items + digest->tallies.count;
          tally++)
-        tally->stack = tally->stack ? entries[tally->stack - 1].resolved[0] : STACK_EMPTY;
+        tally->stack = tally->stack ? decoder->trace_stacks.items[tally->stack - 1] : STACK_EMPTY;
     add_leaves(decoder);
-    frames_describe(&reader.frame_reader, type);
+    frames_describe(&reader.frame_reader);
     if (job_ok(job) && job_ok(&digest->names->job))
         leave_out_repeats(digest);
     return job_ok(job);

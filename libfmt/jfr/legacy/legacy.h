@@ -5,7 +5,7 @@
 #ifndef JFR_LEGACY_LEGACY_H
 #define JFR_LEGACY_LEGACY_H
 
-#include "jfr/chunk.h"
+#include "jfr/metadata.h"
 
 enum legacy_data {
     OLD_BOOL,
@@ -39,7 +39,7 @@ struct legacy_field {
     uint8_t data;
     uint32_t content; /* if not 0, the field is a key into this pool */
     uint32_t inner;   /* a struct's index; for OLD_ARRAY, the data type of its elements */
-    int64_t nanos_per_unit;
+    enum jfr_unit unit;
 };
 
 struct legacy_struct {

@@ -19,31 +19,35 @@ static struct span read_text(struct chunk *chunk, struct cursor *cursor, int bef
     return copy ? (struct span){copy, length} : span_of("");
 }
 
-static const char *new_event_name(struct span path)
+/* An old event's path, its name today, and today's name for its field with a class. */
+static const struct renamed_event {
+    const char *path, *name, *class_field;
+} renamed_events[] = {
+    {"vm/prof/execution_sample", "jdk.ExecutionSample"},
+    {"java/object_alloc_in_new_TLAB", "jdk.ObjectAllocationInNewTLAB", "objectClass"},
+    {"java/object_alloc_outside_TLAB", "jdk.ObjectAllocationOutsideTLAB", "objectClass"},
+    {"java/monitor_enter", "jdk.JavaMonitorEnter", "monitorClass"},
+    {"java/monitor_wait", "jdk.JavaMonitorWait", "monitorClass"},
+    {"java/thread_park", "jdk.ThreadPark", "parkedClass"},
+    {"java/thread_sleep", "jdk.ThreadSleep"},
+    {"java/file_read", "jdk.FileRead"},
+    {"java/file_write", "jdk.FileWrite"},
+    {"java/socket_read", "jdk.SocketRead"},
+    {"java/socket_write", "jdk.SocketWrite"},
+    {"java/exception_throw", "jdk.JavaExceptionThrow", "thrownClass"},
+    {"java/error_throw", "jdk.JavaErrorThrow", "thrownClass"},
+    {"vm/info", "jdk.JVMInformation"},
+};
+
+static const struct renamed_event *renamed_event(struct span path)
 {
-    static const char *const names[][2] = {
-        {"vm/prof/execution_sample", "jdk.ExecutionSample"},
-        {"java/object_alloc_in_new_TLAB", "jdk.ObjectAllocationInNewTLAB"},
-        {"java/object_alloc_outside_TLAB", "jdk.ObjectAllocationOutsideTLAB"},
-        {"java/monitor_enter", "jdk.JavaMonitorEnter"},
-        {"java/monitor_wait", "jdk.JavaMonitorWait"},
-        {"java/thread_park", "jdk.ThreadPark"},
-        {"java/thread_sleep", "jdk.ThreadSleep"},
-        {"java/file_read", "jdk.FileRead"},
-        {"java/file_write", "jdk.FileWrite"},
-        {"java/socket_read", "jdk.SocketRead"},
-        {"java/socket_write", "jdk.SocketWrite"},
-        {"java/exception_throw", "jdk.JavaExceptionThrow"},
-        {"java/error_throw", "jdk.JavaErrorThrow"},
-        {"vm/info", "jdk.JVMInformation"},
-    };
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (span_is(path, names[i][0]))
-            return names[i][1];
+    for (size_t i = 0; i < COUNT_OF(renamed_events); i++)
+        if (span_is(path, renamed_events[i].path))
+            return &renamed_events[i];
     return NULL;
 }
 
-/* `owner` is the new id of the field's type, and `class_field` what its rule calls an event's class. */
+/* `owner` is the new id of the field's type, and `class_field` the new name for a field with a class. */
 static struct span new_field_name(struct span name, uint64_t owner, const char *class_field)
 {
     static const char *const names[][2] = {{"line", "lineNumber"},
@@ -72,14 +76,14 @@ static void declare_fields(struct chunk *chunk, const struct legacy_schema *sche
     struct legacy_struct fields = schema->structs.items[layout];
     /* Types share layouts, so a small file could declare a great many fields. */
     if (chunk->fields.count + fields.field_count > chunk->bytes.count)
-        chunk_fail(chunk, chunk->bytes.items, "the metadata is damaged");
+        chunk_fail(chunk->job, chunk, chunk->bytes.items, "the metadata is damaged");
     for (uint32_t i = 0; i < fields.field_count && job_ok(chunk->job); i++) {
         const struct legacy_field *old = &schema->fields.items[fields.first_field + i];
         uint32_t data = old->data == OLD_ARRAY ? old->inner : old->data;
         struct jfr_field field = {.name = new_field_name(old->name, owner, class_field),
                                   .array = old->data == OLD_ARRAY || old->data == OLD_STRUCT_ARRAY,
                                   .pooled = old->content && data <= OLD_U64,
-                                  .nanos_per_unit = old->nanos_per_unit};
+                                  .unit = old->unit};
         field.type_id = field.pooled         ? NEW_CONTENT(old->content)
                         : data <= OLD_U64    ? NEW_LONG
                         : data <= OLD_DOUBLE ? NEW_FLOAT + (data - OLD_FLOAT)
@@ -98,7 +102,9 @@ static void read_field(struct chunk *chunk, struct cursor *cursor, struct legacy
     field.data = cursor_byte(cursor);
     uint32_t content = read_u32(cursor);
     field.content = content >= THREAD_CONTENT && content != PERCENT_CONTENT ? content : 0;
-    field.nanos_per_unit = content == MILLIS_CONTENT ? 1000000 : content == NANOS_CONTENT;
+    field.unit = content == MILLIS_CONTENT  ? JFR_MILLISECONDS
+                 : content == NANOS_CONTENT ? JFR_NANOSECONDS
+                                            : JFR_NO_UNIT;
     field.inner = read_u32(cursor) + (field.data == OLD_ARRAY ? 0 : first_struct);
     read_u32(cursor);
     vec_push(chunk->job, &schema->fields, field);
@@ -124,12 +130,14 @@ static void read_event_type(struct chunk *chunk, struct cursor *cursor, struct l
     cursor_byte(cursor);
     type.layout = first_struct + read_u32(cursor);
     read_u32(cursor);
-    const char *known = new_event_name(path);
-    struct span name = known ? span_of(known) : path;
-    const struct event_rule *rule = rule_for_event(chunk->job, name);
-    type.matters = known || rule;
+    const struct renamed_event *known = renamed_event(path);
+    struct span name = known ? span_of(known->name) : path;
+    type.matters = known || !chunk->wants_old_event || chunk->wants_old_event(chunk->job, name);
     type.is_setting = span_is(path, "recordings/recording_setting");
-    if (!add_type(chunk, cursor, schema, type, name) || !type.matters)
+    if (!add_type(chunk, cursor, schema, type, name))
+        return;
+    chunk->types.items[chunk->types.count - 1].is_event = true;
+    if (!type.matters)
         return;
     declare_field(chunk, span_of("startTime"), NEW_LONG, false);
     declare_field(chunk, span_of("duration"), NEW_LONG, false);
@@ -137,7 +145,7 @@ static void read_event_type(struct chunk *chunk, struct cursor *cursor, struct l
         declare_field(chunk, span_of("eventThread"), NEW_CONTENT(THREAD_CONTENT), true);
     if (type.has_stack)
         declare_field(chunk, span_of("stackTrace"), NEW_CONTENT(STACK_CONTENT), true);
-    declare_fields(chunk, schema, type.layout, type.id, rule ? rule->class_field : NULL);
+    declare_fields(chunk, schema, type.layout, type.id, known ? known->class_field : "class");
 }
 
 static void read_producer(struct chunk *chunk, struct cursor *cursor, struct legacy_schema *schema)
@@ -194,5 +202,6 @@ bool legacy_read_metadata(struct chunk *chunk, struct legacy_schema *schema)
     header->duration = (int64_t)((end_millis - start_millis) * 1000000);
     header->start_ticks = (int64_t)cursor_big_endian(&cursor, 8);
     header->ticks_per_second = (int64_t)cursor_big_endian(&cursor, 8);
-    return job_ok(chunk->job) && (!cursor.failed || chunk_fail(chunk, cursor.at, "the metadata is damaged"));
+    return job_ok(chunk->job) &&
+           (!cursor.failed || chunk_fail(chunk->job, chunk, cursor.at, "the metadata is damaged"));
 }

@@ -207,11 +207,11 @@ static bool each_event(struct rewriter *rewriter, void (*visit)(struct rewriter 
         struct cursor fields = rest;
         uint64_t size = cursor_big_endian(&fields, 4), type = cursor_big_endian(&fields, 4);
         if (size < 8 || size > cursor_left(&rest))
-            return chunk_fail(chunk, rest.at, "an event's size does not fit its chunk");
+            return chunk_fail(chunk->job, chunk, rest.at, "an event's size does not fit its chunk");
         fields.end = rest.at += size;
         visit(rewriter, &fields, (uint32_t)type);
         if (fields.failed)
-            return chunk_fail(chunk, fields.at, "an event does not match its fields");
+            return chunk_fail(chunk->job, chunk, fields.at, "an event does not match its fields");
     }
     return job_ok(rewriter->job);
 }

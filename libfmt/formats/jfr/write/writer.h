@@ -2,6 +2,7 @@
 #ifndef FORMATS_JFR_WRITER_H
 #define FORMATS_JFR_WRITER_H
 
+#include "formats/jfr/jfr.h"
 #include "formats/jfr/own.h"
 #include "jfr/encode.h"
 

@@ -1,0 +1,126 @@
+/* One thread's way into a loaded chunk: its events, its pools and its values. */
+#ifndef JFR_READER_H
+#define JFR_READER_H
+
+#include "jfr/skip.h"
+
+/* Starts out zeroed, and keeps its memory from one chunk to the next. */
+struct chunk_reader {
+    const struct chunk *chunk;
+    struct job *job;
+    /* By the index of a type. Most pools are never looked into, so each is indexed when it first is. */
+    VEC(struct pool_index {
+        struct index index;
+        bool built;
+    }) indexes;
+    byte_vec text;
+    uint64_t revisited; /* bytes of long values, once for each reference that was followed */
+};
+
+/* Call it again after the chunk's pools are loaded. */
+bool reader_open(struct chunk_reader *jfr, const struct chunk *chunk, struct job *job);
+void reader_free(struct chunk_reader *jfr);
+
+static inline bool reader_fail(const struct chunk_reader *jfr, const uint8_t *at, const char *cause)
+{
+    return chunk_fail(jfr->job, jfr->chunk, at, cause);
+}
+
+/* References expand a chunk as compression does, and many to one long value would take quadratic time. */
+static inline bool reader_revisit(struct chunk_reader *jfr, uint64_t length)
+{
+    return length < 256 ||
+           job_within(jfr->job, PROF_LIMIT_RATIO, (jfr->revisited += length) / jfr->chunk->bytes.count);
+}
+
+/* ---- Events ---- */
+
+struct jfr_event {
+    const struct jfr_type *type;
+    const uint8_t *start; /* of its size */
+    struct cursor fields;
+};
+
+/* for (struct jfr_events events = events_begin(jfr); events_next(&events, &event);) use(event); */
+struct jfr_events {
+    const struct chunk_reader *jfr;
+    struct cursor rest;
+    const struct jfr_type *recent[256];
+};
+
+static inline struct jfr_events events_begin(const struct chunk_reader *jfr)
+{
+    return (struct jfr_events){jfr, chunk_cursor(jfr->chunk, jfr->chunk->bytes.items + JFR_HEADER_SIZE)};
+}
+
+/* Passes over metadata, checkpoints and undeclared types. Returns false at the end, or once the job has
+ * failed. */
+ALWAYS_INLINE bool events_next(struct jfr_events *events, struct jfr_event *event)
+{
+    struct cursor *rest = &events->rest;
+    while (cursor_left(rest) && job_ok(events->jfr->job)) {
+        struct cursor fields = *rest;
+        const uint8_t *start = rest->at;
+        uint64_t size = jfr_small_varint(&fields), id = jfr_varint(&fields);
+        if (fields.failed || size > cursor_left(rest) || start + size < fields.at) {
+            reader_fail(events->jfr, start,
+                        size ? "an event's size does not fit its chunk" : "an event has size 0");
+            return false;
+        }
+        fields.end = rest->at += size;
+        prefetch(rest->at + MIN(cursor_left(rest), 512));
+        if (id <= JFR_CHECKPOINT_EVENT)
+            continue;
+        const struct jfr_type **type = &events->recent[id % COUNT_OF(events->recent)];
+        if ((*type && (*type)->id == id) || (*type = chunk_type(events->jfr->chunk, id))) {
+            *event = (struct jfr_event){*type, start, fields};
+            return true;
+        }
+    }
+    return false;
+}
+
+/* ---- Pools. An entry's place in chunk_pool() can index an array that the consumer keeps. ---- */
+
+void pool_build_index(struct chunk_reader *jfr, const struct jfr_type *type);
+
+/* NULL if the pool lacks the key, which means null. */
+static inline const struct pool_entry *pool_find(struct chunk_reader *jfr, const struct jfr_type *type,
+                                                 uint64_t key)
+{
+    const jfr_pool *pool = chunk_pool(jfr->chunk, type);
+    struct pool_index *index = &jfr->indexes.items[type->index];
+    if (!index->built)
+        pool_build_index(jfr, type);
+    uint32_t place = table_find_item(jfr->job, &index->index, TABLE_PROBE(pool, &key, sizeof key));
+    return place == NO_ID ? NULL : &pool->items[place];
+}
+
+/* Finds up to LOOKUP_BATCH keys, which lie `stride` bytes apart, side by side. */
+void pool_find_many(struct chunk_reader *jfr, const struct jfr_type *type, const uint64_t *keys,
+                    size_t stride, size_t count, const struct pool_entry **entries);
+
+/* ---- Values, one after the other. record.h picks fields by their index. ---- */
+
+/*
+ * Returns false for a null string, whose text is empty. The text lies in the chunk or in `buffer`. It may be
+ * the JVM's modified UTF-8, which utf8_repair converts.
+ */
+bool jfr_read_string(struct chunk_reader *jfr, struct cursor *cursor, byte_vec *buffer, struct span *text);
+
+/* Which member holds it follows from the encoding of the field's type. */
+struct jfr_value {
+    bool is_null;
+    int64_t integer; /* also a boolean or a character */
+    double real;
+    struct span text;     /* until the reader's next string */
+    struct cursor fields; /* of a struct */
+};
+
+/* Reads how many values the field has, which is 1 unless it is an array. */
+uint64_t jfr_read_count(struct cursor *cursor, const struct jfr_field *field);
+/* Reads one of them, and follows it if it is a key. */
+struct jfr_value jfr_read_value(struct chunk_reader *jfr, struct cursor *cursor,
+                                const struct jfr_field *field);
+
+#endif
