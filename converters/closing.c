@@ -27,7 +27,7 @@ static void describe_kinds(FILE *line, const struct command *command, const prof
     bool all = command->format->holds & PROF_HOLDS_KINDS && !(command->format->flags & PROF_FORMAT_REPORT);
     size_t chosen = 0;
     prof_column_role role = PROF_COUNT;
-    prof_choose_weight(profile, &command->options, &chosen, &role, NULL);
+    prof_choose_weight(profile, command->options, &chosen, &role, NULL);
     const char *separator = "";
     prof_kind kind;
     for (size_t i = 0; prof_get_kind(profile, i, &kind); i++) {
@@ -50,7 +50,7 @@ static const char *scaling_of(const struct command *command)
         (command->format->holds & PROF_HOLDS_LABELS) && !(command->format->flags & PROF_FORMAT_FOR_PEOPLE);
     if (stores)
         return "with the base negated and not scaled";
-    return command->options.no_scale ? "not scaled" : "with the base scaled to the new total";
+    return command->options->no_scale ? "not scaled" : "with the base scaled to the new total";
 }
 
 void say_what_was_written(const struct command *command, const prof_profile *profile, const char *name)
@@ -86,7 +86,7 @@ void say_what_was_written(const struct command *command, const prof_profile *pro
 void say_what_changed(const struct command *command, const prof_ranking *gate, bool in_full)
 {
     say("the hot set changed by %.1f%%, %s the limit of %g%%", gate->change,
-        gate->exceeded ? "over" : "within", command->options.max_change);
+        gate->exceeded ? "over" : "within", command->options->max_change);
     size_t count = in_full && gate->exceeded ? gate->count : 0;
     for (size_t i = 0; i < count && i < MOST_CHANGES; i++)
         say("%+6.1f points  %s", gate->items[i].change, gate->items[i].name);

@@ -23,10 +23,12 @@ static const char introduction[] =
     "  prof-convert --diff old.jfr new.jfr --max-change 10\n"
     "                                             what changed, as a gate for CI\n";
 
-static void print_flag(const struct flag *flag, FILE *stream)
+static void print_flag(const prof_option *flag, FILE *stream)
 {
+    if (!flag->flag || !flag->help)
+        return;
     int width = flag->letter ? fprintf(stream, "  -%c, ", flag->letter) : fprintf(stream, "  ");
-    width += fprintf(stream, "--%s%s%s", flag->name, flag->value_name ? " " : "",
+    width += fprintf(stream, "--%s%s%s", flag->flag, flag->value_name ? " " : "",
                      flag->value_name ? flag->value_name : "");
     for (const char *line = flag->help; *line; width = 0) {
         int length = (int)strcspn(line, "\n");
@@ -38,12 +40,14 @@ static void print_flag(const struct flag *flag, FILE *stream)
 void print_help(const prof_context *context, FILE *stream)
 {
     fputs(introduction, stream);
-    for (const struct flag *flag = flags; flag->name; flag++) {
-        if (flag->type == HEADING)
-            fprintf(stream, "\n%s:\n", flag->name);
-        else if (flag->help)
-            print_flag(flag, stream);
+    const prof_option *option;
+    for (size_t i = 0; (option = prof_option_at(i)); i++) {
+        if (option->type == PROF_OPTION_HEADING)
+            fprintf(stream, "\n%s:\n", option->help);
+        print_flag(option, stream);
     }
+    for (const struct own_flag *own = own_flags; own->act; own++)
+        print_flag(&own->described, stream);
     fputs("\nFormats (add .gz or .zst to compress, as in pb.gz):\n", stream);
     const prof_format *format;
     for (size_t i = 0; (format = prof_context_format(context, i)); i++)

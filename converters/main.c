@@ -16,12 +16,13 @@ static bool is_dash(const char *argument)
 /* `name` is NULL if the user gave none. */
 static prof_output choose_output(struct command *command, const char *name)
 {
-    prof_options *options = &command->options;
+    prof_options *options = command->options;
     if (!options->format)
         options->format = !name ? "top" : is_dash(name) ? "collapsed" : name;
     const prof_format *format = command->format = prof_context_find_format(command->context, options->format);
-    options->output = name && !is_dash(name) ? name : NULL;
-    if (options->output)
+    bool to_file = name && !is_dash(name);
+    options->output = to_file ? name : "/dev/fd/1";
+    if (to_file)
         return prof_output_path(name);
     if (format && (format->flags & PROF_FORMAT_BINARY) && isatty(STDOUT_FILENO) && !options->replace)
         fail_usage("%s is binary, so it is not written to a terminal; name a file, or use -f", format->name);
@@ -33,11 +34,18 @@ static prof_output choose_output(struct command *command, const char *name)
 /* A flag that the output would ignore is a mistake. */
 static void check_flags(const struct command *command)
 {
-    const prof_options *options = &command->options;
+    const prof_options *options = command->options;
+    if ((options->base_from || options->base_to) && !command->compares)
+        fail_usage("--base-from and --base-to go with --diff");
     if (!command->format || (command->format->flags & PROF_FORMAT_REPORT))
         return;
-    if (options->peek || options->rows)
-        fail_usage("--%s is for the report; name no output, or use -o top", options->peek ? "peek" : "rows");
+    const char *flag = options->peek      ? "peek"
+                       : options->rows    ? "rows"
+                       : options->by      ? "by"
+                       : options->slowest ? "slowest"
+                                          : NULL;
+    if (flag)
+        fail_usage("--%s is for the report; name no output, or use -o top", flag);
     if (options->top_k > 0 && !options->gate)
         fail_usage("--top-k is for the report, -o baseline and --max-change; name no output, or use -o top");
 }
@@ -60,10 +68,11 @@ static bool last_part(const char *path, char name[NAME_MAX + 1])
 static const char *title_of_inputs(const struct command *command, size_t count)
 {
     static char title[2 * NAME_MAX + 32];
+    bool compares = command->compares && count > 1;
     char first[NAME_MAX + 1], second[NAME_MAX + 1];
-    if (!last_part(command->files[0], first) || (command->compares && !last_part(command->files[1], second)))
+    if (!last_part(command->files[0], first) || (compares && !last_part(command->files[1], second)))
         return NULL;
-    if (command->compares)
+    if (compares)
         snprintf(title, sizeof title, "%s \u2192 %s", first, second);
     else if (count > 1)
         snprintf(title, sizeof title, "%s and %zu more", first, count - 1);
@@ -72,46 +81,46 @@ static const char *title_of_inputs(const struct command *command, size_t count)
     return title;
 }
 
-static prof_status read_inputs(const struct command *command, const prof_input *inputs, size_t count,
-                               prof_profile **profile, prof_error *error)
+/* A gate is judged between reading and writing, so that a gate that cannot be judged leaves no file. */
+static prof_status convert_in_steps(const struct command *command, const prof_input *inputs, size_t count,
+                                    prof_output output, prof_profile **profile, prof_ranking **gate,
+                                    prof_error *error)
 {
-    if (command->compares)
-        return prof_read_diff(command->context, inputs, 1, count, &command->options, profile, error);
-    return prof_read(command->context, inputs, count, &command->options, profile, error);
-}
-
-static enum exit_status write_output(const struct command *command, const prof_profile *profile,
-                                     prof_output output)
-{
-    prof_ranking *gate = NULL;
-    prof_error error;
-    if (command->options.gate && prof_gate(profile, &command->options, &gate, &error) != PROF_OK)
-        return report_error(&error);
-    if (output.medium == PROF_PATH)
-        terminal_defer_signals();
-    prof_status status = prof_write(profile, output, &command->options, &error);
-    terminal_finish();
-    bool speaks_for_itself = output.medium != PROF_PATH && strcmp(command->format->name, "top") == 0;
-    bool exceeded = gate && gate->exceeded, says = !command->quiet && !speaks_for_itself;
-    if (status == PROF_OK && says)
-        say_what_was_written(command, profile, output.name);
-    if (status == PROF_OK && gate && (says || exceeded))
-        say_what_changed(command, gate, !speaks_for_itself);
-    prof_ranking_free(gate);
-    return status != PROF_OK ? report_error(&error) : exceeded ? EXIT_CHANGED : EXIT_DONE;
+    prof_context *context = command->context;
+    const prof_options *options = command->options;
+    prof_status status = prof_check_output(context, inputs, count, output, options, error);
+    if (status == PROF_OK)
+        status = command->compares ? prof_read_diff(context, inputs, 1, count, options, profile, error)
+                                   : prof_read(context, inputs, count, options, profile, error);
+    if (status == PROF_OK && options->gate)
+        status = prof_gate(*profile, options, gate, error);
+    return status == PROF_OK ? prof_write(*profile, output, options, error) : status;
 }
 
 static enum exit_status convert(const struct command *command, const prof_input *inputs, size_t count,
                                 prof_output output)
 {
-    prof_profile *profile;
+    prof_profile *profile = NULL;
+    prof_ranking *gate = NULL;
     prof_error error;
-    if (prof_check_output(command->context, inputs, count, output, &command->options, &error) != PROF_OK ||
-        read_inputs(command, inputs, count, &profile, &error) != PROF_OK)
-        return report_error(&error);
-    enum exit_status status = write_output(command, profile, output);
+    terminal_attach(command->context, command->quiet, output.medium == PROF_PATH);
+    prof_status status =
+        command->compares || command->options->gate
+            ? convert_in_steps(command, inputs, count, output, &profile, &gate, &error)
+            : prof_convert(command->context, inputs, count, output, command->options, &profile, &error);
+    terminal_finish();
+    bool exceeded = gate && gate->exceeded;
+    if (status == PROF_OK) {
+        bool speaks_for_itself = output.medium != PROF_PATH && strcmp(command->format->name, "top") == 0;
+        bool says = !command->quiet && !speaks_for_itself;
+        if (says)
+            say_what_was_written(command, profile, output.name);
+        if (gate && (says || exceeded))
+            say_what_changed(command, gate, !speaks_for_itself);
+    }
+    prof_ranking_free(gate);
     prof_profile_free(profile);
-    return status;
+    return status != PROF_OK ? report_error(&error) : exceeded ? EXIT_CHANGED : EXIT_DONE;
 }
 
 static size_t count_inputs(const struct command *command)
@@ -122,6 +131,11 @@ static size_t count_inputs(const struct command *command)
                    "tells more)");
     if (!command->compares)
         return files > 1 ? files - 1 : 1;
+    if (command->options->base_from || command->options->base_to) {
+        if (files > 2)
+            fail_usage("with --base-from or --base-to, --diff takes INPUT [OUTPUT]");
+        return 1;
+    }
     if (files < 2 || files > 3)
         fail_usage("--diff takes BASE NEW [OUTPUT]; a side with several files is a directory");
     if (is_dash(command->files[0]) && is_dash(command->files[1]))
@@ -134,8 +148,8 @@ static enum exit_status run(struct command *command)
     size_t count = count_inputs(command);
     prof_output output = choose_output(command, count < command->file_count ? command->files[count] : NULL);
     check_flags(command);
-    if (!command->options.title && command->format && strcmp(command->format->name, "html") == 0)
-        command->options.title = title_of_inputs(command, count);
+    if (!command->options->title && command->format && (command->format->flags & PROF_FORMAT_TITLED))
+        command->options->title = title_of_inputs(command, count);
     prof_input *inputs = calloc(count, sizeof *inputs);
     if (!inputs) {
         say("out of memory");
@@ -174,17 +188,19 @@ static void prepare_heap(void)
 int main(int argc, char **argv)
 {
     /* Static, so that what it holds is still reachable when bad usage exits. */
-    static struct command command = {.options = PROF_OPTIONS_INIT};
+    static struct command command;
     prepare_heap();
     command.context = prof_context_new();
-    if (!command.context) {
+    command.options = command.context ? prof_options_new(command.context) : NULL;
+    if (!command.options) {
         say("out of memory");
         return EXIT_BAD_INPUT;
     }
     prof_context_set_threads(command.context, 0);
+    prof_context_name_flags(command.context);
     parse_arguments(&command, argc, argv);
-    terminal_attach(command.context, command.quiet);
     enum exit_status status = run(&command);
+    prof_options_free(command.options);
     prof_context_free(command.context);
     return (int)status;
 }

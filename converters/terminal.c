@@ -12,7 +12,7 @@
 enum { BAR_WIDTH = 30, USUAL_WIDTH = 80, FIRST_DRAW_MS = 500, REDRAW_MS = 100 };
 
 static volatile sig_atomic_t deferred_signal;
-static bool bar_wanted, bar_drawn, writing_file;
+static bool bar_wanted, bar_drawn, writing_file, defers_signals;
 static int64_t next_draw_ms;
 
 static int64_t now_ms(void)
@@ -73,8 +73,26 @@ static void on_warning(void *user, const char *message)
     say("warning: %s", message);
 }
 
+static void defer_signal(int number)
+{
+    deferred_signal = number;
+}
+
+static void defer_signals(void)
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    defers_signals = true;
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
+        struct sigaction action = {.sa_handler = defer_signal}, old;
+        if (sigaction(signals[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaction(signals[i], &action, NULL);
+    }
+}
+
 static bool on_progress(void *user, prof_stage stage, uint64_t done, uint64_t total)
 {
+    if (stage == PROF_WRITING && writing_file && !defers_signals)
+        defer_signals();
     /* A bar would mix with the output itself. */
     bool draws = bar_wanted && (stage == PROF_READING || !isatty(STDOUT_FILENO) || writing_file);
     if (!draws)
@@ -106,30 +124,15 @@ void terminal_fit(prof_options *options)
         options->width = size.ws_col ? size.ws_col : USUAL_WIDTH;
 }
 
-void terminal_attach(prof_context *context, bool quiet)
+void terminal_attach(prof_context *context, bool quiet, bool to_file)
 {
+    writing_file = to_file;
     bar_wanted = !quiet && takes_escapes(STDERR_FILENO);
     next_draw_ms = now_ms() + FIRST_DRAW_MS;
     prof_context_on_warning(context, on_warning, NULL);
     prof_context_on_progress(context, on_progress, NULL);
     /* Past a file size limit, the write then fails like any other. */
     signal(SIGXFSZ, SIG_IGN);
-}
-
-static void defer_signal(int number)
-{
-    deferred_signal = number;
-}
-
-void terminal_defer_signals(void)
-{
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    writing_file = true;
-    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
-        struct sigaction action = {.sa_handler = defer_signal}, old;
-        if (sigaction(signals[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
-            sigaction(signals[i], &action, NULL);
-    }
 }
 
 void terminal_finish(void)

@@ -56,6 +56,8 @@ internal_library = static_library(
   include_directories: internal_includes,
   dependencies: library_deps,
   gnu_symbol_visibility: 'hidden',
+  # Link-time optimisation gains nothing here, and its objects keep their symbols from objcopy below.
+  c_args: cc.get_supported_arguments('-fno-lto'),
   pic: true,
 )
 internal_dep = declare_dependency(
@@ -82,7 +84,6 @@ prelinked = custom_target(
   output: 'prelinked.o',
   command: [
     cc.cmd_array(),
-    get_option('b_lto') ? ['-flto', cc.get_supported_arguments('-flinker-output=nolto-rel')] : [],
     ['-r', '-nostdlib', '-o', '@OUTPUT@', '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive'],
   ],
 )

@@ -1,7 +1,5 @@
 #include "analysis/prune.h"
 
-#include "analysis/weight.h"
-
 #define NARROW_ROOT_NAME "[below_minwidth]"
 
 /* A box of the flame graph. Box 0 is the root. */
@@ -77,13 +75,10 @@ static bool cut_stack(prof_profile *profile, prof_sample *sample, void *user)
     return true;
 }
 
-bool prune_narrow_frames(prof_profile *profile, const struct plan *plan)
+bool prune_narrow_frames(prof_profile *profile, const prof_options *options, struct weight chosen,
+                         bool from_leaf)
 {
     struct job *job = &profile->job;
-    bool for_people = !plan_has_one_weight(plan) || (plan->format->flags & PROF_FORMAT_FOR_PEOPLE);
-    struct weight chosen;
-    if (!weight_choose(job, profile, &plan->options, for_people, &chosen))
-        return false;
     for (size_t i = 0; i < profile->kinds.count && job_ok(job); i++) {
         struct kind *kind = profile->kinds.items[i];
         prof_column_role role = kind == chosen.kind                 ? chosen.role
@@ -95,7 +90,7 @@ bool prune_narrow_frames(prof_profile *profile, const struct plan *plan)
         if (graph.box_of_stack && vec_extend(job, &graph.boxes, 1))
             build_graph(profile, kind, role, &graph);
         if (graph.boxes.items && job_ok(job)) {
-            find_cuts(&graph, plan->options.min_width);
+            find_cuts(&graph, options->min_width);
             model_edit_samples(profile, kind, cut_stack, &cutting);
         }
         vec_free(&cutting.frames);

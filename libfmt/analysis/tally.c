@@ -66,7 +66,7 @@ static void sum_rows(struct tally *tally)
         const struct row *row = &kind->rows.items[i];
         enum side side;
         struct amount amount = tally_row(tally, row, &side);
-        if (tally_is_idle(tally, row->stack)) {
+        if (tally_is_idle(tally, row)) {
             tally->set_aside[side] += magnitude_of(amount.value);
             continue;
         }
@@ -100,7 +100,7 @@ bool tally_begin(struct tally *tally, struct job *job, const prof_profile *profi
     if (!weight_choose(job, profile, options, true, &tally->weight))
         return false;
     if (!options->keep_idle && span_is(model_text(profile, tally->weight.kind->name), "wall"))
-        tally->idle = idle_stacks(job, profile);
+        tally->idle = idle_rows(job, profile, tally->weight.kind);
     tally->names = model_new(job, INTAKE_EVERYTHING);
     tally->name_of = mem_new(job, profile->frames.count, sizeof *tally->name_of);
     tally->by_stack = mem_new(job, profile->stacks.nodes.count * side_count(tally), sizeof *tally->by_stack);

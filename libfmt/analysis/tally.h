@@ -17,7 +17,7 @@ struct tally {
     prof_id *name_of; /* by frame */
     prof_id no_stack;
 
-    uint8_t *idle;            /* by stack; NULL unless idle threads are set aside */
+    uint8_t *idle;            /* by row; NULL unless idle threads are set aside */
     struct amount *by_stack;  /* of each stack, for each side that there is; idle stacks have none */
     struct amounts whole;     /* what shares are of: the magnitude of all that is not set aside */
     int64_t set_aside[SIDES]; /* the idle weight */
@@ -40,9 +40,9 @@ static inline struct span tally_name(const struct tally *tally, prof_id name)
     return model_text(tally->names, name);
 }
 
-static inline bool tally_is_idle(const struct tally *tally, prof_id stack)
+static inline bool tally_is_idle(const struct tally *tally, const struct row *row)
 {
-    return tally->idle && tally->idle[stack];
+    return tally->idle && tally->idle[row - tally->weight.kind->rows.items];
 }
 
 prof_id tally_leaf(const struct tally *tally, prof_id stack);

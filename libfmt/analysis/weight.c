@@ -3,7 +3,9 @@
 static const struct kind *kind_with_samples(const prof_profile *profile, struct span name)
 {
     const struct kind *kind = model_find_kind(profile, name);
-    return kind && kind->rows.count ? kind : NULL;
+    /* A profile of an idle window has only empty kinds, and converts all the same. */
+    return kind && (kind->rows.count || (!model_has_samples(profile) && !profile->header.skipped)) ? kind
+                                                                                                   : NULL;
 }
 
 void weight_list_kinds(const prof_profile *profile, bool skipped, char list[KIND_LIST_SIZE])
@@ -23,18 +25,18 @@ static const char *substitute(struct span missing, const char *present)
     static const struct {
         const char *missing, *present, *advice;
     } table[] = {
-        {"cpu", "wall", "; the nearest is --wall --state runnable"},
-        {"wall", "cpu", "; the nearest is --cpu"},
-        {"live", "alloc", "; the nearest is --alloc"},
-        {"alloc", "live", "; the nearest is --live"},
-        {"lock", "wait", "; the nearest is --kind wait"},
-        {"wait", "lock", "; the nearest is --lock"},
+        {"cpu", "wall", "; the nearest is `kinds=wall` with `states=runnable`"},
+        {"wall", "cpu", "; the nearest is `kinds=cpu`"},
+        {"live", "alloc", "; the nearest is `kinds=alloc`"},
+        {"alloc", "live", "; the nearest is `kinds=live`"},
+        {"lock", "wait", "; the nearest is `kinds=wait`"},
+        {"wait", "lock", "; the nearest is `kinds=lock`"},
     };
     for (size_t i = 0; i < COUNT_OF(table); i++)
         if (span_is(missing, table[i].missing) && list_has(present, span_of(table[i].present)))
             return table[i].advice;
     return list_has(present, span_of("samples"))
-               ? "; the input does not say what these measure, but --as KIND can"
+               ? "; the input does not say what these measure, but `as_kind=KIND` can"
                : "";
 }
 
@@ -73,7 +75,7 @@ static bool has_weight(const struct kind *kind)
 
 static const struct kind *choose_kind(const prof_profile *profile, const char *kinds, const struct kind *own)
 {
-    const char *preferred = kinds ? kinds : "cpu,wall";
+    const char *preferred = kinds ? kinds : PREFERRED_KINDS;
     for (struct span name; list_next(&preferred, &name);)
         if (kinds || has_weight(model_find_kind(profile, name)))
             return kind_with_samples(profile, name);
@@ -83,7 +85,7 @@ static const struct kind *choose_kind(const prof_profile *profile, const char *k
     for (size_t i = profile->kinds.count; i-- > 0;)
         if (has_weight(profile->kinds.items[i]) || (profile->kinds.items[i]->rows.count && !has_weight(best)))
             best = profile->kinds.items[i];
-    return best;
+    return best ? best : own;
 }
 
 /* Whether the kind is as a recording gives it, even if it has since been through pprof. */
@@ -92,7 +94,7 @@ static bool is_recorded(const prof_profile *profile, const struct kind *kind)
     const struct kind_rule *rule = model_kind_rule(profile, kind);
     struct span name = model_text(profile, kind->name),
                 count = model_text(profile, kind->columns[PROF_COUNT].name);
-    return span_is(name, "cpu") || span_is(name, "wall") ||
+    return kind_preference(name) ||
            (rule && (profile->header.default_column || !kind->columns[PROF_COUNT].position) &&
             !(rule->other_count_name && span_is(count, rule->other_count_name)));
 }
@@ -115,14 +117,17 @@ bool weight_choose(struct job *job, const prof_profile *profile, const prof_opti
                job_fail(job, PROF_ERR_EMPTY, "the kind '%.*s' has %s in this input; leave out %s",
                         SPAN_ARGS(model_text(profile, kind->name)),
                         weight->role == PROF_TOTAL ? "counts but no total" : "a total but no counts",
-                        weight->role == PROF_TOTAL ? "--total" : "--count");
+                        weight->role == PROF_TOTAL ? "`weight=total`" : "`weight=count`");
     }
     if (for_people || kind->mixed_rates)
         weight->role = PROF_TOTAL;
     else
         weight->role =
             options->kinds || kind != own.kind || is_recorded(profile, kind) ? PROF_COUNT : own.role;
-    if (!weight_column(*weight)->present)
+    /* A window in the middle of a long wait has some of its time, while it counts where it began. */
+    if (!weight_column(*weight)->present ||
+        (weight->role == PROF_COUNT && !weight_column(*weight)->magnitude &&
+         kind->columns[PROF_TOTAL].magnitude))
         weight->role = weight->role == PROF_TOTAL ? PROF_COUNT : PROF_TOTAL;
     return true;
 }

@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "analysis/weight.h"
+#include "convert/shape.h"
 #include "ops/diff.h"
 #include "ops/filter.h"
 
@@ -55,8 +56,8 @@ static void drop_unmatched_marks(struct job *job, prof_profile **side, const pro
     /* The user gave no pattern, and is not warned about this one. */
     struct job quiet;
     job_fork(&quiet, job);
-    struct plan plan = {.options.hide = "\\Q" TRUNCATED_NAME "\\E", .result = INTAKE_EVERYTHING};
-    prof_profile *unmarked = filter_profile(&quiet, *side, &plan, false);
+    struct filter_request request = {&(prof_options){.hide = "\\Q" TRUNCATED_NAME "\\E"}, INTAKE_EVERYTHING};
+    prof_profile *unmarked = filter_profile(&quiet, *side, &request);
     mem_free(quiet.warnings);
     job->error = quiet.error;
     if (!unmarked)
@@ -92,6 +93,7 @@ static void read_and_compare(struct job *job, struct sides *sides, struct plan *
     diff_compare(sides->base, sides->changed);
     job_join(job, &sides->base->job);
     model_seal(sides->base);
+    sides->base = shape_comparison(job, sides->base);
 }
 
 prof_status prof_read_diff(prof_context *context, const prof_input *inputs, size_t base_count, size_t count,

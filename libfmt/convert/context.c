@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/random.h>
 
+#include "convert/table.h"
 #include "rules/rules.h"
 
 struct context_with_rules {
@@ -16,6 +17,7 @@ static void destroy(prof_context *context)
     rules_free(context->rules);
     for (size_t i = 0; i < context->added_formats.count; i++)
         mem_free(context->added_formats.items[i]);
+    mem_free(context->built_in_formats);
     vec_free(&context->added_formats);
     free(context);
 }
@@ -34,7 +36,7 @@ prof_context *prof_context_new(void)
 
     struct job job;
     job_init(&job, context, "built-in rules");
-    if (rules_add_built_in(&job, context->rules))
+    if (formats_add_built_in(&job) && rules_add_built_in(&job, context->rules))
         return context;
     destroy(context);
     return NULL;

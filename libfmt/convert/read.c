@@ -1,6 +1,15 @@
+#include "convert/read.h"
+
 #include "convert/inputs/gather.h"
+#include "convert/shape.h"
 #include "ops/filter.h"
-#include "ops/view.h"
+
+prof_profile *read_planned(struct job *job, const prof_input *inputs, size_t count, struct plan *plan)
+{
+    prof_profile *profile =
+        filter_check_options(job, &plan->options) ? gather_inputs(job, inputs, count, plan) : NULL;
+    return profile ? shape_what_was_read(job, profile, plan) : NULL;
+}
 
 prof_status prof_read(prof_context *context, const prof_input *inputs, size_t count,
                       const prof_options *options, prof_profile **profile, prof_error *error)
@@ -8,16 +17,7 @@ prof_status prof_read(prof_context *context, const prof_input *inputs, size_t co
     struct job job;
     job_init(&job, context, NULL);
     struct plan plan;
-    *profile = NULL;
-    if (plan_make(&job, options, &plan) && filter_check_options(&job, &plan.options))
-        *profile = gather_inputs(&job, inputs, count, &plan);
-    if (*profile)
-        view_drop_moot(&job, *profile, &plan.options);
-    if (*profile && (!job_ok(&job) || filter_is_needed(*profile, &plan))) {
-        prof_profile *whole = *profile;
-        *profile = job_ok(&job) ? filter_profile(&job, whole, &plan, false) : NULL;
-        prof_profile_free(whole);
-    }
+    *profile = plan_make(&job, options, &plan) ? read_planned(&job, inputs, count, &plan) : NULL;
     plan_free(&plan);
     return job_finish(&job, error);
 }

@@ -38,7 +38,7 @@ static void say_what_it_measures(prof_profile *profile, const prof_options *opti
     if (!own.kind || model_find_kind(profile, name))
         return;
     if (model_kind_rule(profile, own.kind)) {
-        job_warn(&profile->job, "--as is not applied: this input says what it measures");
+        job_warn(&profile->job, "`as_kind` is not applied: this input says what it measures");
         return;
     }
     struct kind *kind = model_find_kind(profile, model_text(profile, own.kind->name));
@@ -57,15 +57,30 @@ static void say_what_it_measures(prof_profile *profile, const prof_options *opti
     profile->header.default_column = 0;
 }
 
-static void keep_wanted_kinds(prof_profile *profile, const char *kinds)
+static void keep_wanted_kinds(prof_profile *profile, const struct intake *intake)
 {
-    for (size_t i = 0; kinds && i < profile->kinds.count;) {
+    for (size_t i = 0; i < profile->kinds.count;) {
         struct kind *kind = profile->kinds.items[i];
-        if (list_has(kinds, model_text(profile, kind->name)))
+        if (intake_lists_kind(intake, model_text(profile, kind->name)))
             i++;
         else
             model_skip_kind(profile, kind);
     }
+}
+
+/* A profiler that found nothing running still says what it looked for. Text that is empty says nothing. */
+static void check_samples(prof_profile *profile)
+{
+    if (model_has_samples(profile) || profile->header.skipped || !job_ok(&profile->job))
+        return;
+    if (profile->kinds.count && (profile->kinds.items[0]->columns[PROF_COUNT].position ||
+                                 profile->kinds.items[0]->columns[PROF_TOTAL].position ||
+                                 !span_is(model_text(profile, profile->kinds.items[0]->name), "samples")))
+        job_warn(&profile->job, "it has no samples: nothing was seen in the time that it covers");
+    else
+        job_fail(&profile->job, PROF_ERR_EMPTY, "no samples%s",
+                 profile->header.other_events ? ": the recording has other events, but none for profiling"
+                                              : "");
 }
 
 static void read_source(prof_profile *profile, prof_input input, const struct plan *plan, bool alone)
@@ -90,10 +105,7 @@ static void read_source(prof_profile *profile, prof_input input, const struct pl
         source_skip(source, UINT64_MAX);
     profile->fingerprint = source ? source_fingerprint(source) : 0;
     source_close(source);
-    if (!model_has_samples(profile) && !profile->header.skipped)
-        job_fail(job, PROF_ERR_EMPTY, "no samples%s",
-                 profile->header.other_events ? ": the recording has other events, but none for profiling"
-                                              : "");
+    check_samples(profile);
 }
 
 prof_profile *read_one(struct job *job, prof_input input, const struct plan *plan, bool alone)
@@ -108,7 +120,7 @@ prof_profile *read_one(struct job *job, prof_input input, const struct plan *pla
         say_what_it_measures(profile, &plan->options);
     if (plan->options.leak && job_ok(&profile->job))
         leak_keep_unfreed(profile, plan->options.tail);
-    keep_wanted_kinds(profile, plan->options.kinds);
+    keep_wanted_kinds(profile, &plan->reading);
     job_join(job, &profile->job);
     if (job_ok(job))
         return profile;

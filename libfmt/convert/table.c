@@ -15,10 +15,21 @@ BUILT_IN_FORMATS
 #define FORMAT(name) &format_##name,
 static const prof_format *const built_in[] = {BUILT_IN_FORMATS};
 
+bool formats_add_built_in(struct job *job)
+{
+    prof_context *context = job->context;
+    context->built_in_formats = mem_new(job, COUNT_OF(built_in), sizeof(prof_format));
+    for (size_t i = 0; context->built_in_formats && i < COUNT_OF(built_in); i++) {
+        context->built_in_formats[i] = *built_in[i];
+        context->built_in_formats[i].size = sizeof(prof_format);
+    }
+    return job_ok(job);
+}
+
 const prof_format *prof_context_format(const prof_context *context, size_t index)
 {
     if (index < COUNT_OF(built_in))
-        return built_in[index];
+        return &context->built_in_formats[index];
     index -= COUNT_OF(built_in);
     return index < context->added_formats.count ? context->added_formats.items[index] : NULL;
 }
@@ -99,4 +110,14 @@ void format_list(const prof_context *context, bool written, char *list, size_t s
     for (size_t i = 0; (format = prof_context_format(context, i)); i++)
         if ((written ? format->write != NULL : format->read != NULL) && format->description)
             list_append(list, size, span_of(format->name));
+}
+
+void prof_source_warn(prof_source *source, const char *message)
+{
+    job_warn(source->job, "%s", message);
+}
+
+void prof_sink_warn(prof_sink *sink, const char *message)
+{
+    job_warn(sink->job, "%s", message);
 }

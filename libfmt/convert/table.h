@@ -4,6 +4,8 @@
 
 #include "formats/bids.h"
 
+/* Gives the job's context its copies of the built-in formats, each with its `size`. */
+bool formats_add_built_in(struct job *job);
 /* The format with the best bid for the source's first bytes, or NULL. Consumes nothing. */
 const prof_format *format_detect(prof_source *source);
 /* By a format's name or a file's, either of which may end in .gz or .zst. NULL if there is none. */

@@ -15,6 +15,7 @@ const struct limit_row limit_table[LIMIT_COUNT] = {
     [PROF_LIMIT_STRING] = {"string", "bytes in a name", 1 << 20},
     [PROF_LIMIT_LINE] = {"line", "bytes in a line", 64 << 20},
     [PROF_LIMIT_EXPANDED] = {"expanded", "samples repeated one by one", 5000000},
+    [PROF_LIMIT_FRAMES] = {"frames", "frames spelled out stack by stack", 500000000},
 };
 
 const char *prof_version(void)

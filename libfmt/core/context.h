@@ -5,7 +5,7 @@
 
 #include "core/memory.h"
 
-enum { LIMIT_COUNT = PROF_LIMIT_EXPANDED + 1 };
+enum { LIMIT_COUNT = PROF_LIMIT_FRAMES + 1 };
 
 extern const struct limit_row {
     const char *name;
@@ -22,6 +22,7 @@ struct prof_context {
     prof_progress_fn *on_progress;
     void *progress_user;
     struct rules *rules;
+    prof_format *built_in_formats;
     VEC(prof_format *) added_formats;
     atomic_size_t memory_used;
     atomic_size_t holders; /* the program, and each object that was made with it */

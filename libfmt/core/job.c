@@ -167,7 +167,7 @@ const struct rules *job_rules(const struct job *job)
 
 bool job_fail_limit(struct job *job, prof_limit limit)
 {
-    return job_fail(job, PROF_ERR_LIMIT, "past the limit of %" PRIu64 " %s; raise it with --limit %s=N",
+    return job_fail(job, PROF_ERR_LIMIT, "past the limit of %" PRIu64 " %s; raise it with `limit` %s=N",
                     job_limit(job, limit), limit_table[limit].counts, limit_table[limit].name);
 }
 

@@ -24,7 +24,12 @@ extern "C" {
 
 #define PROF_API __attribute__((visibility("default")))
 
-/* The library's version, as "major.minor.patch". */
+/* The version of this header. */
+#define PROF_VERSION_MAJOR 0
+#define PROF_VERSION_MINOR 2
+#define PROF_VERSION_PATCH 0
+
+/* The version of the library that is linked, as "major.minor.patch". */
 PROF_API const char *prof_version(void);
 
 /* ---- Errors ---- */
@@ -71,7 +76,8 @@ typedef enum prof_limit {
     PROF_LIMIT_DEPTH,    /* frames in one stack */
     PROF_LIMIT_STRING,   /* bytes in one name */
     PROF_LIMIT_LINE,     /* bytes in one line of text */
-    PROF_LIMIT_EXPANDED  /* records written for formats that have one for each sample */
+    PROF_LIMIT_EXPANDED, /* records written for formats that have one for each sample */
+    PROF_LIMIT_FRAMES    /* frames of all distinct stacks, for work that must spell out each stack */
 } prof_limit;
 
 /* A limit's name, such as "memory"; NULL past the last limit. */
@@ -183,10 +189,10 @@ typedef struct prof_options {
     const char *exclude;      /* drop stacks with a matching frame */
     const char *states;       /* thread states, each in any case and cut as short as you like */
     const char *const *where; /* "LABEL=PATTERN" items that must all hold; ends with NULL */
-    const char *from, *to;    /* milliseconds from the start (negative: the end), Unix ms, or a clock time */
-    bool no_idle;             /* drop threads that wait for work */
-    bool leak;                /* keep only native memory that was never freed */
-    const char *tail;         /* the last share of time that `leak` ignores; NULL is "10%" */
+    const char *from, *to; /* "5s" or "250ms" from the start (negative: the end), Unix ms, or a clock time */
+    bool no_idle;          /* drop threads that wait for work */
+    bool leak;             /* keep only native memory that was never freed */
+    const char *tail;      /* the last share of time that `leak` ignores; NULL is "10%" */
 
     /* Views: how stacks are shown */
     bool lines;          /* add ":LINE" to names */
@@ -243,6 +249,47 @@ typedef struct prof_options {
 #endif
 /* clang-format on */
 
+/* ---- Options by name ----
+ *
+ * For a command line, a configuration file or another language. Messages name an option as `name` or
+ * `name=value`, in backticks.
+ */
+
+typedef enum prof_option_type {
+    PROF_OPTION_HEADING, /* no option: its `help` is the title of the rows that follow */
+    PROF_OPTION_SWITCH,  /* "true" or "false" */
+    PROF_OPTION_TEXT,
+    PROF_OPTION_LIST,     /* setting it again adds to the list */
+    PROF_OPTION_PATTERNS, /* setting it again adds an alternative */
+    PROF_OPTION_PAIRS,    /* "KEY=VALUE", set once for each pair */
+    PROF_OPTION_CHOICE,   /* the last word of an enum's value, in lower case: "total" for PROF_WEIGHT_TOTAL */
+    PROF_OPTION_NUMBER,
+    PROF_OPTION_PERCENTAGE
+} prof_option_type;
+
+/* A row of the table of options. One option can have several rows, each for a flag with its own preset. */
+typedef struct prof_option {
+    const char *name; /* its field in prof_options; or "rules", "limit" or "jobs", which set up the context */
+    const char *flag; /* prof-convert's, without dashes; NULL if it has none */
+    const char *value_name; /* such as "PATTERN"; NULL if the flag takes no value */
+    const char *preset;     /* the value that the flag stands for, or NULL */
+    const char *help;       /* NULL if another row's covers it */
+    prof_option_type type;
+    char letter; /* the short flag, or 0 */
+} prof_option;
+
+/* NULL past the last row. */
+PROF_API const prof_option *prof_option_at(size_t index);
+/* Options with all defaults, which keep their own copy of what prof_options_set is given. NULL when out of
+ * memory. */
+PROF_API prof_options *prof_options_new(prof_context *context);
+/* These two take only options from prof_options_new. */
+PROF_API prof_status prof_options_set(prof_options *options, const char *name, const char *value,
+                                      prof_error *error);
+PROF_API void prof_options_free(prof_options *options);
+/* Makes messages name options by prof-convert's flags: --no-idle for `no_idle`. */
+PROF_API void prof_context_name_flags(prof_context *context);
+
 /* ---- Reading, changing and writing ---- */
 
 typedef struct prof_profile prof_profile;
@@ -254,7 +301,8 @@ typedef struct prof_profile prof_profile;
 PROF_API prof_status prof_read(prof_context *context, const prof_input *inputs, size_t count,
                                const prof_options *options, prof_profile **profile, prof_error *error);
 
-/* Writes a profile. Filters and views are not applied again here. */
+/* Writes a profile, with the kinds, labels, times and names that the options ask for. It applies no filter or
+ * view. */
 PROF_API prof_status prof_write(const prof_profile *profile, prof_output output, const prof_options *options,
                                 prof_error *error);
 
@@ -462,6 +510,11 @@ PROF_API const char *prof_get_string(const prof_profile *profile, prof_id string
 PROF_API prof_mapping prof_get_mapping(const prof_profile *profile, prof_id mapping);
 PROF_API prof_function prof_get_function(const prof_profile *profile, prof_id function);
 PROF_API prof_frame prof_get_frame(const prof_profile *profile, prof_id frame);
+enum { PROF_FRAME_NAME_SIZE = 160 };
+/* The name that writers give a frame. One without a symbol is named from its mapping and address, in
+ * `buffer`. */
+PROF_API const char *prof_get_frame_name(const prof_profile *profile, prof_id frame,
+                                         char buffer[PROF_FRAME_NAME_SIZE]);
 /* Returns the stack's depth. If that is at most `capacity`, copies its frames, root first. */
 PROF_API size_t prof_get_stack(const prof_profile *profile, prof_id stack, prof_id *frames, size_t capacity);
 /* Whether the producer cut frames off the stack's root end. */
@@ -478,6 +531,28 @@ PROF_API bool prof_get_kind(const prof_profile *profile, size_t index, prof_kind
  */
 PROF_API size_t prof_get_rows(const prof_profile *profile, size_t kind, size_t first, size_t capacity,
                               prof_id *stacks, prof_id *labels, int64_t *counts, int64_t *totals);
+
+/*
+ * Copies a kind's first `capacity` timed samples into those arrays that are not NULL, and returns how many.
+ * `rows` receives each one's index among the kind's rows. A sample such as a wait lasts for its length, in
+ * nanoseconds.
+ */
+PROF_API size_t prof_get_timed_samples(const prof_profile *profile, size_t kind, size_t capacity,
+                                       uint32_t *rows, int64_t *times, int64_t *lengths, int64_t *counts,
+                                       int64_t *totals);
+/*
+ * Returns how many frames `count` stacks have together. If that is at most `capacity`, copies them end to
+ * end, each root first. `ends`, if not NULL, receives the index after each stack's last frame in any case.
+ */
+PROF_API size_t prof_get_stacks(const prof_profile *profile, const prof_id *stacks, size_t count,
+                                size_t *ends, prof_id *frames, size_t capacity);
+/* The same for the bytes of all strings, in the order of their ids and without their closing NULs. */
+PROF_API size_t prof_get_strings(const prof_profile *profile, size_t *ends, char *bytes, size_t capacity);
+/* Each copies up to `capacity` items, from the id `first` on, and returns how many. */
+PROF_API size_t prof_get_frames(const prof_profile *profile, prof_id first, size_t capacity,
+                                prof_frame *frames);
+PROF_API size_t prof_get_functions(const prof_profile *profile, prof_id first, size_t capacity,
+                                   prof_function *functions);
 
 /* Visits each sample of a kind that has times, or else each row, until `visit` returns false. */
 typedef bool prof_sample_fn(void *user, const prof_sample *sample);
@@ -511,9 +586,17 @@ PROF_API prof_id prof_add_labels(prof_profile *profile, const prof_label *labels
  * `unit` is that of its total, such as "nanoseconds" or "bytes"; with NULL the kind only counts.
  */
 PROF_API size_t prof_add_kind(prof_profile *profile, const char *name, const char *unit, int64_t period);
+/* Gives a column of a kind that has no samples yet a name and a unit of your choice. It adds the column if
+ * need be. */
+PROF_API void prof_name_column(prof_profile *profile, size_t kind, prof_column_role role, const char *name,
+                               const char *unit);
 /* A kind keeps times if every one of its samples has one. */
 PROF_API prof_status prof_add_sample(prof_profile *profile, size_t kind, const prof_sample *sample,
                                      prof_error *error);
+/* A sample that lasts `length` nanoseconds from its time. A time window takes the part of it that lies
+ * inside. */
+PROF_API prof_status prof_add_lasting_sample(prof_profile *profile, size_t kind, const prof_sample *sample,
+                                             int64_t length, prof_error *error);
 PROF_API void prof_add_comment(prof_profile *profile, const char *text);
 /* Both in nanoseconds; `start` since the Unix epoch. */
 PROF_API void prof_set_time(prof_profile *profile, int64_t start, int64_t duration);
@@ -544,6 +627,8 @@ enum prof_format_flags {
     PROF_FORMAT_REPORT = 8,      /* ranks the functions of one kind, and only sums up the others */
     PROF_FORMAT_UNREVERSES = 16, /* can turn reversed stacks back, so gets the truncated ones marked */
     PROF_FORMAT_RAW_NAMES = 32,  /* gets names as recorded */
+    PROF_FORMAT_REVERSES = 64,   /* acts on the option `reverse` itself, so gets stacks root first */
+    PROF_FORMAT_TITLED = 128,    /* shows the option `title` */
 
     /* These tell a search of a directory how files of the format can repeat each other's samples. */
     PROF_FORMAT_CHUNKED = 1 << 16,   /* files can share chunks, which the reader tells apart itself */
@@ -592,8 +677,15 @@ PROF_API const prof_format *prof_context_find_format(const prof_context *context
 PROF_API size_t prof_source_read(prof_source *source, void *buffer, size_t size);
 /* Records a failure at the current offset, and returns the status for the callback to return. */
 PROF_API prof_status prof_source_fail(prof_source *source, prof_status code, const char *cause);
+PROF_API void prof_source_warn(prof_source *source, const char *message);
 PROF_API prof_status prof_sink_write(prof_sink *sink, const void *data, size_t size);
 PROF_API prof_status prof_sink_fail(prof_sink *sink, prof_status code, const char *cause);
+PROF_API void prof_sink_warn(prof_sink *sink, const char *message);
+
+/* What the profile that a reader fills will keep, so that the reader can save itself the rest. */
+PROF_API uint32_t prof_wanted_detail(const prof_profile *profile); /* prof_holds */
+PROF_API bool prof_wants_kind(const prof_profile *profile, const char *name);
+PROF_API bool prof_wants_label(const prof_profile *profile, const char *key, prof_label_origin origin);
 
 #ifdef __cplusplus
 }

@@ -56,6 +56,11 @@ prof_frame prof_get_frame(const prof_profile *profile, prof_id frame)
     return ITEM(profile->frames, frame);
 }
 
+const char *prof_get_frame_name(const prof_profile *profile, prof_id frame, char buffer[PROF_FRAME_NAME_SIZE])
+{
+    return model_frame_name(profile, &ITEM(profile->frames, frame), buffer).text;
+}
+
 size_t prof_get_stack(const prof_profile *profile, prof_id stack, prof_id *frames, size_t capacity)
 {
     size_t depth = ITEM(profile->stacks.nodes, stack).depth;
@@ -114,6 +119,76 @@ size_t prof_get_rows(const prof_profile *profile, size_t kind, size_t first, siz
             totals[i] = rows[i].values[PROF_TOTAL];
     }
     return count;
+}
+
+size_t prof_get_timed_samples(const prof_profile *profile, size_t kind, size_t capacity, uint32_t *rows,
+                              int64_t *times, int64_t *lengths, int64_t *counts, int64_t *totals)
+{
+    if (kind >= profile->kinds.count)
+        return 0;
+    struct times_reader reader = times_begin(&profile->kinds.items[kind]->times);
+    size_t count = 0;
+    for (; count < capacity && times_next(&reader); count++) {
+        if (rows)
+            rows[count] = reader.sample.row;
+        if (times)
+            times[count] = reader.sample.time;
+        if (lengths)
+            lengths[count] = reader.sample.length;
+        if (counts)
+            counts[count] = reader.sample.values[PROF_COUNT];
+        if (totals)
+            totals[count] = reader.sample.values[PROF_TOTAL];
+    }
+    return count;
+}
+
+size_t prof_get_stacks(const prof_profile *profile, const prof_id *stacks, size_t count, size_t *ends,
+                       prof_id *frames, size_t capacity)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        total += ITEM(profile->stacks.nodes, stacks[i]).depth;
+        if (ends)
+            ends[i] = total;
+    }
+    for (size_t i = 0; total && total <= capacity && i < count; i++)
+        frames += prof_get_stack(profile, stacks[i], frames, SIZE_MAX);
+    return total;
+}
+
+size_t prof_get_strings(const prof_profile *profile, size_t *ends, char *bytes, size_t capacity)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < profile->strings.count; i++) {
+        total += profile->strings.items[i].length;
+        if (ends)
+            ends[i] = total;
+    }
+    for (size_t i = 0; total && total <= capacity && i < profile->strings.count; i++)
+        bytes = mempcpy(bytes, profile->strings.items[i].text, profile->strings.items[i].length);
+    return total;
+}
+
+static size_t copy_items(void *to, size_t capacity, const void *items, size_t count, size_t size,
+                         size_t first)
+{
+    size_t copied = first < count ? MIN(capacity, count - first) : 0;
+    if (copied)
+        memcpy(to, (const char *)items + first * size, copied * size);
+    return copied;
+}
+
+size_t prof_get_frames(const prof_profile *profile, prof_id first, size_t capacity, prof_frame *frames)
+{
+    return copy_items(frames, capacity, profile->frames.items, profile->frames.count, sizeof *frames, first);
+}
+
+size_t prof_get_functions(const prof_profile *profile, prof_id first, size_t capacity,
+                          prof_function *functions)
+{
+    return copy_items(functions, capacity, profile->functions.items, profile->functions.count,
+                      sizeof *functions, first);
 }
 
 void prof_each_sample(const prof_profile *profile, size_t kind, prof_sample_fn *visit, void *user)

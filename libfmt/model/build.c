@@ -71,13 +71,40 @@ size_t prof_add_kind(prof_profile *profile, const char *name, const char *unit, 
     return index;
 }
 
-prof_status prof_add_sample(prof_profile *profile, size_t kind, const prof_sample *sample, prof_error *error)
+void prof_name_column(prof_profile *profile, size_t kind, prof_column_role role, const char *name,
+                      const char *unit)
 {
+    if (!accepts(profile, kind < profile->kinds.count && (unsigned)role <= PROF_TOTAL, "a column"))
+        return;
+    struct kind *named = profile->kinds.items[kind];
+    prof_column_role other_role;
+    const struct kind *other = model_find_column(profile, span_of(name), &other_role);
+    if (named->rows.count || !*name || (other && (other != named || other_role != role))) {
+        job_fail(&profile->job, PROF_ERR_USAGE,
+                 "a column needs a name of its own, before its kind has samples");
+        return;
+    }
+    named->columns[role] = (struct column){.present = true, .name = model_cstring(profile, name)};
+    named->columns[role].unit = model_cstring(profile, unit ? unit : "count");
+}
+
+prof_status prof_add_lasting_sample(prof_profile *profile, size_t kind, const prof_sample *sample,
+                                    int64_t length, prof_error *error)
+{
+    int64_t end;
     bool valid = kind < profile->kinds.count && sample->stack < profile->stacks.nodes.count &&
                  sample->labels < profile->label_sets.count;
-    if (accepts(profile, valid, "a sample") && model_add(profile, profile->kinds.items[kind], *sample))
+    if (length < 0 || __builtin_add_overflow(sample->time, length, &end))
+        job_fail(&profile->job, PROF_ERR_USAGE, "a sample's length is negative, or too great");
+    if (accepts(profile, valid, "a sample") &&
+        model_add_span(profile, profile->kinds.items[kind], *sample, length))
         return PROF_OK;
     return job_finish(&profile->job, error);
+}
+
+prof_status prof_add_sample(prof_profile *profile, size_t kind, const prof_sample *sample, prof_error *error)
+{
+    return prof_add_lasting_sample(profile, kind, sample, 0, error);
 }
 
 void prof_add_comment(prof_profile *profile, const char *text)

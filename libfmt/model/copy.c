@@ -202,7 +202,7 @@ void copy_notes_and_mappings(struct copy *copy)
         copy_mapping(copy, mapping);
 }
 
-void copy_tracks(struct copy *copy, prof_id source, int64_t first, int64_t end)
+void copy_tracks(struct copy *copy, prof_id source, struct time_window window)
 {
     for (size_t t = 0; (copy->to->intake.holds & PROF_HOLDS_TRACKS) && t < copy->from->tracks.count; t++) {
         const struct track *track = &copy->from->tracks.items[t];
@@ -211,7 +211,7 @@ void copy_tracks(struct copy *copy, prof_id source, int64_t first, int64_t end)
         for (size_t i = 0; i < track->points.count; i++) {
             struct track_point point = track->points.items[i];
             struct timed_sample part = {.time = point.time, .length = point.length};
-            if (always || sample_cut(&part, first, end))
+            if (always || sample_cut(&part, window))
                 model_add_point(copy->to, name, own_source ? own_source : source,
                                 (struct track_point){part.time, part.length, point.value,
                                                      copy_string(copy, point.cause)});
@@ -293,7 +293,7 @@ static void copy_timed(struct copy *copy, const struct kind *from, struct kind *
     for (struct times_reader reader = times_begin(&from->times); job_ok(job) && times_next(&reader);) {
         struct timed_sample sample = reader.sample;
         prof_sample placed;
-        if (edits->by_time && !sample_cut(&sample, edits->first, saturating_add(edits->last, 1)))
+        if (edits->window && !sample_cut(&sample, *edits->window))
             continue;
         if (!rows[sample.row])
             rows[sample.row] = 2 + (place_row(copy, &from->rows.items[sample.row], edits, &placed)
@@ -309,6 +309,6 @@ static void copy_timed(struct copy *copy, const struct kind *from, struct kind *
 bool copy_samples(struct copy *copy, const struct kind *from, struct kind *to, struct sample_edits edits)
 {
     bool keeps_times = !to->untimed && (copy->to->intake.holds & PROF_HOLDS_TIMES);
-    (from->times.count && (keeps_times || edits.by_time) ? copy_timed : copy_rows)(copy, from, to, &edits);
+    (from->times.count && (keeps_times || edits.window) ? copy_timed : copy_rows)(copy, from, to, &edits);
     return job_ok(&copy->to->job);
 }

@@ -31,8 +31,8 @@ void copy_all_stacks(struct copy *copy);
 void copy_header(struct copy *copy);
 /* The comments, the facts and, so that they keep their order, the mappings. */
 void copy_notes_and_mappings(struct copy *copy);
-/* The part of each track from `first` up to `end`. Tracks that have no source get this one. */
-void copy_tracks(struct copy *copy, prof_id source, int64_t first, int64_t end);
+/* The part of each track that lies in the window. Tracks that have no source get this one. */
+void copy_tracks(struct copy *copy, prof_id source, struct time_window window);
 /* Adds a kind like `from`, without samples. NULL on failure. */
 struct kind *copy_kind(struct copy *copy, const struct kind *from);
 
@@ -41,8 +41,7 @@ struct sample_edits {
     /* Sets the row's stack and labels in `to`, or returns false to drop it. */
     bool (*place)(void *user, const struct row *row, prof_id *stack, prof_id *labels);
     void *user;
-    bool by_time; /* of a kind with times, keep only the samples from `first` to `last` */
-    int64_t first, last;
+    const struct time_window *window; /* of a kind with times, keep only what lies inside */
     int64_t factors[2];
 };
 

@@ -78,13 +78,6 @@ uint8_t *idle_stacks(struct job *job, const prof_profile *profile)
         vec_append(job, &rules->idle, job_rules(job)->idle.items, job_rules(job)->idle.count);
     uint8_t *idle = mem_new(job, profile->stacks.nodes.count, 1),
             *progress = mem_new(job, profile->stacks.nodes.count, 1);
-    prof_id folded = model_find_string(profile, span_of(IDLE_NAME));
-    for (prof_id stack = STACK_ROOTS; idle && folded != NO_ID && stack < profile->stacks.nodes.count;
-         stack++) {
-        size_t length;
-        prof_id first = stack_run(&profile->stacks, stack, &length)[0];
-        idle[stack] = profile->functions.items[profile->frames.items[first].function].name == folded;
-    }
     struct rule_test test = {.job = job,
                              .profile = profile,
                              .names = mem_new(job, profile->strings.count, sizeof *test.names),
@@ -109,8 +102,9 @@ uint8_t *idle_stacks(struct job *job, const prof_profile *profile)
 uint8_t *idle_rows(struct job *job, const prof_profile *profile, const struct kind *kind)
 {
     uint8_t *stacks = idle_stacks(job, profile), *rows = stacks ? mem_new(job, kind->rows.count, 1) : NULL;
+    prof_id key = model_find_string(profile, span_of(LABEL_IDLE));
     for (size_t i = 0; rows && i < kind->rows.count; i++)
-        rows[i] = stacks[kind->rows.items[i].stack];
+        rows[i] = row_is_idle(profile, stacks, key, &kind->rows.items[i]);
     mem_free(stacks);
     return rows;
 }

@@ -1,22 +1,5 @@
 #include "model/model.h"
 
-static bool keeps(const struct intake *intake, struct span key, prof_label_origin origin)
-{
-    bool replaced = intake->pool_for_thread && origin == PROF_LABEL_RECORDED && span_is(key, LABEL_THREAD);
-    return ((intake->label_origins & 1u << origin) && !replaced) || list_has(intake->labels, key);
-}
-
-static bool gives_pool(const struct intake *intake, struct span key, prof_label_origin origin)
-{
-    return span_is(key, LABEL_THREAD) && ((intake->pool_for_thread && origin == PROF_LABEL_RECORDED) ||
-                                          list_has(intake->labels, span_of(LABEL_POOL)));
-}
-
-bool intake_wants_label(const struct intake *intake, struct span key, prof_label_origin origin)
-{
-    return keeps(intake, key, origin) || gives_pool(intake, key, origin);
-}
-
 prof_label model_text_label(prof_profile *profile, const char *key, struct span text,
                             prof_label_origin origin)
 {
@@ -39,11 +22,11 @@ static unsigned fate_of(prof_profile *profile, const prof_label *label)
         return KNOWN;
     struct span key = model_text(profile, label->key);
     if (!profile->label_fates.items[at])
-        profile->label_fates.items[at] = KNOWN | keeps(&profile->intake, key, label->origin) * KEPT |
-                                         gives_pool(&profile->intake, key, label->origin) * GIVES_POOL |
-                                         span_is(key, LABEL_POOL) * IS_POOL |
-                                         span_is(key, LABEL_CLASS) * IS_CLASS |
-                                         span_is(key, LABEL_THREAD) * IS_THREAD;
+        profile->label_fates.items[at] =
+            KNOWN | intake_keeps_label(&profile->intake, key, label->origin) * KEPT |
+            intake_derives_pool(&profile->intake, key, label->origin) * GIVES_POOL |
+            span_is(key, LABEL_POOL) * IS_POOL | span_is(key, LABEL_CLASS) * IS_CLASS |
+            span_is(key, LABEL_THREAD) * IS_THREAD;
     return profile->label_fates.items[at];
 }
 
@@ -109,6 +92,17 @@ prof_id model_labels(prof_profile *profile, const prof_label *labels, size_t cou
     set = (prof_id)profile->label_sets.count - 1;
     if (!profile->scratch)
         index_add(job, &profile->label_sets.index, hash, set);
+    return set;
+}
+
+prof_id model_add_label(prof_profile *profile, prof_id set, prof_label label)
+{
+    VEC(prof_label) labels = {0};
+    size_t count;
+    const prof_label *old = model_label_set(profile, set, &count);
+    if (vec_append(&profile->job, &labels, old, count) && vec_push(&profile->job, &labels, label))
+        set = model_labels(profile, labels.items, labels.count);
+    vec_free(&labels);
     return set;
 }
 

@@ -5,6 +5,7 @@ sources += files(
   'copy.c',
   'facts.c',
   'idle.c',
+  'intake.c',
   'kinds.c',
   'labels.c',
   'names.c',

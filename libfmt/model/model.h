@@ -6,6 +6,7 @@
 #define MODEL_MODEL_H
 
 #include "model/facts.h"
+#include "model/intake.h"
 #include "model/times.h"
 #include "model/tracks.h"
 #include "model/walk.h"
@@ -27,25 +28,6 @@
 #define LABEL_OWNER "owner"           /* the thread that held a lock */
 #define LABEL_IDLE "profformat::idle" /* 1 or 0: what the idle rules said before a view changed the stack */
 #define LABEL_BASE "pprof::base"      /* "true" on the negated samples of a comparison's base */
-
-/*
- * What a profile takes in. The adding calls apply it, so a reader may add all it knows, and looks here only
- * to save work. Copying into a profile with a narrower intake is how detail is dropped.
- */
-struct intake {
-    uint32_t holds; /* prof_holds */
-    bool stable_names;
-    unsigned label_origins;      /* a bit for each prof_label_origin that is kept */
-    const char *labels;          /* a list of more labels to keep; `pool` is derived if it is here */
-    bool pool_for_thread;        /* a recorded `thread` becomes `pool` */
-    const char *kinds;           /* a list of the kinds that will be used, or NULL for all */
-    bool default_kind_only;      /* only cpu will be used, else wall, else the default kind */
-    bool leaks;                  /* native allocations need their addresses, and the frees their kind */
-    const prof_profile *counted; /* NULL, or a profile whose origins must not be counted again */
-};
-
-#define ALL_LABEL_ORIGINS 7u
-#define INTAKE_EVERYTHING ((struct intake){.holds = PROF_HOLDS_ALL, .label_origins = ALL_LABEL_ORIGINS})
 
 struct row {
     prof_id stack, labels;
@@ -82,6 +64,8 @@ struct header {
     prof_id default_column; /* the name of the column that the input says to show; 0 if it does not say */
     uint64_t other_events;
     uint32_t inputs;
+    /* What has been done to it since it was read, and must not be done again. No file stores these. */
+    bool has_class_leaves, has_stable_names, reversed;
     bool written_among_inputs; /* the output goes into a directory that was read, so it needs its origins */
 };
 
@@ -94,6 +78,7 @@ struct prof_profile {
     struct intake intake;
     /* Only to be copied from: nothing is looked up, repaired or renamed while it is filled. */
     bool scratch;
+    bool warned_of_encoding;
     const char *format; /* of the input, or "" */
     struct header header;
     TABLE(prof_id) comments;
@@ -135,6 +120,8 @@ void model_seal(prof_profile *profile);
 prof_id model_string(prof_profile *profile, struct span text);
 /* The same, side by side, for up to LOOKUP_BATCH texts. Not for a scratch profile. */
 void model_strings(prof_profile *profile, const struct span *texts, size_t count, prof_id *ids);
+/* Appends valid UTF-8. Bytes in another encoding become Latin-1 letters, so distinct names stay distinct. */
+void model_repair_text(prof_profile *profile, struct span text, byte_vec *out);
 /* NO_ID if the profile has no such string. */
 prof_id model_find_string(const prof_profile *profile, struct span text);
 
@@ -157,8 +144,13 @@ void model_expect_frames(const prof_profile *profile, const prof_frame *frames, 
 prof_id model_named_frame(prof_profile *profile, struct span name, prof_frame_type type);
 /* `frames` is root first. */
 prof_id model_stack(prof_profile *profile, const prof_id *frames, size_t depth, bool truncated);
+/*
+ * For work that cannot share the parents of stacks. Fails if the stacks in use, each taken up to `depth`
+ * frames, have more frames than the limit.
+ */
+bool model_may_spell_out(struct job *job, const prof_profile *profile, size_t depth);
 
-enum { FRAME_NAME_SIZE = 160 };
+enum { FRAME_NAME_SIZE = PROF_FRAME_NAME_SIZE };
 /* What to show for a frame. One without a symbol is named from its mapping and address, in `buffer`. */
 struct span model_frame_name(const prof_profile *profile, const prof_frame *frame,
                              char buffer[FRAME_NAME_SIZE]);
@@ -178,8 +170,8 @@ prof_label model_text_label(prof_profile *profile, const char *key, struct span 
                             prof_label_origin origin);
 prof_label model_number_label(prof_profile *profile, const char *key, int64_t number,
                               prof_label_origin origin);
-/* Whether a label would leave any trace in the profile. */
-bool intake_wants_label(const struct intake *intake, struct span key, prof_label_origin origin);
+/* The set with one more label. */
+prof_id model_add_label(prof_profile *profile, prof_id set, prof_label label);
 
 static inline const prof_label *model_label_set(const prof_profile *profile, prof_id set, size_t *count)
 {

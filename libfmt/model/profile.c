@@ -274,6 +274,21 @@ prof_id model_stack(prof_profile *profile, const prof_id *frames, size_t depth, 
                       truncated && (profile->intake.holds & PROF_HOLDS_TRUNCATION));
 }
 
+bool model_may_spell_out(struct job *job, const prof_profile *profile, size_t depth)
+{
+    uint8_t *counted = mem_new(job, profile->stacks.nodes.count, 1);
+    uint64_t frames = 0;
+    for (size_t k = 0; counted && k < profile->kinds.count; k++) {
+        for (size_t i = 0; i < profile->kinds.items[k]->rows.count; i++) {
+            prof_id stack = profile->kinds.items[k]->rows.items[i].stack;
+            frames += counted[stack] ? 0 : MIN(stack_depth(&profile->stacks, stack), depth);
+            counted[stack] = true;
+        }
+    }
+    mem_free(counted);
+    return job_ok(job) && job_within(job, PROF_LIMIT_FRAMES, frames);
+}
+
 void model_comment(prof_profile *profile, struct span text)
 {
     if (model_take_mark(profile, text))

@@ -78,12 +78,12 @@ static int64_t share_before(int64_t value, __int128 elapsed, int64_t length)
 }
 
 /* Each part is the difference of two running shares, so the parts of windows that tile add up exactly. */
-bool sample_cut(struct timed_sample *sample, int64_t first, int64_t end)
+bool sample_cut(struct timed_sample *sample, struct time_window window)
 {
     if (sample->length <= 0)
-        return sample->time >= first && sample->time < end;
-    __int128 from = MAX((__int128)first - sample->time, 0),
-             to = MIN((__int128)end - sample->time, sample->length);
+        return sample->time >= window.first && sample->time <= window.last;
+    __int128 from = MAX((__int128)window.first - sample->time, 0),
+             to = MIN((__int128)window.last - sample->time, sample->length);
     if (from >= to)
         return false;
     for (int role = PROF_COUNT; role <= PROF_TOTAL; role++)

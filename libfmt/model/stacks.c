@@ -98,10 +98,10 @@ prof_id stacks_add_run(struct job *job, struct stacks *stacks, prof_id parent, c
     return stacks_add_hashed(job, stacks, &run);
 }
 
-prof_id stacks_add(struct job *job, struct stacks *stacks, const prof_id *frames, size_t depth,
-                   bool truncated)
+/* `stack` is a root, or has a full run. */
+static prof_id add_runs(struct job *job, struct stacks *stacks, prof_id stack, const prof_id *frames,
+                        size_t depth)
 {
-    prof_id stack = truncated ? STACK_EMPTY_TRUNCATED : STACK_EMPTY;
     for (size_t at = 0; at < depth && job_ok(job);) {
         struct hashed_run runs[LOOKUP_BATCH];
         size_t count = 0;
@@ -119,16 +119,24 @@ prof_id stacks_add(struct job *job, struct stacks *stacks, const prof_id *frames
     return stack;
 }
 
-prof_id stacks_add_leaf(struct job *job, struct stacks *stacks, prof_id parent, prof_id frame)
+prof_id stacks_add(struct job *job, struct stacks *stacks, const prof_id *frames, size_t depth,
+                   bool truncated)
 {
-    prof_id run[RUN_LENGTH];
-    size_t length = stack_depth(stacks, parent) % RUN_LENGTH;
-    if (length) {
+    return add_runs(job, stacks, truncated ? STACK_EMPTY_TRUNCATED : STACK_EMPTY, frames, depth);
+}
+
+prof_id stacks_extend(struct job *job, struct stacks *stacks, prof_id parent, const prof_id *frames,
+                      size_t count)
+{
+    size_t length = stack_depth(stacks, parent) % RUN_LENGTH, filling = 0;
+    if (length && count) {
+        prof_id run[RUN_LENGTH];
         memcpy(run, stack_run(stacks, parent, &length), sizeof run);
-        parent = stack_parent(stacks, parent);
+        filling = MIN(count, RUN_LENGTH - length);
+        memcpy(run + length, frames, filling * sizeof *frames);
+        parent = stacks_add_run(job, stacks, stack_parent(stacks, parent), run, length + filling);
     }
-    run[length] = frame;
-    return stacks_add_run(job, stacks, parent, run, length + 1);
+    return count > filling ? add_runs(job, stacks, parent, frames + filling, count - filling) : parent;
 }
 
 void stack_copy_frames(const struct stacks *stacks, prof_id stack, prof_id *frames)

@@ -63,8 +63,14 @@ prof_id stacks_add_run(struct job *job, struct stacks *stacks, prof_id parent, c
 /* `frames` is root first. */
 prof_id stacks_add(struct job *job, struct stacks *stacks, const prof_id *frames, size_t depth,
                    bool truncated);
-/* `parent`, which is any stack, with one more frame at the leaf. */
-prof_id stacks_add_leaf(struct job *job, struct stacks *stacks, prof_id parent, prof_id frame);
+/* `parent`, which is any stack, with more frames at the leaf. */
+prof_id stacks_extend(struct job *job, struct stacks *stacks, prof_id parent, const prof_id *frames,
+                      size_t count);
+
+static inline prof_id stacks_add_leaf(struct job *job, struct stacks *stacks, prof_id parent, prof_id frame)
+{
+    return stacks_extend(job, stacks, parent, &frame, 1);
+}
 
 enum { MOST_RUN_FRAMES = INT32_MAX - 2 * RUN_LENGTH };
 bool stacks_make_room(struct job *job, struct stacks *stacks);

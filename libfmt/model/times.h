@@ -81,7 +81,14 @@ static inline bool times_next(struct times_reader *reader)
     return true;
 }
 
-/* Cuts a sample to the part from `first` up to, but not including, `end`. Returns false if there is none. */
-bool sample_cut(struct timed_sample *sample, int64_t first, int64_t end);
+/* A moment at either end is inside. A sample that lasts is cut there, so windows that tile share no time. */
+struct time_window {
+    int64_t first, last;
+};
+
+#define ALL_TIME ((struct time_window){INT64_MIN, INT64_MAX})
+
+/* Cuts a sample to the part that lies in the window. Returns false if there is none. */
+bool sample_cut(struct timed_sample *sample, struct time_window window);
 
 #endif

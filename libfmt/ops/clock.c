@@ -1,70 +1,144 @@
 #include "ops/clock.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 
+#include "io/timestamp.h"
+
 #define NANOS_PER_SECOND INT64_C(1000000000)
+#define NANOS_PER_DAY (86400 * NANOS_PER_SECOND)
 #define NANOS_PER_MILLI INT64_C(1000000)
 /* As in jfrconv, a number of milliseconds from here on is Unix time. */
 #define FIRST_UNIX_MILLIS INT64_C(1500000000000)
+
+/* What it takes to place a time in a profile. */
+struct clock {
+    int64_t start, end;
+    bool from_boot, without_zone;
+};
+
+static struct clock clock_of(const prof_profile *profile)
+{
+    if (!profile)
+        return (struct clock){0};
+    return (struct clock){profile->header.start, profile->header.end,
+                          model_has_clock(profile, CLOCK_FROM_BOOT),
+                          model_has_clock(profile, CLOCK_WITHOUT_ZONE)};
+}
 
 static int64_t clamp(__int128 nanos)
 {
     return nanos > INT64_MAX ? INT64_MAX : nanos < INT64_MIN ? INT64_MIN : (int64_t)nanos;
 }
 
-/* A time of day is on the day that the recording began, or on the next if only that falls within it. */
-static bool parse_clock(const struct header *header, const char *text, int64_t *moment)
+/* Takes a point and its digits off the text, if it starts with them, and returns them as billionths. */
+static int64_t take_fraction(const char **text)
 {
-    static const char *const layouts[] = {"%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M", "%H:%M:%S", "%H:%M"};
-    time_t start = header->start / NANOS_PER_SECOND;
-    struct tm day, parts;
-    const char *rest = NULL;
-    if (!localtime_r(&start, &day))
-        return false;
-    day.tm_sec = 0;
-    day.tm_isdst = -1;
-    for (size_t i = 0; !rest && i < COUNT_OF(layouts); i++) {
-        parts = day;
-        rest = strptime(text, layouts[i], &parts);
-    }
-    if (!rest)
-        return false;
     int64_t fraction = 0, place = NANOS_PER_SECOND;
-    if (*rest == '.')
-        for (rest++; *rest >= '0' && *rest <= '9'; rest++)
-            fraction += (*rest - '0') * (place /= 10);
-    struct tm next_day = parts;
-    next_day.tm_mday++;
-    *moment = clamp((__int128)mktime(&parts) * NANOS_PER_SECOND + fraction);
-    int64_t later = clamp((__int128)mktime(&next_day) * NANOS_PER_SECOND + fraction);
-    if (!strchr(text, 'T') && *moment < header->start && later <= header->end)
-        *moment = later;
-    return !*rest;
+    if (**text == '.')
+        for (++*text; **text >= '0' && **text <= '9'; ++*text)
+            fraction += (**text - '0') * (place /= 10);
+    return fraction;
 }
 
-static bool parse_moment(struct job *job, const struct header *header, const char *text, int64_t *moment)
+/* "250", "250ms", "-1.5s", "2m"; or, as perf prints its times, seconds since boot with a fraction. */
+static bool parse_number(struct clock clock, const char *text, int64_t *moment)
 {
-    int64_t millis;
-    if (!text)
+    static const struct {
+        const char *name;
+        int64_t nanos;
+    } units[] = {{"", NANOS_PER_MILLI},
+                 {"ns", 1},
+                 {"us", 1000},
+                 {"ms", NANOS_PER_MILLI},
+                 {"s", NANOS_PER_SECOND},
+                 {"m", 60 * NANOS_PER_SECOND},
+                 {"min", 60 * NANOS_PER_SECOND},
+                 {"h", 3600 * NANOS_PER_SECOND}};
+    bool from_end = *text == '-';
+    struct span digits = {text + from_end, strspn(text + from_end, "0123456789")};
+    const char *rest = digits.text + digits.length;
+    int64_t whole, fraction = take_fraction(&rest);
+    if (!span_to_integer(digits, &whole))
+        return false;
+    __int128 billionths = (__int128)whole * NANOS_PER_SECOND + fraction;
+    struct span unit = span_trim(span_of(rest));
+    if (span_is(unit, "s after boot") || (clock.from_boot && !*rest && strchr(text, '.') && !from_end)) {
+        *moment = clamp(billionths);
+        return !from_end;
+    }
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        if (!span_is(unit, units[i].name))
+            continue;
+        __int128 nanos =
+            (__int128)whole * units[i].nanos + (__int128)fraction * units[i].nanos / NANOS_PER_SECOND;
+        bool is_unix = !unit.length && whole >= FIRST_UNIX_MILLIS;
+        /* As in jfrconv, 0 leaves that end of the window open. */
+        if (nanos)
+            *moment = clamp(from_end ? clock.end - nanos : is_unix ? nanos : clock.start + nanos);
         return true;
-    if (!span_to_integer(span_of(text), &millis))
-        return parse_clock(header, text, moment) ||
-               job_fail(
-                   job, PROF_ERR_USAGE,
-                   "'%.50s' is no time; give milliseconds, HH:MM[:SS[.fff]] or YYYY-MM-DDTHH:MM:SS[.fff]",
-                   text);
-    int64_t origin = millis < 0 ? header->end : millis < FIRST_UNIX_MILLIS ? header->start : 0;
-    if (millis)
-        *moment = clamp(origin + (__int128)millis * NANOS_PER_MILLI);
+    }
+    return false;
+}
+
+/* How far east of UTC the user's zone lies at a moment. */
+static int64_t local_zone_at(int64_t moment)
+{
+    time_t seconds = moment / NANOS_PER_SECOND;
+    struct tm parts = {0};
+    localtime_r(&seconds, &parts);
+    return parts.tm_gmtoff * NANOS_PER_SECOND;
+}
+
+static int64_t moment_of(struct timestamp stamp, __int128 date)
+{
+    __int128 on_the_clock = date + stamp.time_of_day;
+    if (stamp.has_zone)
+        return clamp(on_the_clock - stamp.zone);
+    /* The first step comes near enough to tell whether it is summer time. */
+    return clamp(on_the_clock - local_zone_at(clamp(on_the_clock - local_zone_at(clamp(on_the_clock)))));
+}
+
+/* A time of day is on the day that the profile began, or on the next if only that falls within it. */
+static bool parse_clock(struct clock clock, struct span text, int64_t *moment)
+{
+    struct timestamp stamp;
+    if (!timestamp_take(&text, &stamp) || text.length)
+        return false;
+    /* Nobody knows that profile's zone, so its times are compared as they are written. */
+    stamp.has_zone |= clock.without_zone;
+    stamp.zone = clock.without_zone ? 0 : stamp.zone;
+    __int128 start = (__int128)clock.start + (stamp.has_zone ? stamp.zone : local_zone_at(clock.start));
+    __int128 date = stamp.has_date ? stamp.date : start - start % NANOS_PER_DAY;
+    *moment = moment_of(stamp, date);
+    int64_t next_day = moment_of(stamp, date + NANOS_PER_DAY);
+    if (!stamp.has_date && *moment < clock.start && next_day <= clock.end)
+        *moment = next_day;
     return true;
 }
 
-bool clock_window(struct job *job, const struct header *header, const prof_options *options,
+static bool parse_moment(struct job *job, struct clock clock, const char *text, int64_t *moment)
+{
+    if (!text || parse_number(clock, text, moment))
+        return true;
+    if (!parse_clock(clock, span_of(text), moment))
+        return job_fail(job, PROF_ERR_USAGE,
+                        "'%.50s' is no time; give one from the start (5s, 250ms, 2m; negative from the end), "
+                        "or [YYYY-MM-DD ]HH:MM[:SS[.fff]][ZONE]",
+                        text);
+    return !clock.from_boot || job_fail(job, PROF_ERR_USAGE,
+                                        "this input's clock counts from boot, so it has no '%.50s'; give a "
+                                        "time from its start, such as 5s",
+                                        text);
+}
+
+bool clock_window(struct job *job, const prof_profile *profile, const char *from, const char *to,
                   struct time_window *window)
 {
-    *window = (struct time_window){INT64_MIN, INT64_MAX};
-    return parse_moment(job, header, options->from, &window->first) &&
-           parse_moment(job, header, options->to, &window->last);
+    *window = ALL_TIME;
+    return parse_moment(job, clock_of(profile), from, &window->first) &&
+           parse_moment(job, clock_of(profile), to, &window->last);
 }
 
 void clock_narrow(struct header *header, struct time_window window)
@@ -76,4 +150,26 @@ void clock_narrow(struct header *header, struct time_window window)
     header->duration = (int64_t)((__int128)header->duration * (end - start) / (header->end - header->start));
     header->start = start;
     header->end = end;
+}
+
+const char *clock_spell(const prof_profile *profile, int64_t time, char text[CLOCK_TEXT_SIZE])
+{
+    struct clock clock = clock_of(profile);
+    if (clock.from_boot) {
+        char seconds[DECIMAL_SIZE];
+        text_decimal(seconds, time / NANOS_PER_MILLI, 3);
+        snprintf(text, CLOCK_TEXT_SIZE, "%s s after boot", seconds);
+        return text;
+    }
+    time_t seconds = time / NANOS_PER_SECOND;
+    struct tm parts = {0};
+    (clock.without_zone ? gmtime_r : localtime_r)(&seconds, &parts);
+    size_t length = strftime(text, CLOCK_TEXT_SIZE, "%Y-%m-%d %H:%M:%S", &parts);
+    int minutes_east = (int)(parts.tm_gmtoff / 60);
+    if (minutes_east)
+        snprintf(text + length, CLOCK_TEXT_SIZE - length, "%c%02d:%02d", minutes_east < 0 ? '-' : '+',
+                 abs(minutes_east) / 60, abs(minutes_east) % 60);
+    else if (!clock.without_zone)
+        snprintf(text + length, CLOCK_TEXT_SIZE - length, " UTC");
+    return text;
 }

@@ -1,57 +1,40 @@
 #include "ops/filter.h"
 
-#include "analysis/prune.h"
-#include "analysis/weight.h"
-#include "model/check.h"
+#include <stdio.h>
+
 #include "model/idle.h"
 #include "ops/clock.h"
 #include "ops/select.h"
 #include "ops/view.h"
 
+/* The steps that can drop a row, in their order. */
+enum step { BY_TIME, BY_IDLENESS, BY_LABELS, BY_PATTERNS, STEPS };
+
 struct filter {
+    const struct filter_request *request;
     const prof_options *options;
     struct copy copy;
+    struct time_window window;
     struct selection *selection;
     struct view *view;
-    uint8_t *idle; /* by stack; NULL unless those are dropped or folded */
-    bool class_leaf, wall;
-    char emptied[200]; /* a list of the kinds that lost every sample */
+    uint8_t *idle;      /* by stack; NULL unless idle rows are dropped or labelled */
+    prof_id idle_key;   /* LABEL_IDLE in the old profile */
+    enum step furthest; /* the last step that any row came to */
+    char emptied[200];  /* a list of the kinds that lost every sample */
+
+    /* Of the kind that is being copied: */
+    bool has_class, labels_idle;
 };
 
-/* The only kind whose stacks the output shows; NULL for all. */
-static const struct kind *only_kind_shown(const prof_profile *profile, const struct plan *plan)
+static bool drops_samples(const prof_options *options)
 {
-    struct job job;
-    struct weight weight;
-    bool one = plan->format && (plan->format->flags & PROF_FORMAT_REPORT) &&
-               job_init_for(&job, profile, NULL) &&
-               weight_choose(&job, profile, &plan->options, true, &weight);
-    return one ? weight.kind : NULL;
+    return options->states || (options->where && *options->where) || options->from || options->to ||
+           options->no_idle || options->leak || options->include || options->exclude || options->focus;
 }
 
-static bool has_class_to_show(const prof_profile *profile, const struct plan *plan)
+bool filter_is_asked_for(const prof_options *options)
 {
-    const struct kind *shown = only_kind_shown(profile, plan);
-    prof_id key = model_find_string(profile, span_of(LABEL_CLASS));
-    for (size_t k = 0; plan->class_leaf && key != NO_ID && k < profile->kinds.count; k++) {
-        const struct kind *kind = profile->kinds.items[k];
-        const struct kind_rule *rule = !shown || kind == shown ? model_kind_rule(profile, kind) : NULL;
-        for (size_t i = 0; rule && rule->class_leaf && i < kind->rows.count; i++)
-            if (model_find_label(profile, kind->rows.items[i].labels, key))
-                return true;
-    }
-    return false;
-}
-
-static bool is_asked_for(const prof_options *options)
-{
-    return view_is_asked_for(options) || options->states || (options->where && *options->where) ||
-           options->from || options->to || options->no_idle || options->leak || options->min_width > 0;
-}
-
-bool filter_is_needed(const prof_profile *profile, const struct plan *plan)
-{
-    return is_asked_for(&plan->options) || has_class_to_show(profile, plan);
+    return drops_samples(options) || view_is_asked_for(options) || options->min_width > 0;
 }
 
 bool filter_check_options(struct job *job, const prof_options *options)
@@ -61,23 +44,35 @@ bool filter_check_options(struct job *job, const prof_options *options)
         if (patterns[i])
             pattern_free(pattern_new(job, patterns[i], PATTERN_WHOLE, 0));
     if (!(options->min_width >= 0 && options->min_width <= 100))
-        job_fail(job, PROF_ERR_USAGE, "--minwidth takes a percentage from 0 to 100");
+        job_fail(job, PROF_ERR_USAGE, "`min_width` takes a percentage from 0 to 100");
     struct time_window window;
-    return clock_window(job, &(struct header){0}, options, &window) && selection_check_options(job, options);
+    return clock_window(job, NULL, options->from, options->to, &window) &&
+           selection_check_options(job, options);
+}
+
+static bool is_idle(const struct filter *filter, const struct row *row)
+{
+    return filter->idle && row_is_idle(filter->copy.from, filter->idle, filter->idle_key, row);
+}
+
+static bool passes(struct filter *filter, enum step step, bool kept)
+{
+    filter->furthest = MAX(filter->furthest, step);
+    return kept;
 }
 
 static bool place_row(void *user, const struct row *row, prof_id *stack, prof_id *labels)
 {
     struct filter *filter = user;
-    bool idle = filter->idle && filter->idle[row->stack];
-    if ((idle && filter->options->no_idle) || !selection_keeps(filter->selection, row->labels) ||
-        !view_stack(filter->view, row, filter->class_leaf, stack))
+    prof_profile *to = filter->copy.to;
+    bool idle = is_idle(filter, row);
+    if (!passes(filter, BY_IDLENESS, !(idle && filter->options->no_idle)) ||
+        !passes(filter, BY_LABELS, selection_keeps(filter->selection, row->labels)) ||
+        !passes(filter, BY_PATTERNS, view_stack(filter->view, row, filter->has_class, stack)))
         return false;
-    if (idle && filter->wall) {
-        prof_id frame = model_named_frame(filter->copy.to, span_of(IDLE_NAME), PROF_FRAME_UNKNOWN);
-        *stack = model_stack(filter->copy.to, &frame, 1, false);
-    }
     *labels = copy_labels(&filter->copy, row->labels);
+    if (filter->labels_idle && !model_find_label(filter->copy.from, row->labels, filter->idle_key))
+        *labels = model_add_label(to, *labels, model_number_label(to, LABEL_IDLE, idle, PROF_LABEL_DETAIL));
     return true;
 }
 
@@ -87,7 +82,7 @@ static void report_idle_share(struct filter *filter, const struct kind *kind)
     int64_t idle = 0;
     for (size_t i = 0; i < kind->rows.count; i++) {
         int64_t value = kind->rows.items[i].values[role];
-        idle += filter->idle[kind->rows.items[i].stack] ? (value < 0 ? -value : value) : 0;
+        idle += is_idle(filter, &kind->rows.items[i]) ? (value < 0 ? -value : value) : 0;
     }
     char share[DECIMAL_SIZE];
     text_decimal(share, (int64_t)((double)idle * 1000 / (double)MAX(kind->columns[role].magnitude, 1) + 0.5),
@@ -99,38 +94,37 @@ static void report_idle_share(struct filter *filter, const struct kind *kind)
 
 void filter_fail_without_times(struct job *job, struct span kind)
 {
-    job_fail(job, PROF_ERR_UNSUPPORTED, "--from and --to need times, which these %.*s samples do not have",
+    job_fail(job, PROF_ERR_UNSUPPORTED, "`from` and `to` need times, which these %.*s samples do not have",
              SPAN_ARGS(kind));
 }
 
-static void filter_kind(struct filter *filter, const struct kind *from, struct time_window window)
+static void filter_kind(struct filter *filter, const struct kind *from)
 {
     const prof_options *options = filter->options;
     prof_profile *to = filter->copy.to;
     struct span name = model_text(filter->copy.from, from->name);
     bool by_time = options->from || options->to;
-    if (options->kinds && !list_has(options->kinds, name)) {
+    if (!intake_lists_kind(&to->intake, name)) {
         model_note_skipped(to, name);
         return;
     }
     if (by_time && from->rows.count && !from->times.count)
         filter_fail_without_times(&to->job, name);
     const struct kind_rule *rule = model_kind_rule(filter->copy.from, from);
-    filter->class_leaf = rule && rule->class_leaf;
-    filter->wall = span_is(name, "wall");
+    filter->has_class = rule && rule->class_leaf;
+    filter->labels_idle = filter->request->labels_idle && kind_sets_idle_aside(name);
     struct kind *kind = copy_kind(&filter->copy, from);
     struct sample_edits edits = {
-        .place = place_row, .user = filter, .by_time = by_time, .first = window.first, .last = window.last};
-    if (!kind || !copy_samples(&filter->copy, from, kind, edits))
+        .place = place_row, .user = filter, .window = by_time ? &filter->window : NULL};
+    if (!kind || !copy_samples(&filter->copy, from, kind, edits) || !from->rows.count)
         return;
-    if (options->no_idle && from->rows.count)
+    if (options->no_idle)
         report_idle_share(filter, from);
-    if (from->rows.count && !kind->rows.count)
-        list_append(filter->emptied, sizeof filter->emptied, name);
-    /* A pprof keeps its columns even when they are empty. Showing classes must not change the default weight.
-     */
-    if (is_asked_for(options) && !kind->rows.count && !kind->columns[PROF_COUNT].position &&
-        !kind->columns[PROF_TOTAL].position)
+    if (kind->rows.count)
+        return;
+    list_append(filter->emptied, sizeof filter->emptied, name);
+    /* A pprof keeps its columns even when they are empty. */
+    if (!kind->columns[PROF_COUNT].position && !kind->columns[PROF_TOTAL].position)
         model_remove_kind(to, kind);
 }
 
@@ -143,105 +137,104 @@ static void warn_of_absent_positions(struct job *job, const prof_profile *profil
         lacks_indexes &= !profile->frames.items[i].bytecode_index;
     }
     if (lacks_lines)
-        job_warn(job, "--lines has no effect: no frame has a line number");
+        job_warn(job, "`lines` has no effect: no frame has a line number");
     if (lacks_indexes)
-        job_warn(job, "--bci has no effect: no frame has a bytecode index");
+        job_warn(job, "`bci` has no effect: no frame has a bytecode index");
 }
 
-static void run_filter(struct filter *filter, const struct plan *plan)
+/* Names the step that dropped the last sample, and the times that a window could have selected. */
+static void fail_empty(const struct filter *filter)
+{
+    const prof_options *options = filter->options;
+    const prof_profile *from = filter->copy.from;
+    const char *causes[STEPS] = {
+        [BY_TIME] = options->from && options->to ? "`from` and `to`"
+                    : options->from              ? "`from`"
+                                                 : "`to`",
+        [BY_IDLENESS] = "`no_idle`",
+        [BY_LABELS] = options->states ? "`states` and `where`" : "`where`",
+        [BY_PATTERNS] = !options->exclude                    ? "`include` and `focus`"
+                        : options->include || options->focus ? "`exclude` and the other patterns"
+                                                             : "`exclude`",
+    };
+    char start[CLOCK_TEXT_SIZE], end[CLOCK_TEXT_SIZE], seconds[DECIMAL_SIZE],
+        span[3 * CLOCK_TEXT_SIZE + 40] = "";
+    text_decimal(seconds, (int64_t)(((uint64_t)from->header.end - (uint64_t)from->header.start) / 1000000),
+                 3);
+    if (from->header.start && from->header.end >= from->header.start)
+        snprintf(span, sizeof span, "; the input runs for %s s, from %s to %s", seconds,
+                 clock_spell(from, from->header.start, start), clock_spell(from, from->header.end, end));
+    job_fail(&filter->copy.to->job, PROF_ERR_EMPTY, "no samples are left after %s%s",
+             causes[filter->furthest], span);
+}
+
+static void report_outcome(const struct filter *filter)
+{
+    prof_profile *to = filter->copy.to;
+    if (filter->furthest >= BY_LABELS)
+        selection_report(filter->selection);
+    view_report(filter->view);
+    warn_of_absent_positions(&to->job, filter->copy.from, filter->options);
+    if (*filter->emptied && !model_has_samples(to))
+        fail_empty(filter);
+    if (*filter->emptied && job_ok(&to->job))
+        model_report_loss(to, "the filters leave no samples of %s", filter->emptied);
+}
+
+static bool needs_idle_rules(const struct filter *filter)
+{
+    const prof_profile *from = filter->copy.from;
+    bool needed = filter->options->no_idle;
+    for (size_t i = 0; filter->request->labels_idle && i < from->kinds.count; i++)
+        needed |= kind_sets_idle_aside(model_text(from, from->kinds.items[i]->name));
+    return needed;
+}
+
+static void run_filter(struct filter *filter)
 {
     const prof_options *options = filter->options;
     const prof_profile *from = filter->copy.from;
     prof_profile *to = filter->copy.to;
     struct job *job = &to->job;
-    struct time_window window;
     copy_header(&filter->copy);
-    if (clock_window(job, &from->header, options, &window))
-        clock_narrow(&to->header, window);
-    copy_tracks(&filter->copy, 0, window.first, saturating_add(window.last, 1));
+    to->header.has_class_leaves |= filter->request->class_leaf;
+    to->header.reversed ^= options->reverse;
+    /* What the process used in all says nothing about a part of its samples. */
+    if (drops_samples(options))
+        model_forget_facts(to, FACT_PROCESS_CPU);
+    if (clock_window(job, from, options->from, options->to, &filter->window))
+        clock_narrow(&to->header, filter->window);
+    copy_tracks(&filter->copy, 0, filter->window);
     filter->selection = selection_new(job, from, options);
-    filter->view = view_new(&filter->copy, options, plan->class_leaf);
-    bool folds_idle = plan->folds_idle && model_find_kind(from, span_of("wall"));
-    filter->idle = options->no_idle || folds_idle ? idle_stacks(job, from) : NULL;
+    filter->view = view_new(&filter->copy, options, filter->request->class_leaf);
+    filter->idle = needs_idle_rules(filter) ? idle_stacks(job, from) : NULL;
+    filter->idle_key = model_find_string(from, span_of(LABEL_IDLE));
     /* Where every stack stays, copying them all at once is quicker. */
-    if (!is_asked_for(options) && (!options->kinds || from->kinds.count == 1) && job_ok(job))
+    if (!filter_is_asked_for(options) && (!to->intake.kinds || from->kinds.count == 1) && job_ok(job))
         copy_all_stacks(&filter->copy);
     for (size_t i = 0; i < from->kinds.count && job_ok(job); i++)
-        filter_kind(filter, from->kinds.items[i], window);
-    if (job_ok(job)) {
-        selection_report(filter->selection);
-        view_report(filter->view);
-        warn_of_absent_positions(job, from, options);
-    }
-    if (!model_has_samples(to))
-        job_fail(job, PROF_ERR_EMPTY, "no samples are left after filtering");
-    if (job_ok(job) && *filter->emptied)
-        model_report_loss(to, "the filters leave no samples of %s", filter->emptied);
+        filter_kind(filter, from->kinds.items[i]);
+    if (job_ok(job))
+        report_outcome(filter);
     selection_free(filter->selection);
     view_free(filter->view);
     mem_free(filter->idle);
 }
 
-prof_profile *filter_profile(struct job *job, const prof_profile *profile, const struct plan *plan,
-                             bool stable_names)
+prof_profile *filter_profile(struct job *job, const prof_profile *profile,
+                             const struct filter_request *request)
 {
-    struct intake intake = plan->result;
-    intake.stable_names = stable_names;
-    prof_profile *result = model_new(job, intake);
+    prof_profile *result = model_new(job, request->intake);
     if (!result)
         return NULL;
-    struct filter filter = {.options = &plan->options};
+    struct filter filter = {.request = request, .options = request->options};
     if (copy_begin(&filter.copy, profile, result))
-        run_filter(&filter, plan);
+        run_filter(&filter);
     copy_end(&filter.copy);
-    if (plan->options.min_width > 0 && job_ok(&result->job))
-        prune_narrow_frames(result, plan);
     job_join(job, &result->job);
     model_seal(result);
     if (job_ok(job))
         return result;
     prof_profile_free(result);
     return NULL;
-}
-
-static void warn_of_absent_labels(struct job *job, const prof_profile *profile, const struct plan *plan)
-{
-    const prof_format *format = plan->format;
-    const char *keys = plan->options.labels;
-    for (struct span key; list_next(&keys, &key);) {
-        if (span_is(key, "all") || span_is(key, "none"))
-            continue;
-        if (!(format->holds & PROF_HOLDS_LABELS) && !list_has(format->labels, key))
-            job_warn(job, "%s does not hold the label '%.*s'; --root %.*s shows it as a frame", format->name,
-                     SPAN_ARGS(key), SPAN_ARGS(key));
-        else if ((format->holds & PROF_HOLDS_LABELS) && !profile_has_label(profile, key))
-            job_warn(job, "no sample has the label '%.*s'", SPAN_ARGS(key));
-    }
-}
-
-prof_profile *filter_for_output(struct job *job, const prof_profile *profile, const struct plan *plan)
-{
-    warn_of_absent_labels(job, profile, plan);
-    if (!has_class_to_show(profile, plan))
-        return NULL;
-    struct plan leaf_only = {.format = plan->format, .result = plan->result, .class_leaf = true};
-    return filter_profile(job, profile, &leaf_only, false);
-}
-
-prof_status prof_filter(const prof_profile *profile, const prof_options *options, prof_profile **filtered,
-                        prof_error *error)
-{
-    struct job job;
-    struct plan plan = {0};
-    *filtered = NULL;
-    if (job_init_for(&job, profile, NULL) && plan_make(&job, options, &plan) &&
-        filter_check_options(&job, &plan.options) && weight_check_kinds(&job, profile, plan.options.kinds)) {
-        plan_set_merging(&plan, profile->header.inputs > 1);
-        if (plan.options.leak)
-            job_fail(&job, PROF_ERR_USAGE, "leaks can be found only while a recording is read");
-        else
-            *filtered = filter_profile(&job, profile, &plan, plan_wants_stable_names(&plan, NULL));
-    }
-    plan_free(&plan);
-    return job_finish(&job, error);
 }

@@ -1,21 +1,23 @@
-/* Filters and views: one pass that copies a profile, leaving out and reshaping as the options say. */
+/* The one pass that copies a profile, leaving out samples and reshaping stacks as the options say. */
 #ifndef OPS_FILTER_H
 #define OPS_FILTER_H
 
-#include "convert/plan.h"
+#include "model/model.h"
+
+struct filter_request {
+    const prof_options *options;
+    struct intake intake; /* of the copy; it also says which kinds stay */
+    bool class_leaf;      /* the class label becomes a leaf frame */
+    bool labels_idle;     /* rows get LABEL_IDLE, since the view would hide which of them are idle */
+};
 
 /* Finds bad patterns and times before any input is read. */
 bool filter_check_options(struct job *job, const prof_options *options);
-/* Whether filter_profile would change a profile that was read by this plan. */
-bool filter_is_needed(const prof_profile *profile, const struct plan *plan);
+/* Whether any option drops samples or changes stacks. */
+bool filter_is_asked_for(const prof_options *options);
 void filter_fail_without_times(struct job *job, struct span kind);
 /* NULL on failure. */
-prof_profile *filter_profile(struct job *job, const prof_profile *profile, const struct plan *plan,
-                             bool stable_names);
-/*
- * A copy with the class as a leaf frame, if the output calls for that and it is not there yet; else NULL.
- * Warns of labels that were asked for and will not be in the output.
- */
-prof_profile *filter_for_output(struct job *job, const prof_profile *profile, const struct plan *plan);
+prof_profile *filter_profile(struct job *job, const prof_profile *profile,
+                             const struct filter_request *request);
 
 #endif

@@ -23,7 +23,7 @@ static bool parse_share(struct job *job, const char *text, double *share)
     }
     *share /= *at == '%' ? 100 : 1;
     return (at > text && !at[*at == '%'] && *share <= 1) ||
-           job_fail(job, PROF_ERR_USAGE, "--tail takes a share from 0 to 1, or a percentage, not '%.50s'",
+           job_fail(job, PROF_ERR_USAGE, "`tail` takes a share from 0 to 1, or a percentage, not '%.50s'",
                     text);
 }
 
@@ -37,7 +37,7 @@ static void gather(prof_profile *profile, const struct kind *kind, bool frees, e
         if (!address || !sample.time)
             job_fail(
                 &profile->job, PROF_ERR_UNSUPPORTED,
-                "--leak needs each block's address and time, which only async-profiler's own recording has");
+                "`leak` needs each block's address and time, which only async-profiler's own recording has");
         else
             vec_push(&profile->job, events,
                      (struct event){address->number, sample.time, frees ? NO_ID : index,
@@ -94,7 +94,7 @@ bool leak_keep_unfreed(prof_profile *profile, const char *tail)
         }
         if (!allocations->rows.count)
             job_fail(job, PROF_ERR_EMPTY,
-                     "no leaks: every block was freed, or allocated within --tail of the end");
+                     "no leaks: every block was freed, or allocated within `tail` of the end");
         mem_free(keep);
     }
     if (frees)

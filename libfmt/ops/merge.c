@@ -35,6 +35,8 @@ static void merge_header(struct copy *copy)
     to->duration = saturating_add(to->duration, from->duration);
     to->other_events += from->other_events;
     to->inputs += from->inputs;
+    to->has_class_leaves |= from->has_class_leaves;
+    to->has_stable_names &= from->has_stable_names;
     merge_period(copy);
     to->default_column = to->default_column ? to->default_column : copy_string(copy, from->default_column);
     to->doc_url = to->doc_url ? to->doc_url : copy_string(copy, from->doc_url);
@@ -217,7 +219,7 @@ bool merge_profile(prof_profile *profile, const prof_profile *other, const char 
     if (copy_begin(&copy, other, profile)) {
         copy.source = source ? model_cstring(profile, source) : 0;
         (first ? copy_header : merge_header)(&copy);
-        copy_tracks(&copy, source_of_tracks(&copy, first), INT64_MIN, INT64_MAX);
+        copy_tracks(&copy, source_of_tracks(&copy, first), ALL_TIME);
         if (!other->header.skipped)
             copy_all_stacks(&copy);
     }

@@ -6,4 +6,5 @@ sources += files(
   'merge.c',
   'select.c',
   'view.c',
+  'view_frames.c',
 )

@@ -75,7 +75,7 @@ static struct pattern *pattern_of(struct job *job, const char *condition, unsign
     const char *equals = strchr(condition, '=');
     if (equals && equals > condition)
         return pattern_new(job, equals + 1, flags, 0);
-    job_fail(job, PROF_ERR_USAGE, "--where takes LABEL=PATTERN, not '%.100s'", condition);
+    job_fail(job, PROF_ERR_USAGE, "`where` takes LABEL=PATTERN, not '%.100s'", condition);
     return NULL;
 }
 
@@ -96,7 +96,7 @@ static void check_states(struct selection *selection)
     }
     if (!*selection->states_seen)
         job_fail(selection->job, PROF_ERR_EMPTY,
-                 "--state cannot be used: these samples have no thread states");
+                 "`states` cannot be used: these samples have no thread states");
     const char *items = selection->states;
     for (struct span item; list_next(&items, &item);)
         if (!fits_any(KNOWN_STATES, item) && !fits_any(selection->states_seen, item))
@@ -172,7 +172,7 @@ void selection_report(const struct selection *selection)
     const prof_profile *profile = selection->profile;
     char others[300] = "";
     if (profile->header.skipped)
-        snprintf(others, sizeof others, "; other kinds were not searched: try --kind with one of %.200s",
+        snprintf(others, sizeof others, "; other kinds were not searched: try `kinds` with one of %.200s",
                  model_text(profile, profile->header.skipped).text);
     if (selection->states && !selection->state_held)
         job_fail(selection->job, PROF_ERR_EMPTY, "no sample is in the state '%.100s'; the input has %s%s",
@@ -180,7 +180,7 @@ void selection_report(const struct selection *selection)
     for (size_t i = 0; i < selection->conditions.count; i++) {
         const struct condition *condition = &selection->conditions.items[i];
         if (!condition->held)
-            job_fail(selection->job, PROF_ERR_EMPTY, "--where '%.200s' matches no sample: %s%s",
+            job_fail(selection->job, PROF_ERR_EMPTY, "`where` '%.200s' matches no sample: %s%s",
                      condition->text,
                      condition->key == NO_ID ? "none has that label" : "a pattern must match the whole value",
                      others);

@@ -1,4 +1,4 @@
-/* Which samples --state and --where keep. Each label set is judged once. */
+/* Which samples the options `states` and `where` keep. Each label set is judged once. */
 #ifndef OPS_SELECT_H
 #define OPS_SELECT_H
 

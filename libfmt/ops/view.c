@@ -1,51 +1,41 @@
+/*
+ * A stack is its parent plus a short run of frames (model/stacks.h). What a view makes of a parent is worked
+ * out once and remembered, so the cost follows the number of runs, however deep the stacks are.
+ */
 #include "ops/view.h"
 
-#include <inttypes.h>
-
 #include "ops/select.h"
+#include "ops/view_frames.h"
 
-enum pattern_role { INCLUDE, EXCLUDE, FOCUS, HIDE, PATTERN_ROLES };
-/* A frame's marks: a bit for each pattern that matches it, and these. */
-enum { JVM_HIDDEN = 1 << PATTERN_ROLES, KNOWN = JVM_HIDDEN << 1 };
-enum { STACK_DROPPED = 1 };
-
-struct marked_frame {
-    prof_id frame; /* in the new profile */
-    uint32_t marks;
+/* How far the view has come in an old stack, going from its root. */
+struct progress {
+    uint32_t matches; /* of all frames so far; 0 until known */
+    uint32_t kept;    /* frames that are neither hidden nor above the focus, the skipped ones included */
+    prof_id last_run; /* the nearest stack, itself or an ancestor, whose run has such a frame */
 };
 
-/* The frames that a label set adds. */
-struct label_frames {
-    uint32_t first_root; /* in view->roots, plus 1; 0 until known */
-    struct marked_frame class_leaf;
+/* What an old stack became, below certain roots and above a certain leaf. */
+struct result {
+    prof_id old, roots, leaf;
+    prof_id stack; /* plus 1; 0 until known */
 };
 
 struct view {
-    struct copy *copy;
+    struct view_frames frames;
     struct job *job;
     const prof_options *options;
-    bool class_leaf, renames, reshapes, java_is_marked;
-    size_t root_count;
-    struct pattern *patterns[PATTERN_ROLES];
-    struct matcher matcher;
-    uint32_t marks_seen;
-
-    byte_vec name_marks;         /* by string of the new profile */
-    uint8_t *hidden;             /* by old function; NULL unless those are dropped */
-    struct marked_frame *frames; /* by old frame */
-    uint32_t *stacks; /* by old stack, where labels add nothing: STACK_DROPPED, or the new id plus 2 */
-    struct label_frames *sets; /* by old label set */
-    VEC(struct marked_frame) roots, body;
-    id_vec old_frames, new_frames;
-    byte_vec name;
+    const struct stacks *old;
+    struct stacks *new;
+    bool is_asked_for, class_leaf;
+    size_t skipped_roots, skip; /* how the option `skip` divides between added roots and the stack's own */
+    uint32_t matches_seen;
+    struct progress *progress; /* by old stack */
+    prof_id *plain_results;    /* by old stack, for those that labels add nothing to */
+    TABLE(struct result) results;
+    id_vec path, new_frames;
 };
 
-static bool asks_to_rename(const prof_options *options)
-{
-    return options->lines || options->bci || options->simple || options->dot;
-}
-
-static bool asks_to_reshape(const prof_options *options)
+static bool moves_frames(const prof_options *options)
 {
     return options->no_hidden || options->mark_truncated || options->thread_roots || options->reverse ||
            options->roots || options->focus || options->hide || options->skip || options->depth;
@@ -53,7 +43,7 @@ static bool asks_to_reshape(const prof_options *options)
 
 bool view_is_asked_for(const prof_options *options)
 {
-    return asks_to_rename(options) || asks_to_reshape(options) || options->include || options->exclude;
+    return view_renames(options) || moves_frames(options) || options->include || options->exclude;
 }
 
 bool view_defeats_idle_rules(const prof_options *options)
@@ -62,32 +52,9 @@ bool view_defeats_idle_rules(const prof_options *options)
            options->hide || options->skip || options->depth || options->min_width > 0;
 }
 
-/* What the JVM hides, for inputs that do not mark it: async-profiler's recordings, pprof and text. */
-static const char usually_hidden[] =
-    "(?:.*\\$\\$Lambda[^(]*|java.lang.invoke.(?:LambdaForm\\$[A-Z]*MH.*|\\w+\\$Holder|VarHandleGuards))\\.[a-"
-    "zA-Z]\\w*|"
-    "java.lang.(?:Thread.runWith|VirtualThread\\$VThreadContinuation\\$1.run)|"
-    "java.security.AccessController.executePrivileged|"
-    "jdk.internal.(?:reflect.Direct\\w+HandleAccessor.invokeImpl|vm.Continuation.enter0?)";
-
-/* Returns, for each function, whether it is hidden. The caller frees it. */
-static uint8_t *find_hidden(struct job *job, const prof_profile *profile)
+void view_drop_needless_options(struct job *job, const prof_profile *profile, prof_options *options)
 {
-    uint8_t *hidden = mem_new(job, profile->functions.count, 1);
-    struct pattern *pattern = pattern_new(job, usually_hidden, PATTERN_WHOLE | PATTERN_HOT, 0);
-    struct matcher matcher = {0};
-    for (size_t i = 0; i < profile->functions.count && job_ok(job); i++)
-        hidden[i] =
-            (profile->functions.items[i].flags & PROF_FUNCTION_HIDDEN) ||
-            pattern_matches(job, &matcher, pattern, model_text(profile, profile->functions.items[i].name));
-    matcher_free(&matcher);
-    pattern_free(pattern);
-    return hidden;
-}
-
-void view_drop_moot(struct job *job, const prof_profile *profile, prof_options *options)
-{
-    uint8_t *hidden = options->no_hidden ? find_hidden(job, profile) : NULL;
+    uint8_t *hidden = options->no_hidden ? find_hidden_functions(job, profile) : NULL;
     options->no_hidden = hidden && memchr(hidden, true, profile->functions.count);
     mem_free(hidden);
     bool truncated = false;
@@ -97,245 +64,153 @@ void view_drop_moot(struct job *job, const prof_profile *profile, prof_options *
     options->mark_truncated = truncated;
 }
 
-static struct marked_frame mark(struct view *view, prof_id frame)
+/* Takes one more frame. If the view shows it, appends it to `shown` and returns 1. */
+static size_t advance(const struct view *view, struct progress *progress, struct shown_frame frame,
+                      prof_id *shown)
 {
-    prof_profile *to = view->copy->to;
-    char buffer[FRAME_NAME_SIZE];
-    prof_id name = to->functions.items[to->frames.items[frame].function].name;
-    if (!vec_extend(view->job, &view->name_marks, name + 1))
-        return (struct marked_frame){frame, KNOWN};
-    /* Frames without a name are matched by what is shown for them, one by one. */
-    if (!name || !view->name_marks.items[name]) {
-        struct span text = model_frame_name(to, &to->frames.items[frame], buffer);
-        view->name_marks.items[name] = KNOWN;
-        for (int role = 0; role < PATTERN_ROLES; role++)
-            if (view->patterns[role] &&
-                pattern_matches(view->job, &view->matcher, view->patterns[role], text))
-                view->name_marks.items[name] |= 1 << role;
-    }
-    return (struct marked_frame){frame, view->name_marks.items[name]};
-}
-
-static struct marked_frame named_frame(struct view *view, struct span name, prof_frame_type type)
-{
-    return mark(view, model_named_frame(view->copy->to, name, type));
-}
-
-/* The length of the class in a Java method's name, or 0. Text formats do not say which names are Java's. */
-static size_t class_length(const struct view *view, struct span name, uint32_t flags)
-{
-    const char *dot = memrchr(name.text, '.', name.length);
-    /* Beside marked methods, a name with dots alone is more likely C, as in "memcpy.part.0". */
-    bool is_java = (flags & PROF_FUNCTION_JAVA) ||
-                   (dot && name.text[0] != '/' && !strpbrk(name.text, " :`(*") && !span_ends(name, ".so") &&
-                    !span_has(name, ".so.") && (!view->java_is_marked || span_has(name, "/")));
-    return is_java && dot ? (size_t)(dot - name.text) : 0;
-}
-
-static bool is_package_separator(struct span class_name, size_t at)
-{
-    /* A separator before a digit starts a hidden class's tail. */
-    return (class_name.text[at] == '/' || class_name.text[at] == '.') && at + 1 < class_name.length &&
-           (class_name.text[at + 1] < '0' || class_name.text[at + 1] > '9');
-}
-
-/* Appends a name whose first `length` bytes are a class, as --simple and --dot want it. */
-static void add_java_name(struct view *view, struct span name, size_t length)
-{
-    struct span class_name = {name.text, length};
-    size_t start = 0;
-    for (size_t at = 0; view->options->simple && at < length; at++)
-        start = is_package_separator(class_name, at) ? at + 1 : start;
-    view->name.count = 0;
-    if (!bytes_add(view->job, &view->name, span_from(name, start)))
-        return;
-    for (size_t at = start; view->options->dot && at < length; at++)
-        if (name.text[at] == '/')
-            view->name.items[at - start] = '.';
-}
-
-static prof_id renamed_function(struct view *view, const prof_frame *old)
-{
-    prof_profile *to = view->copy->to;
-    prof_id copied = copy_function(view->copy, old->function);
-    prof_function function = to->functions.items[copied];
-    if (!function.name)
-        return copied;
-    struct span name = model_text(to, function.name);
-    add_java_name(view, name,
-                  class_length(view, name, view->copy->from->functions.items[old->function].flags));
-    if (view->options->lines && old->line > 0)
-        bytes_printf(view->job, &view->name, ":%" PRId64, old->line);
-    else if (view->options->bci && old->bytecode_index)
-        bytes_printf(view->job, &view->name, "@%" PRId32, old->bytecode_index);
-    function.name = model_string(to, span_of_bytes(&view->name));
-    return model_function(to, function);
-}
-
-static struct marked_frame view_frame(struct view *view, prof_id id)
-{
-    struct copy *copy = view->copy;
-    prof_frame frame = copy->from->frames.items[id];
-    bool hidden = view->hidden && view->hidden[frame.function];
-    frame.function = view->renames ? renamed_function(view, &frame) : copy_function(copy, frame.function);
-    frame.mapping = copy_mapping(copy, frame.mapping);
-    /* Its caller may no longer be the frame that it was inlined into. */
-    if (view->reshapes)
-        frame.flags &= (uint16_t)~PROF_FRAME_IN_CALLER;
-    struct marked_frame marked = mark(view, model_frame(copy->to, frame));
-    marked.marks |= hidden ? JVM_HIDDEN : 0;
-    return view->frames[id] = marked;
-}
-
-/* The value of a label, as the new profile would name it. Empty if the set lacks it. */
-static struct span label_value(struct view *view, prof_id set, struct span key, char buffer[DECIMAL_SIZE])
-{
-    const prof_profile *from = view->copy->from;
-    prof_profile *to = view->copy->to;
-    const prof_label *label = model_find_label(from, set, model_find_string(from, key));
-    if (!label || !label->text)
-        return label ? model_label_value(from, label, buffer) : span_of("");
-    prof_id text = copy_string(view->copy, label->text);
-    if (to->intake.stable_names && (span_is(key, LABEL_CLASS) || span_is(key, LABEL_THREAD)))
-        text = model_stable_name(to, text, span_is(key, LABEL_CLASS) ? NAME_CLASS : NAME_THREAD);
-    return model_text(to, text);
-}
-
-static struct marked_frame thread_root(struct view *view, prof_id set)
-{
-    char buffers[2][DECIMAL_SIZE];
-    struct span name = label_value(view, set, span_of(LABEL_THREAD), buffers[0]);
-    struct span id = label_value(view, set, span_of(LABEL_THREAD_ID), buffers[1]);
-    view->name.count = 0;
-    bytes_printf(view->job, &view->name, "[%s%s%s%s]", name.length || id.length ? name.text : "no_thread",
-                 name.length && id.length ? " " : "", id.length ? "tid=" : "", id.text);
-    return named_frame(view, span_of_bytes(&view->name), PROF_FRAME_UNKNOWN);
-}
-
-static struct marked_frame label_root(struct view *view, prof_id set, struct span key)
-{
-    char buffer[DECIMAL_SIZE];
-    struct span value = label_value(view, set, key, buffer);
-    view->name.count = 0;
-    if (!value.length && bytes_printf(view->job, &view->name, "[no_%.*s]", SPAN_ARGS(key)))
-        value = span_of_bytes(&view->name);
-    return named_frame(view, value, PROF_FRAME_UNKNOWN);
-}
-
-static const struct label_frames *frames_of_labels(struct view *view, prof_id set)
-{
-    struct label_frames *found = &view->sets[set];
-    if (found->first_root)
-        return found;
-    found->first_root = (uint32_t)view->roots.count + 1;
-    const char *keys = view->options->roots;
-    for (struct span key; list_next(&keys, &key);)
-        vec_push(view->job, &view->roots, label_root(view, set, key));
-    if (view->options->thread_roots)
-        vec_push(view->job, &view->roots, thread_root(view, set));
-    char buffer[DECIMAL_SIZE];
-    struct span class_name = label_value(view, set, span_of(LABEL_CLASS), buffer);
-    if (class_name.length && !view->options->no_class) {
-        add_java_name(view, class_name, view->options->simple ? class_name.length : 0);
-        found->class_leaf = named_frame(view, span_of_bytes(&view->name), PROF_FRAME_INLINED);
-    }
-    return found;
-}
-
-/* Fills view->body with the stack's frames, between its truncation mark and its class. Returns their marks.
- */
-static uint32_t gather_body(struct view *view, prof_id stack, struct marked_frame leaf)
-{
-    const struct stacks *stacks = &view->copy->from->stacks;
-    view->body.count = 0;
-    if (!stack_get_frames(view->job, stacks, stack, &view->old_frames) ||
-        !vec_reserve(view->job, &view->body, view->old_frames.count + 2))
+    progress->matches |= frame.matches;
+    if ((view->options->focus && !(progress->matches & 1 << FOCUS)) ||
+        (frame.matches & (1 << HIDE | JVM_HIDDEN)))
         return 0;
-    struct marked_frame *body = view->body.items;
-    size_t count = 0;
-    if (view->options->mark_truncated && stack_is_truncated(stacks, stack))
-        body[count++] = named_frame(view, span_of(TRUNCATED_NAME), PROF_FRAME_UNKNOWN);
-    else if (!view->old_frames.count && (leaf.frame || view->root_count))
-        body[count++] = named_frame(view, span_of(NO_STACK_NAME), PROF_FRAME_UNKNOWN);
-    for (size_t i = 0; i < view->old_frames.count; i++) {
-        prof_id old = view->old_frames.items[i];
-        body[count++] = view->frames[old].marks ? view->frames[old] : view_frame(view, old);
+    *shown = frame.frame;
+    return progress->kept++ >= view->skip;
+}
+
+/* Gives the frames that are shown of an old stack's own run. Its parent's progress must be known. */
+static size_t show_run(struct view *view, prof_id stack, prof_id shown[RUN_LENGTH])
+{
+    struct progress progress = {TESTED};
+    size_t length, count = 0;
+    if (stack >= STACK_ROOTS)
+        progress = view->progress[stack_parent(view->old, stack)];
+    uint32_t kept_before = progress.kept;
+    if (stack == STACK_EMPTY_TRUNCATED && view->options->mark_truncated)
+        count = advance(view, &progress,
+                        view_named_frame(&view->frames, span_of(TRUNCATED_NAME), PROF_FRAME_UNKNOWN), shown);
+    const prof_id *run = stack_run(view->old, stack, &length);
+    for (size_t i = 0; i < length; i++)
+        count += advance(view, &progress, view_frame(&view->frames, run[i]), shown + count);
+    progress.last_run = progress.kept > kept_before ? stack : progress.last_run;
+    view->progress[stack] = progress;
+    return count;
+}
+
+static struct progress progress_of(struct view *view, prof_id stack)
+{
+    prof_id shown[RUN_LENGTH];
+    view->path.count = 0;
+    for (prof_id at = stack;
+         !view->progress[at].matches && vec_push(view->job, &view->path, at) && at >= STACK_ROOTS;)
+        at = stack_parent(view->old, at);
+    while (view->path.count)
+        show_run(view, view->path.items[--view->path.count], shown);
+    return view->progress[stack];
+}
+
+/* Where the result is remembered. The place holds until the next call. */
+static prof_id *result_of(struct view *view, struct result key)
+{
+    if (!view->frames.root_count && !key.leaf)
+        return &view->plain_results[key.old];
+    uint32_t index = table_intern(view->job, &view->results, &key, offsetof(struct result, stack));
+    /* After a failure, any place will do. */
+    return index == NO_ID ? &view->plain_results[key.old] : &view->results.items[index].stack;
+}
+
+/* The new stack, for a view that keeps the root end of stacks in place. */
+static prof_id extend_parents(struct view *view, prof_id old, prof_id roots)
+{
+    prof_id stack = roots, shown[RUN_LENGTH];
+    view->path.count = 0;
+    for (prof_id at = old;; at = stack_parent(view->old, at)) {
+        prof_id known = *result_of(view, (struct result){at, roots});
+        stack = known ? known - 1 : stack;
+        if (known || !vec_push(view->job, &view->path, at) || at < STACK_ROOTS)
+            break;
     }
-    if (leaf.frame)
-        body[count++] = leaf;
-    view->body.count = count;
-    uint32_t marks = 0;
-    for (size_t i = 0; i < count; i++)
-        marks |= body[i].marks;
-    return marks;
+    while (view->path.count) {
+        prof_id at = view->path.items[--view->path.count];
+        stack = stacks_extend(view->job, view->new, stack, shown, show_run(view, at, shown));
+        *result_of(view, (struct result){at, roots}) = stack + 1;
+    }
+    return stack;
+}
+
+/* Fills new_frames with `count` frames, leaf first: those of `tail`, then the old stack's. */
+static void list_from_leaf(struct view *view, prof_id old, const prof_id *tail, size_t tail_count,
+                           size_t count)
+{
+    id_vec *frames = &view->new_frames;
+    prof_id shown[RUN_LENGTH];
+    frames->count = 0;
+    if (!vec_reserve(view->job, frames, count))
+        return;
+    while (tail_count && frames->count < count)
+        frames->items[frames->count++] = tail[--tail_count];
+    for (; frames->count < count; old = stack_parent(view->old, old)) {
+        old = view->progress[old].last_run;
+        for (size_t left = show_run(view, old, shown); left && frames->count < count;)
+            frames->items[frames->count++] = shown[--left];
+    }
 }
 
 /* Roots from labels stay outermost, whatever is cut or turned below them. */
-static prof_id reshape(struct view *view, const struct marked_frame *roots, bool truncated)
+static prof_id build_stack(struct view *view, prof_id old, const prof_id *root_frames,
+                           struct shown_frame placeholder, struct shown_frame leaf)
 {
     const prof_options *options = view->options;
-    const struct marked_frame *body = view->body.items;
-    view->new_frames.count = 0;
-    if (!vec_reserve(view->job, &view->new_frames, view->root_count + view->body.count))
-        return STACK_EMPTY;
-    size_t start = 0, skipped_roots = MIN(options->skip, view->root_count),
-           root_count = view->root_count - skipped_roots;
-    while (options->focus && !(body[start].marks & 1 << FOCUS))
-        start++;
-    prof_id *frames = view->new_frames.items, *kept = frames + root_count;
-    size_t count = 0;
-    for (size_t i = start; i < view->body.count; i++)
-        if (!(body[i].marks & (1 << HIDE | JVM_HIDDEN)))
-            kept[count++] = body[i].frame;
-    size_t cut = MIN(options->skip - skipped_roots, count);
-    if (options->depth && count - cut > options->depth)
-        cut = count - options->depth;
-    frames += cut;
-    kept += cut;
-    count -= cut;
-    for (size_t i = 0; i < root_count; i++)
-        frames[i] = roots[skipped_roots + i].frame;
-    if (options->reverse)
-        reverse_ids(kept, count);
-    /* Below a root of ours, or once its root end is gone, a stack no longer starts with a false root. */
-    truncated &= !options->mark_truncated && !options->reverse && !options->focus && !cut;
-    return model_stack(view->copy->to, frames, root_count + count, truncated);
-}
+    struct progress progress = view->progress[old];
+    prof_id tail[2];
+    size_t tail_count = placeholder.frame ? advance(view, &progress, placeholder, tail) : 0;
+    tail_count += leaf.frame ? advance(view, &progress, leaf, tail + tail_count) : 0;
+    size_t all = progress.kept - MIN(progress.kept, view->skip),
+           count = options->depth ? MIN(all, options->depth) : all;
 
-static bool passes(struct view *view, uint32_t marks)
-{
-    view->marks_seen |= marks;
-    return (!view->options->include || (marks & 1 << INCLUDE)) && !(marks & 1 << EXCLUDE);
+    /* Once its root end is gone or marked, a stack no longer starts with a false root. */
+    bool truncated = stack_is_truncated(view->old, old) && !options->mark_truncated && !options->reverse &&
+                     !options->focus && !view->skip && count == all;
+    prof_id roots = model_stack(view->frames.copy->to, root_frames + view->skipped_roots,
+                                view->frames.root_count - view->skipped_roots, truncated);
+    if (!options->depth && !options->reverse)
+        return stacks_extend(view->job, view->new, extend_parents(view, old, roots), tail, tail_count);
+
+    prof_id *result = result_of(view, (struct result){old, roots, leaf.frame});
+    if (!*result) {
+        list_from_leaf(view, old, tail, tail_count, count);
+        if (!options->reverse)
+            reverse_ids(view->new_frames.items, view->new_frames.count);
+        *result =
+            stacks_extend(view->job, view->new, roots, view->new_frames.items, view->new_frames.count) + 1;
+    }
+    return *result - 1;
 }
 
 bool view_stack(struct view *view, const struct row *row, bool has_class, prof_id *stack)
 {
-    const struct label_frames *labels = frames_of_labels(view, row->labels);
-    struct marked_frame class_frame = has_class ? labels->class_leaf : (struct marked_frame){0};
-    struct marked_frame leaf = view->class_leaf ? class_frame : (struct marked_frame){0};
-    if (!job_ok(view->job))
+    const prof_options *options = view->options;
+    const struct label_frames *labels = view_label_frames(&view->frames, row->labels);
+    struct shown_frame none = {0}, class_frame = has_class ? labels->class_leaf : none;
+    struct shown_frame leaf = view->class_leaf ? class_frame : none;
+    bool is_empty = !stack_depth(view->old, row->stack) &&
+                    !(options->mark_truncated && stack_is_truncated(view->old, row->stack));
+    if (!view->is_asked_for && !(leaf.frame && is_empty)) {
+        *stack = stacks_extend(view->job, view->new, copy_stack(view->frames.copy, row->stack), &leaf.frame,
+                               leaf.frame != 0);
+        return job_ok(view->job);
+    }
+    /* Patterns see an empty stack under the name that writers give it. It needs a frame only beside others.
+     */
+    struct shown_frame placeholder =
+        is_empty ? view_named_frame(&view->frames, span_of(NO_STACK_NAME), PROF_FRAME_UNKNOWN) : none;
+    uint32_t own = progress_of(view, row->stack).matches | placeholder.matches | leaf.matches;
+    uint32_t matches = own | class_frame.matches | labels->root_matches;
+    view->matches_seen |= matches;
+    if (!job_ok(view->job) || (options->include && !(matches & 1 << INCLUDE)) || (matches & 1 << EXCLUDE) ||
+        (options->focus && !(own & 1 << FOCUS)))
         return false;
-    if (!view_is_asked_for(view->options) &&
-        (!leaf.frame || stack_depth(&view->copy->from->stacks, row->stack))) {
-        *stack = copy_stack(view->copy, row->stack);
-        *stack =
-            leaf.frame ? stacks_add_leaf(view->job, &view->copy->to->stacks, *stack, leaf.frame) : *stack;
-        return true;
-    }
-    uint32_t unshared = 0,
-             *known = class_frame.frame || view->root_count ? &unshared : &view->stacks[row->stack];
-    if (!*known) {
-        const struct marked_frame *roots = view->roots.items + labels->first_root - 1;
-        uint32_t body_marks = gather_body(view, row->stack, leaf), marks = body_marks | class_frame.marks;
-        for (size_t i = 0; i < view->root_count; i++)
-            marks |= roots[i].marks;
-        bool keep =
-            passes(view, marks) && (!view->options->focus || (body_marks & 1 << FOCUS)) && job_ok(view->job);
-        *known = keep ? reshape(view, roots, stack_is_truncated(&view->copy->from->stacks, row->stack)) + 2
-                      : STACK_DROPPED;
-    }
-    *stack = *known - 2;
-    return *known != STACK_DROPPED;
+    *stack = build_stack(view, row->stack, view->frames.roots.items + labels->first_root - 1,
+                         leaf.frame || view->frames.root_count ? placeholder : none, leaf);
+    return true;
 }
 
 struct view *view_new(struct copy *copy, const prof_options *options, bool class_leaf)
@@ -346,52 +221,46 @@ struct view *view_new(struct copy *copy, const prof_options *options, bool class
     if (!view)
         return NULL;
     *view = (struct view){
-        .copy = copy,
         .job = job,
         .options = options,
+        .old = &from->stacks,
+        .new = &copy->to->stacks,
+        .is_asked_for = view_is_asked_for(options),
         .class_leaf = class_leaf,
-        .renames = asks_to_rename(options),
-        .reshapes = asks_to_reshape(options),
-        .root_count = options->thread_roots,
-        .hidden = options->no_hidden ? find_hidden(job, from) : NULL,
-        .frames = mem_new(job, from->frames.count, sizeof *view->frames),
-        .stacks = mem_new(job, from->stacks.nodes.count, sizeof *view->stacks),
-        .sets = mem_new(job, from->label_sets.count, sizeof *view->sets),
+        .progress = mem_new(job, from->stacks.nodes.count, sizeof *view->progress),
+        .plain_results = mem_new(job, from->stacks.nodes.count, sizeof *view->plain_results),
     };
-    vec_reserve(job, &view->roots, 1);
-    const char *keys = options->roots;
-    for (struct span key; list_next(&keys, &key);)
-        view->root_count++;
-    for (size_t i = 0; i < from->functions.count; i++)
-        view->java_is_marked |= from->functions.items[i].flags & PROF_FUNCTION_JAVA;
-    const char *sources[PATTERN_ROLES] = {options->include, options->exclude, options->focus, options->hide};
-    for (int role = 0; role < PATTERN_ROLES; role++)
-        if (sources[role])
-            view->patterns[role] = pattern_new(job, sources[role], PATTERN_WHOLE | PATTERN_HOT, 0);
+    view_frames_begin(&view->frames, copy, options, moves_frames(options));
+    view->skipped_roots = MIN(options->skip, view->frames.root_count);
+    view->skip = options->skip - view->skipped_roots;
+    /* Stacks that start from their leaves share no parents, so each one's frames are spelled out. */
+    if (options->depth || options->reverse)
+        model_may_spell_out(job, from, options->depth ? options->depth : SIZE_MAX);
     return view;
 }
 
 void view_report(const struct view *view)
 {
     const prof_options *options = view->options;
-    const char *flags[PATTERN_ROLES] = {"--include", "--exclude", "--focus", "--hide"};
+    const prof_profile *from = view->frames.copy->from;
+    const char *names[PATTERN_ROLES] = {"include", "exclude", "focus", "hide"};
     const char *sources[PATTERN_ROLES] = {options->include, options->exclude, options->focus, options->hide};
-    for (int role = 0; role < PATTERN_ROLES && view->marks_seen; role++) {
-        if (!sources[role] || (view->marks_seen & 1u << role))
+    for (int role = 0; role < PATTERN_ROLES && view->matches_seen; role++) {
+        if (!sources[role] || (view->matches_seen & 1u << role))
             continue;
 #define NO_MATCH                                                                                             \
-    "%s '%.200s' matches no frame; a pattern must match a whole name, so it may need .* at its ends"
+    "`%s` '%.200s' matches no frame; a pattern must match a whole name, so it may need .* at its ends"
         if (role == INCLUDE || role == FOCUS)
-            job_fail(view->job, PROF_ERR_EMPTY, NO_MATCH, flags[role], sources[role]);
+            job_fail(view->job, PROF_ERR_EMPTY, NO_MATCH, names[role], sources[role]);
         else
-            job_warn(view->job, NO_MATCH, flags[role], sources[role]);
+            job_warn(view->job, NO_MATCH, names[role], sources[role]);
     }
     const char *keys = options->roots;
     for (struct span key; list_next(&keys, &key);)
-        if (!profile_has_label(view->copy->from, key))
+        if (!profile_has_label(from, key))
             job_warn(view->job, "no sample has the label '%.*s'", SPAN_ARGS(key));
-    if (options->thread_roots && !profile_has_label(view->copy->from, span_of(LABEL_THREAD)) &&
-        !profile_has_label(view->copy->from, span_of(LABEL_THREAD_ID)))
+    if (options->thread_roots && !profile_has_label(from, span_of(LABEL_THREAD)) &&
+        !profile_has_label(from, span_of(LABEL_THREAD_ID)))
         job_warn(view->job, "no sample has a thread");
 }
 
@@ -399,20 +268,11 @@ void view_free(struct view *view)
 {
     if (!view)
         return;
-    for (int role = 0; role < PATTERN_ROLES; role++)
-        pattern_free(view->patterns[role]);
-    matcher_free(&view->matcher);
-    void *blocks[] = {view->frames,
-                      view->hidden,
-                      view->stacks,
-                      view->sets,
-                      view->roots.items,
-                      view->body.items,
-                      view->old_frames.items,
-                      view->name.items,
-                      view->name_marks.items,
-                      view->new_frames.items,
-                      view};
-    for (size_t i = 0; i < COUNT_OF(blocks); i++)
-        mem_free(blocks[i]);
+    view_frames_end(&view->frames);
+    mem_free(view->progress);
+    mem_free(view->plain_results);
+    table_free(&view->results);
+    vec_free(&view->path);
+    vec_free(&view->new_frames);
+    mem_free(view);
 }

@@ -1,5 +1,6 @@
 sources += files(
   'frame_rules.c',
+  'java_patterns.c',
   'jfr_rules.c',
   'kind_rules.c',
   'name_rules.c',

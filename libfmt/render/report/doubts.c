@@ -55,7 +55,7 @@ static struct doubts weigh_doubts(const struct tally *tally, const struct kind *
     int64_t doubtful[SIDES][DOUBTS] = {{0}}, whole[SIDES] = {0};
     for (size_t i = 0; i < kind->rows.count; i++) {
         const struct row *row = &kind->rows.items[i];
-        if (shown && tally_is_idle(tally, row->stack))
+        if (shown && tally_is_idle(tally, row))
             continue;
         enum side side = diff_side(tally->profile, tally->base_key, row);
         int64_t weight = magnitude_of(row->values[shown ? tally->weight.role : role]);

@@ -37,7 +37,7 @@ static uint32_t *group_by(const struct tally *tally, const char *label, group_ve
         enum side side;
         struct amount amount = tally_row(tally, row, &side);
         labelled[side] |= value != 0;
-        if (tally_is_idle(tally, row->stack))
+        if (tally_is_idle(tally, row))
             group->idle[side] += magnitude_of(amount.value);
         else
             amount_add(&group->busy.of[side], amount);

@@ -43,7 +43,7 @@ static bool fill_cells(struct report *report, const uint32_t *source_of)
     TABLE(struct cell) cells = {0};
     for (size_t i = 0; i < kind->rows.count && job_ok(tally->job); i++) {
         const struct row *row = &kind->rows.items[i];
-        if (tally_is_idle(tally, row->stack))
+        if (tally_is_idle(tally, row))
             continue;
         struct cell cell = {source_of[row->labels], tally_leaf(tally, row->stack)};
         uint32_t id = table_intern(tally->job, &cells, &cell, offsetof(struct cell, self));
