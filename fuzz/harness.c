@@ -142,9 +142,11 @@ static void run_rules(struct span file, struct control control)
 
 void harness_run(struct span input, bool every_writer)
 {
-    size_t memory_before = context->memory_used;
     struct job job;
     job_init(&job, context, NULL);
+    /* The context keeps these after their first use, which would look like a leak. */
+    rules_built_in_for_frames(&job);
+    size_t memory_before = context->memory_used;
     byte_vec bytes = {0};
     harness_file(&job, input, &bytes);
     struct span file = span_of_bytes(&bytes);

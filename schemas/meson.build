@@ -8,9 +8,9 @@ schema_sources = [
     command: [embed, 'built_in_rules', '@OUTPUT@', '@INPUT@'],
   ),
   custom_target(
-    output: 'built_in_idle.h',
-    input: 'idle.yaml',
-    command: [embed, 'built_in_idle', '@OUTPUT@', '@INPUT@'],
+    output: 'built_in_frames.h',
+    input: ['idle.yaml', 'library.yaml'],
+    command: [embed, 'built_in_frames', '@OUTPUT@', '@INPUT@'],
   ),
 ]
 foreach name : ['profile', 'otlp']

@@ -7,7 +7,7 @@
 #include "ops/view.h"
 
 /* A field added in padding at the end would be read from whatever an older program left there. */
-_Static_assert(sizeof(prof_options) == offsetof(prof_options, events) + sizeof(char *),
+_Static_assert(sizeof(prof_options) == offsetof(prof_options, command) + sizeof(char *),
                "prof_options must not end in padding");
 
 static const prof_format *find_output_format(struct job *job, const char *name)
@@ -70,9 +70,11 @@ static void plan_output(struct job *job, struct plan *plan)
     add_labels(job, labels, span_of(format && format->labels ? format->labels : ""));
     if (!format || plan_has_flag(plan, PROF_FORMAT_FOR_PEOPLE))
         add_labels(job, labels, span_of(LABEL_IDLE));
+    output->working_labels = options->gate ? LABEL_IDLE "," LABEL_SOURCE : LABEL_IDLE;
     if (plan_has_flag(plan, PROF_FORMAT_REPORT)) {
         output->holds |= options->change_rule == PROF_CHANGE_ART ? PROF_HOLDS_SIGNATURES : 0;
         add_labels(job, labels, span_of(options->by ? options->by : ""));
+        add_labels(job, labels, span_of(options->slowest ? LABEL_THREAD : ""));
     }
     if (!(output->holds & PROF_HOLDS_LABELS))
         return;
@@ -90,9 +92,11 @@ static void plan_result(struct job *job, struct plan *plan)
 {
     const prof_options *options = &plan->options;
     plan->result = plan->output;
+    /* A gate needs what the report does, so that its verdict is the same whatever is written. */
+    plan->result.holds |= options->gate ? PROF_HOLDS_FILES | PROF_HOLDS_TRUNCATION : 0;
     plan->result.holds |= options->change_rule == PROF_CHANGE_ART ? PROF_HOLDS_SIGNATURES : 0;
     add_labels(job, &plan->result_labels, span_of_bytes(&plan->output_labels));
-    add_labels(job, &plan->result_labels, span_of(options->gate ? LABEL_IDLE "," LABEL_SOURCE : ""));
+    add_labels(job, &plan->result_labels, span_of(options->gate ? plan->output.working_labels : ""));
 }
 
 static void plan_reading(struct job *job, struct plan *plan)

@@ -239,6 +239,9 @@ typedef struct prof_options {
     const char *by;   /* the report has a table by this label's values */
     const char *app;  /* the frames that are the user's own; NULL is those that the rules do not know */
     const char *events; /* work on these event types: names, globs or "all"; a leading '-' leaves out */
+    /* How a shell would name the inputs, as in "prof-convert 'my app.jfr'". A finding adds its flags to this.
+     */
+    const char *command;
 } prof_options;
 
 /* clang-format off */
@@ -617,7 +620,8 @@ enum prof_holds {
     PROF_HOLDS_FUNCTION_FLAGS = 1 << 9,
     PROF_HOLDS_TRUNCATION = 1 << 10,
     PROF_HOLDS_TRACKS = 1 << 11, /* pauses and gauges */
-    PROF_HOLDS_ALL = (1 << 12) - 1
+    PROF_HOLDS_FILES = 1 << 12,  /* each function's file, which PROF_HOLDS_LINES includes */
+    PROF_HOLDS_ALL = (1 << 13) - 1
 };
 
 enum prof_format_flags {

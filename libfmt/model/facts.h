@@ -31,6 +31,8 @@ enum fact_type {
     FACT_FILTERED,
     /* It was made from several inputs. */
     FACT_MERGED,
+    /* The base of a comparison lasted values[0] nanoseconds, and was made from values[1] inputs. */
+    FACT_BASE,
     FACT_TYPES
 };
 

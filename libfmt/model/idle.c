@@ -19,17 +19,16 @@ static prof_id name_of(const prof_profile *profile, size_t frame)
 
 static void list_names(struct rule_test *test)
 {
+    byte_vec buffer = {0};
     for (size_t frame = 0; frame < test->profile->frames.count && job_ok(test->job); frame++) {
         prof_id string = name_of(test->profile, frame);
-        struct span name = model_text(test->profile, string);
-        char *dotted =
-            test->names[string].text ? NULL : arena_copy(test->job, &test->text, name.text, name.length);
-        if (!dotted)
+        if (test->names[string].text)
             continue;
-        for (size_t i = 0; i < name.length; i++)
-            dotted[i] = (char)(dotted[i] == '/' ? '.' : dotted[i]);
-        test->names[string] = (struct span){dotted, name.length};
+        struct span name = name_as_in_rules(test->job, model_text(test->profile, string), &buffer);
+        test->names[string] =
+            (struct span){arena_copy(test->job, &test->text, name.text, name.length), name.length};
     }
+    vec_free(&buffer);
 }
 
 /* Gives the bit to each name that matches, and returns whether there is one. */
@@ -73,9 +72,7 @@ static void test_stacks(struct rule_test *test, const struct idle_rule *rule, ui
 
 uint8_t *idle_stacks(struct job *job, const prof_profile *profile)
 {
-    struct rules all = {0}, *rules = &all;
-    if (rules_add_built_in_idle(job, rules))
-        vec_append(job, &rules->idle, job_rules(job)->idle.items, job_rules(job)->idle.count);
+    const struct rules *tables[] = {rules_built_in_for_frames(job), job_rules(job)};
     uint8_t *idle = mem_new(job, profile->stacks.nodes.count, 1),
             *progress = mem_new(job, profile->stacks.nodes.count, 1);
     struct rule_test test = {.job = job,
@@ -84,9 +81,9 @@ uint8_t *idle_stacks(struct job *job, const prof_profile *profile)
                              .by_name = mem_new(job, profile->strings.count, 1),
                              .by_frame = mem_new(job, profile->frames.count, 1)};
     list_names(&test);
-    for (size_t i = 0; idle && i < rules->idle.count && job_ok(job); i++)
-        test_stacks(&test, &rules->idle.items[i], progress, idle);
-    rules_free(rules);
+    for (size_t t = 0; t < COUNT_OF(tables); t++)
+        for (size_t i = 0; idle && job_ok(job) && i < tables[t]->idle.count; i++)
+            test_stacks(&test, &tables[t]->idle.items[i], progress, idle);
     matcher_free(&test.matcher);
     arena_free(&test.text);
     mem_free(test.names);
@@ -99,12 +96,29 @@ uint8_t *idle_stacks(struct job *job, const prof_profile *profile)
     return NULL;
 }
 
+bool idleness_find(struct idleness *idleness, struct job *job, const prof_profile *profile)
+{
+    *idleness = (struct idleness){profile, idle_stacks(job, profile),
+                                  model_find_string(profile, span_of(LABEL_IDLE))};
+    return job_ok(job);
+}
+
+void idleness_free(struct idleness *idleness)
+{
+    mem_free(idleness->by_stack);
+}
+
+bool idle_is_set_aside(const prof_profile *profile, const struct kind *kind, const prof_options *options)
+{
+    return !options->keep_idle && list_has("wall,wait", model_text(profile, kind->name));
+}
+
 uint8_t *idle_rows(struct job *job, const prof_profile *profile, const struct kind *kind)
 {
-    uint8_t *stacks = idle_stacks(job, profile), *rows = stacks ? mem_new(job, kind->rows.count, 1) : NULL;
-    prof_id key = model_find_string(profile, span_of(LABEL_IDLE));
+    struct idleness idleness;
+    uint8_t *rows = idleness_find(&idleness, job, profile) ? mem_new(job, kind->rows.count, 1) : NULL;
     for (size_t i = 0; rows && i < kind->rows.count; i++)
-        rows[i] = row_is_idle(profile, stacks, key, &kind->rows.items[i]);
-    mem_free(stacks);
+        rows[i] = row_is_idle(&idleness, &kind->rows.items[i]);
+    idleness_free(&idleness);
     return rows;
 }

@@ -1,26 +1,35 @@
-/* Which stacks are those of threads that wait for work, by the `idle` rules. */
+/* Which samples are those of threads that wait for work. This is the only place that decides it. */
 #ifndef MODEL_IDLE_H
 #define MODEL_IDLE_H
 
 #include "model/model.h"
 
-/* Whether what people read leaves out this kind's idle rows. */
-static inline bool kind_sets_idle_aside(struct span kind)
+/* Holds for all the kinds of one profile. Zeroed, it finds no row idle. */
+struct idleness {
+    const prof_profile *profile;
+    uint8_t *by_stack; /* what the `idle` rules say */
+    prof_id key;       /* of LABEL_IDLE, which overrules them: a view may have changed the stack since */
+};
+
+/* Call idleness_free afterwards, whatever this returns. */
+bool idleness_find(struct idleness *idleness, struct job *job, const prof_profile *profile);
+void idleness_free(struct idleness *idleness);
+
+static inline bool row_is_idle(const struct idleness *idleness, const struct row *row)
 {
-    return span_is(kind, "wall");
+    if (!idleness->by_stack)
+        return false;
+    const prof_label *decided =
+        idleness->key == NO_ID ? NULL : model_find_label(idleness->profile, row->labels, idleness->key);
+    return decided ? decided->number : idleness->by_stack[row->stack];
 }
 
-/* `stacks` comes from idle_stacks, and `key` is the string LABEL_IDLE. That label overrules the stack. */
-static inline bool row_is_idle(const prof_profile *profile, const uint8_t *stacks, prof_id key,
-                               const struct row *row)
-{
-    const prof_label *label = key == NO_ID ? NULL : model_find_label(profile, row->labels, key);
-    return label ? label->number : stacks[row->stack];
-}
+/* Whether what people read leaves out this kind's idle threads. */
+bool idle_is_set_aside(const prof_profile *profile, const struct kind *kind, const prof_options *options);
 
-/* Returns, for each stack of the profile, 1 if it is idle. The caller frees it. NULL on failure. */
+/* Returns, for each stack of the profile, 1 if the rules find it idle. The caller frees it. NULL on failure.
+ */
 uint8_t *idle_stacks(struct job *job, const prof_profile *profile);
-
 /* Returns, for each row of the kind, 1 if it is idle. The caller frees it. NULL on failure. */
 uint8_t *idle_rows(struct job *job, const prof_profile *profile, const struct kind *kind);
 

@@ -19,8 +19,7 @@ bool intake_wants_kind(const struct job *job, const struct intake *intake, unsig
 
 bool intake_keeps_label(const struct intake *intake, struct span key, prof_label_origin origin)
 {
-    /* That one is ours, and is never stored. */
-    if (span_is(key, LABEL_IDLE) && intake->labels)
+    if (list_has(intake->working_labels, key))
         return list_has(intake->labels, key);
     bool replaced = intake->pool_for_thread && origin == PROF_LABEL_RECORDED && span_is(key, LABEL_THREAD);
     return ((intake->label_origins & 1u << origin) && !replaced) || list_has(intake->labels, key);

@@ -11,13 +11,14 @@
 struct intake {
     uint32_t holds; /* prof_holds */
     bool stable_names;
-    bool comparing;              /* for a comparison, in which names must be stable between programs too */
-    unsigned label_origins;      /* a bit for each prof_label_origin that is kept */
-    const char *labels;          /* a list of more labels to keep; `pool` is derived if it is here */
-    bool pool_for_thread;        /* a recorded `thread` becomes `pool` */
-    const char *kinds;           /* a list of the kinds that will be used, or NULL for all */
-    bool default_kind_only;      /* only the most preferred kind that is there will be used */
-    bool leaks;                  /* native allocations need their addresses, and the frees their kind */
+    bool comparing;             /* for a comparison, in which names must be stable between programs too */
+    unsigned label_origins;     /* a bit for each prof_label_origin that is kept */
+    const char *labels;         /* a list of more labels to keep; `pool` is derived if it is here */
+    const char *working_labels; /* a list of labels that we add for our own use: dropped unless in `labels` */
+    bool pool_for_thread;       /* a recorded `thread` becomes `pool` */
+    const char *kinds;          /* a list of the kinds that will be used, or NULL for all */
+    bool default_kind_only;     /* only the most preferred kind that is there will be used */
+    bool leaks;                 /* native allocations need their addresses, and the frees their kind */
     const prof_profile *counted; /* NULL, or a profile whose origins must not be counted again */
 };
 

@@ -189,7 +189,9 @@ prof_id model_function(prof_profile *profile, prof_function function)
         function.system_name = 0;
     }
     if (!(holds & PROF_HOLDS_LINES))
-        function.file = function.library = 0, function.start_line = 0;
+        function.library = 0, function.start_line = 0;
+    if (!(holds & (PROF_HOLDS_LINES | PROF_HOLDS_FILES)))
+        function.file = 0;
     if (!(holds & PROF_HOLDS_SIGNATURES))
         function.signature = 0;
     if (profile->intake.stable_names) {

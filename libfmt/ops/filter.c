@@ -17,10 +17,9 @@ struct filter {
     struct time_window window;
     struct selection *selection;
     struct view *view;
-    uint8_t *idle;      /* by stack; NULL unless idle rows are dropped or labelled */
-    prof_id idle_key;   /* LABEL_IDLE in the old profile */
-    enum step furthest; /* the last step that any row came to */
-    char emptied[200];  /* a list of the kinds that lost every sample */
+    struct idleness idleness; /* zeroed unless idle rows are dropped or labelled */
+    enum step furthest;       /* the last step that any row came to */
+    char emptied[200];        /* a list of the kinds that lost every sample */
 
     /* Of the kind that is being copied: */
     bool has_class, labels_idle;
@@ -50,9 +49,11 @@ bool filter_check_options(struct job *job, const prof_options *options)
            selection_check_options(job, options);
 }
 
-static bool is_idle(const struct filter *filter, const struct row *row)
+/* The kinds in which a thread can be waiting for work. */
+static bool gets_idle_label(const struct filter *filter, const struct kind *kind)
 {
-    return filter->idle && row_is_idle(filter->copy.from, filter->idle, filter->idle_key, row);
+    return filter->request->labels_idle &&
+           list_has("wall,wait,lock,io", model_text(filter->copy.from, kind->name));
 }
 
 static bool passes(struct filter *filter, enum step step, bool kept)
@@ -65,13 +66,13 @@ static bool place_row(void *user, const struct row *row, prof_id *stack, prof_id
 {
     struct filter *filter = user;
     prof_profile *to = filter->copy.to;
-    bool idle = is_idle(filter, row);
+    bool idle = row_is_idle(&filter->idleness, row);
     if (!passes(filter, BY_IDLENESS, !(idle && filter->options->no_idle)) ||
         !passes(filter, BY_LABELS, selection_keeps(filter->selection, row->labels)) ||
         !passes(filter, BY_PATTERNS, view_stack(filter->view, row, filter->has_class, stack)))
         return false;
     *labels = copy_labels(&filter->copy, row->labels);
-    if (filter->labels_idle && !model_find_label(filter->copy.from, row->labels, filter->idle_key))
+    if (filter->labels_idle && !model_find_label(filter->copy.from, row->labels, filter->idleness.key))
         *labels = model_add_label(to, *labels, model_number_label(to, LABEL_IDLE, idle, PROF_LABEL_DETAIL));
     return true;
 }
@@ -82,7 +83,7 @@ static void report_idle_share(struct filter *filter, const struct kind *kind)
     int64_t idle = 0;
     for (size_t i = 0; i < kind->rows.count; i++) {
         int64_t value = kind->rows.items[i].values[role];
-        idle += is_idle(filter, &kind->rows.items[i]) ? (value < 0 ? -value : value) : 0;
+        idle += row_is_idle(&filter->idleness, &kind->rows.items[i]) ? (value < 0 ? -value : value) : 0;
     }
     char share[DECIMAL_SIZE];
     text_decimal(share, (int64_t)((double)idle * 1000 / (double)MAX(kind->columns[role].magnitude, 1) + 0.5),
@@ -112,7 +113,7 @@ static void filter_kind(struct filter *filter, const struct kind *from)
         filter_fail_without_times(&to->job, name);
     const struct kind_rule *rule = model_kind_rule(filter->copy.from, from);
     filter->has_class = rule && rule->class_leaf;
-    filter->labels_idle = filter->request->labels_idle && kind_sets_idle_aside(name);
+    filter->labels_idle = gets_idle_label(filter, from);
     struct kind *kind = copy_kind(&filter->copy, from);
     struct sample_edits edits = {
         .place = place_row, .user = filter, .window = by_time ? &filter->window : NULL};
@@ -185,8 +186,8 @@ static bool needs_idle_rules(const struct filter *filter)
 {
     const prof_profile *from = filter->copy.from;
     bool needed = filter->options->no_idle;
-    for (size_t i = 0; filter->request->labels_idle && i < from->kinds.count; i++)
-        needed |= kind_sets_idle_aside(model_text(from, from->kinds.items[i]->name));
+    for (size_t i = 0; i < from->kinds.count; i++)
+        needed |= gets_idle_label(filter, from->kinds.items[i]);
     return needed;
 }
 
@@ -207,8 +208,8 @@ static void run_filter(struct filter *filter)
     copy_tracks(&filter->copy, 0, filter->window);
     filter->selection = selection_new(job, from, options);
     filter->view = view_new(&filter->copy, options, filter->request->class_leaf);
-    filter->idle = needs_idle_rules(filter) ? idle_stacks(job, from) : NULL;
-    filter->idle_key = model_find_string(from, span_of(LABEL_IDLE));
+    if (needs_idle_rules(filter))
+        idleness_find(&filter->idleness, job, from);
     /* Where every stack stays, copying them all at once is quicker. */
     if (!filter_is_asked_for(options) && (!to->intake.kinds || from->kinds.count == 1) && job_ok(job))
         copy_all_stacks(&filter->copy);
@@ -218,7 +219,7 @@ static void run_filter(struct filter *filter)
         report_outcome(filter);
     selection_free(filter->selection);
     view_free(filter->view);
-    mem_free(filter->idle);
+    idleness_free(&filter->idleness);
 }
 
 prof_profile *filter_profile(struct job *job, const prof_profile *profile,

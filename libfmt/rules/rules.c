@@ -1,6 +1,7 @@
 #include "rules/load.h"
 
-#include "schemas/built_in_idle.h"
+#include "core/context.h"
+#include "schemas/built_in_frames.h"
 #include "schemas/built_in_rules.h"
 
 static uint64_t current_line(const struct loader *loader)
@@ -99,10 +100,15 @@ bool load_rule(struct loader *loader, const struct rule_key *keys, void *rule)
 
 static void read_table(struct loader *loader)
 {
-    static const struct rule_key tables[] = {{.name = "kinds"}, {.name = "events"}, {.name = "labels"},
-                                             {.name = "names"}, {.name = "idle"},   {0}};
+    static const struct rule_key tables[] = {{.name = "kinds"},
+                                             {.name = "events"},
+                                             {.name = "labels"},
+                                             {.name = "names"},
+                                             {.name = "idle"},
+                                             {.name = "library"},
+                                             {0}};
     static void (*const adders[])(struct loader *, uint64_t) = {
-        load_kind_rule, load_event_rule, load_label_rule, load_name_rule, load_idle_rule};
+        load_kind_rule, load_event_rule, load_label_rule, load_name_rule, load_idle_rule, load_library_rule};
     const struct rule_key *table = find_key(loader, tables);
     if (!table || (advance(loader) == YAML_SCALAR_EVENT && !scalar(loader).length) ||
         !expect(loader, YAML_SEQUENCE_START_EVENT, "a list of rules, each starting with '- '"))
@@ -121,7 +127,8 @@ static bool load(struct job *job, struct rules *rules, struct span yaml, bool tr
     advance(&loader);
     while (advance(&loader) == YAML_DOCUMENT_START_EVENT) {
         advance(&loader);
-        expect(&loader, YAML_MAPPING_START_EVENT, "one of the tables kinds, events, labels, names and idle");
+        expect(&loader, YAML_MAPPING_START_EVENT,
+               "one of the tables kinds, events, labels, names, idle and library");
         while (advance(&loader) == YAML_SCALAR_EVENT)
             read_table(&loader);
         expect(&loader, YAML_MAPPING_END_EVENT, "the name of a table");
@@ -137,9 +144,19 @@ bool rules_add_built_in(struct job *job, struct rules *rules)
     return load(job, rules, (struct span){(const char *)built_in_rules, sizeof built_in_rules}, true);
 }
 
-bool rules_add_built_in_idle(struct job *job, struct rules *rules)
+const struct rules *rules_built_in_for_frames(struct job *job)
 {
-    return load(job, rules, (struct span){(const char *)built_in_idle, sizeof built_in_idle}, true);
+    struct rules *_Atomic *kept = &job->context->rules->built_in_for_frames;
+    if (*kept)
+        return *kept;
+    struct rules *parsed = mem_new(job, 1, sizeof *parsed), *none = NULL;
+    struct span yaml = {(const char *)built_in_frames, sizeof built_in_frames};
+    /* Another thread may have been quicker. */
+    if (parsed && !(load(job, parsed, yaml, true) && atomic_compare_exchange_strong(kept, &none, parsed))) {
+        rules_free(parsed);
+        mem_free(parsed);
+    }
+    return *kept;
 }
 
 static void drop_names_from(struct rules *rules, size_t count)
@@ -157,6 +174,7 @@ bool rules_add(struct job *job, struct rules *rules, struct span yaml)
     rules->events.count = before.events.count;
     rules->labels.count = before.labels.count;
     rules->idle.count = before.idle.count;
+    rules->library.count = before.library.count;
     drop_names_from(rules, before.names.count);
     return false;
 }
@@ -169,5 +187,9 @@ void rules_free(struct rules *rules)
     vec_free(&rules->labels);
     vec_free(&rules->names);
     vec_free(&rules->idle);
+    vec_free(&rules->library);
+    if (rules->built_in_for_frames)
+        rules_free(rules->built_in_for_frames);
+    mem_free(rules->built_in_for_frames);
     arena_free(&rules->text);
 }

@@ -15,12 +15,17 @@ struct rules {
     VEC(struct label_rule) labels;
     VEC(struct name_rule) names;
     VEC(struct idle_rule) idle;
+    VEC(struct library_rule) library;
     struct arena text;
+    struct rules *_Atomic built_in_for_frames;
 };
 
 bool rules_add_built_in(struct job *job, struct rules *rules);
-/* Most runs need no idle rule, so a context holds only those of its user. */
-bool rules_add_built_in_idle(struct job *job, struct rules *rules);
+/*
+ * The built-in idle and library rules; a context's own tables hold only those of its user. Most runs need
+ * none, so they are parsed when first asked for, and then kept with the context. NULL on failure.
+ */
+const struct rules *rules_built_in_for_frames(struct job *job);
 /* Adds nothing on failure. */
 bool rules_add(struct job *job, struct rules *rules, struct span yaml);
 void rules_free(struct rules *rules);

@@ -275,6 +275,8 @@ static bool write_until_failure(void *user, const void *data, size_t size)
 
 static void fail_each_write(const prof_profile *profile, const char *format)
 {
+    /* The context keeps the rules that a first write parses. */
+    write_profile(profile, OPTIONS(.format = format));
     size_t memory = context->memory_used;
     for (int number = 1;; number++) {
         int writes_left = number;
