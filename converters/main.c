@@ -1,10 +1,13 @@
 #include <limits.h>
-#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "command.h"
 
@@ -28,6 +31,8 @@ static prof_output choose_output(struct command *command, const char *name)
         fail_usage("%s is binary, so it is not written to a terminal; name a file, or use -f", format->name);
     if (format && strcmp(options->format, format->name) == 0)
         terminal_fit(options);
+    /* Only the report has colours. In any other output, the library keeps escapes from a terminal. */
+    options->color &= strcmp(options->format, "top") == 0;
     return prof_output_descriptor(STDOUT_FILENO);
 }
 
@@ -111,7 +116,9 @@ static enum exit_status convert(const struct command *command, const prof_input 
     terminal_finish();
     bool exceeded = gate && gate->exceeded;
     if (status == PROF_OK) {
-        bool speaks_for_itself = output.medium != PROF_PATH && strcmp(command->format->name, "top") == 0;
+        bool speaks_for_itself =
+            output.medium != PROF_PATH &&
+            (strcmp(command->format->name, "top") == 0 || strcmp(command->format->name, "markdown") == 0);
         bool says = !command->quiet && !speaks_for_itself;
         if (says)
             say_what_was_written(command, profile, output.name);
@@ -143,6 +150,34 @@ static size_t count_inputs(const struct command *command)
     return 2;
 }
 
+/* Quotes it for a shell, unless it is plain. */
+static void print_word(FILE *line, const char *word)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./:,+@%-";
+    if (*word && !word[strspn(word, plain)]) {
+        fprintf(line, " %s%s", word[0] == '-' && word[1] ? "./" : "", word);
+        return;
+    }
+    fputs(*word == '-' ? " './" : " '", line);
+    for (; *word; word++)
+        fprintf(line, *word == '\'' ? "'\\''" : "%c", *word);
+    fputc('\'', line);
+}
+
+/* The start of a command on the same inputs, for findings to build on. The caller frees it. May be NULL. */
+static char *command_for_inputs(const struct command *command, size_t count)
+{
+    char *text = NULL;
+    size_t length;
+    FILE *line = count == 1 ? open_memstream(&text, &length) : NULL;
+    if (!line)
+        return NULL;
+    fputs("prof-convert", line);
+    print_word(line, command->files[0]);
+    fclose(line);
+    return text;
+}
+
 static enum exit_status run(struct command *command)
 {
     size_t count = count_inputs(command);
@@ -158,7 +193,10 @@ static enum exit_status run(struct command *command)
     for (size_t i = 0; i < count; i++)
         inputs[i] = is_dash(command->files[i]) ? prof_input_descriptor(STDIN_FILENO)
                                                : prof_input_path(command->files[i]);
+    char *start = command_for_inputs(command, count);
+    command->options->command = start;
     enum exit_status status = convert(command, inputs, count, output);
+    free(start);
     free(inputs);
     return status;
 }

@@ -12,6 +12,11 @@ schema_sources = [
     input: ['idle.yaml', 'library.yaml'],
     command: [embed, 'built_in_frames', '@OUTPUT@', '@INPUT@'],
   ),
+  custom_target(
+    output: 'built_in_secrets.h',
+    input: 'secrets.yaml',
+    command: [embed, 'built_in_secrets', '@OUTPUT@', '@INPUT@'],
+  ),
 ]
 foreach name : ['profile', 'otlp']
   schema_sources += custom_target(output: [name + '.pb-c.c', name + '.pb-c.h'], input: name + '.proto', command: protoc)

@@ -2,9 +2,9 @@
 #include "core/context.h"
 
 #include <stdlib.h>
-#include <sys/random.h>
 
 #include "convert/table.h"
+#include "core/system.h"
 #include "rules/rules.h"
 
 struct context_with_rules {
@@ -31,8 +31,7 @@ prof_context *prof_context_new(void)
     *context = (prof_context){.threads = 1, .rules = &both->rules, .holders = 1, .destroy = destroy};
     for (size_t i = 0; i < LIMIT_COUNT; i++)
         context->limits[i] = limit_table[i].initial;
-    if (getentropy(&context->seed, sizeof context->seed))
-        context->seed = (uintptr_t)context;
+    context->seed = system_random();
 
     struct job job;
     job_init(&job, context, "built-in rules");

@@ -54,6 +54,8 @@ static void write_shaped(struct job *job, const prof_profile *profile, prof_outp
     if (sink_open(&sink, job, output, packing, plan->options.replace)) {
         sink.kind = index_of(profile, weight.kind);
         sink.role = weight.role;
+        if (!plan->options.color && !plan_has_flag(plan, PROF_FORMAT_BINARY))
+            sink_guard_terminal(&sink);
         prof_status status = plan->format->write(&sink, profile, &plan->options);
         if (status != PROF_OK)
             job_fail(job, status, "it cannot be written as %s", plan->format->name);

@@ -2,7 +2,7 @@
 
 #include "build_config.h"
 
-#include <sched.h>
+#include "core/system.h"
 
 enum { MAX_THREADS = 64 };
 
@@ -36,10 +36,8 @@ void context_release(prof_context *context)
 
 void prof_context_set_threads(prof_context *context, unsigned threads)
 {
-    cpu_set_t allowed;
-    if (!threads)
-        threads = sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (unsigned)CPU_COUNT(&allowed);
-    context->threads = MIN(threads, MAX_THREADS);
+    threads = threads ? threads : system_cpus();
+    context->threads = system_threads_that_fit(MIN(threads, MAX_THREADS));
 }
 
 const char *prof_limit_name(prof_limit limit)

@@ -5,5 +5,6 @@ sources += files(
   'kind_rules.c',
   'name_rules.c',
   'rules.c',
+  'secret_rules.c',
   'user_rules.c',
 )

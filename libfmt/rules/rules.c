@@ -3,6 +3,7 @@
 #include "core/context.h"
 #include "schemas/built_in_frames.h"
 #include "schemas/built_in_rules.h"
+#include "schemas/built_in_secrets.h"
 
 static uint64_t current_line(const struct loader *loader)
 {
@@ -100,15 +101,12 @@ bool load_rule(struct loader *loader, const struct rule_key *keys, void *rule)
 
 static void read_table(struct loader *loader)
 {
-    static const struct rule_key tables[] = {{.name = "kinds"},
-                                             {.name = "events"},
-                                             {.name = "labels"},
-                                             {.name = "names"},
-                                             {.name = "idle"},
-                                             {.name = "library"},
-                                             {0}};
+    static const struct rule_key tables[] = {
+        {.name = "kinds"}, {.name = "events"},  {.name = "labels"},  {.name = "names"},
+        {.name = "idle"},  {.name = "library"}, {.name = "secrets"}, {0}};
     static void (*const adders[])(struct loader *, uint64_t) = {
-        load_kind_rule, load_event_rule, load_label_rule, load_name_rule, load_idle_rule, load_library_rule};
+        load_kind_rule, load_event_rule,   load_label_rule, load_name_rule,
+        load_idle_rule, load_library_rule, load_secret_rule};
     const struct rule_key *table = find_key(loader, tables);
     if (!table || (advance(loader) == YAML_SCALAR_EVENT && !scalar(loader).length) ||
         !expect(loader, YAML_SEQUENCE_START_EVENT, "a list of rules, each starting with '- '"))
@@ -128,7 +126,7 @@ static bool load(struct job *job, struct rules *rules, struct span yaml, bool tr
     while (advance(&loader) == YAML_DOCUMENT_START_EVENT) {
         advance(&loader);
         expect(&loader, YAML_MAPPING_START_EVENT,
-               "one of the tables kinds, events, labels, names, idle and library");
+               "one of the tables kinds, events, labels, names, idle, library and secrets");
         while (advance(&loader) == YAML_SCALAR_EVENT)
             read_table(&loader);
         expect(&loader, YAML_MAPPING_END_EVENT, "the name of a table");
@@ -159,6 +157,11 @@ const struct rules *rules_built_in_for_frames(struct job *job)
     return *kept;
 }
 
+bool rules_add_built_in_secrets(struct job *job, struct rules *rules)
+{
+    return load(job, rules, (struct span){(const char *)built_in_secrets, sizeof built_in_secrets}, true);
+}
+
 static void drop_names_from(struct rules *rules, size_t count)
 {
     while (rules->names.count > count)
@@ -175,6 +178,7 @@ bool rules_add(struct job *job, struct rules *rules, struct span yaml)
     rules->labels.count = before.labels.count;
     rules->idle.count = before.idle.count;
     rules->library.count = before.library.count;
+    rules->secrets.count = before.secrets.count;
     drop_names_from(rules, before.names.count);
     return false;
 }
@@ -188,6 +192,7 @@ void rules_free(struct rules *rules)
     vec_free(&rules->names);
     vec_free(&rules->idle);
     vec_free(&rules->library);
+    vec_free(&rules->secrets);
     if (rules->built_in_for_frames)
         rules_free(rules->built_in_for_frames);
     mem_free(rules->built_in_for_frames);

@@ -6,6 +6,7 @@
 #include "rules/jfr_rules.h"
 #include "rules/kind_rules.h"
 #include "rules/name_rules.h"
+#include "rules/secret_rules.h"
 
 /* In every rule, a key that the file leaves out is NULL, 0 or false. */
 
@@ -16,6 +17,7 @@ struct rules {
     VEC(struct name_rule) names;
     VEC(struct idle_rule) idle;
     VEC(struct library_rule) library;
+    VEC(struct secret_rule) secrets;
     struct arena text;
     struct rules *_Atomic built_in_for_frames;
 };
@@ -26,6 +28,8 @@ bool rules_add_built_in(struct job *job, struct rules *rules);
  * none, so they are parsed when first asked for, and then kept with the context. NULL on failure.
  */
 const struct rules *rules_built_in_for_frames(struct job *job);
+/* Only work on events needs these, so a context holds only those of its user. */
+bool rules_add_built_in_secrets(struct job *job, struct rules *rules);
 /* Adds nothing on failure. */
 bool rules_add(struct job *job, struct rules *rules, struct span yaml);
 void rules_free(struct rules *rules);
