@@ -18,7 +18,7 @@ static double now(void)
 static prof_status call(const struct command *command, const prof_input *inputs, size_t count,
                         prof_error *error)
 {
-    const prof_options *options = &command->options;
+    const prof_options *options = command->options;
     prof_output output = prof_output_path(command->files[count]);
     if (!command->compares)
         return prof_convert(command->context, inputs, count, output, options, NULL, error);
@@ -32,9 +32,10 @@ static prof_status call(const struct command *command, const prof_input *inputs,
 
 int main(int argc, char **argv)
 {
-    static struct command command = {.options = PROF_OPTIONS_INIT};
+    static struct command command;
     command.context = argc > 3 ? prof_context_new() : NULL;
-    if (!command.context)
+    command.options = command.context ? prof_options_new(command.context) : NULL;
+    if (!command.options)
         return EXIT_BAD_USAGE;
     prof_context_set_threads(command.context, 0);
     long left = strtol(argv[1], NULL, 10);
@@ -45,8 +46,8 @@ int main(int argc, char **argv)
     size_t count = command.file_count - 1;
     for (size_t i = 0; i < count; i++)
         inputs[i] = prof_input_path(command.files[i]);
-    if (!command.options.format)
-        command.options.format = command.files[count];
+    if (!command.options->format)
+        command.options->format = command.files[count];
 
     prof_error error;
     prof_status status = PROF_OK;

@@ -63,7 +63,9 @@ static bool parse_choice(struct job *job, const char *name, const char *choices,
     for (*choice = 0; list_next(&rest, &item); ++*choice)
         if (span_is(item, value))
             return true;
-    return job_fail(job, PROF_ERR_USAGE, "`%s` takes one of %s, not '%.100s'", name, choices, value);
+    const char *last = strrchr(choices, ',');
+    return job_fail(job, PROF_ERR_USAGE, "`%s` takes %.*s or%s, not '%.100s'", name, (int)(last - choices),
+                    choices, last + 1, value);
 }
 
 static bool set_top_k(struct job *job, struct owned_options *owned, const char *value)

@@ -63,7 +63,7 @@ static void many_references_to_a_long_value(void **state)
     prof_input input = buffer_input(join_chunks(chunk, NULL));
     assert_int_equal(kind_named(read_profile(input, NULL), "cpu").columns[PROF_COUNT].sum, REFERENCES);
     prof_context_set_limit(context, PROF_LIMIT_RATIO, 10);
-    assert_contains(read_error(input, NULL).message, "--limit ratio=");
+    assert_contains(read_error(input, NULL).message, "`limit` ratio=");
 }
 
 RUN_TESTS(TEST(huge_counts), TEST(deep_nesting), TEST(many_references_to_a_long_value))

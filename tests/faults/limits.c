@@ -6,7 +6,7 @@ enum { LEVELS = 100000 };
 static void assert_names_limit(const prof_error *error, prof_limit limit)
 {
     char advice[64];
-    snprintf(advice, sizeof advice, "--limit %s=", prof_limit_name(limit));
+    snprintf(advice, sizeof advice, "`limit` %s=", prof_limit_name(limit));
     assert_contains(error->message, advice);
     assert_int_equal(error->code, PROF_ERR_LIMIT);
 }

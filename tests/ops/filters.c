@@ -44,13 +44,13 @@ static void patterns_keep_and_drop_whole_stacks(void **state)
 static void a_pattern_that_matches_nothing_says_so(void **state)
 {
     assert_contains(read_error(text_input(STACKS), OPTIONS(.include = "mai")).message,
-                    "--include 'mai' matches no frame");
+                    "`include` 'mai' matches no frame");
     assert_contains(
         read_error(timed_profile(), OPTIONS(.where = (const char *[]){"thread=work", NULL})).message,
         "matches no sample");
     assert_int_equal(read_error(text_input(STACKS), OPTIONS(.hide = "(")).code, PROF_ERR_USAGE);
     assert_string_equal(VIEW(.exclude = "mai"), STACKS);
-    assert_contains(warnings, "--exclude 'mai' matches no frame");
+    assert_contains(warnings, "`exclude` 'mai' matches no frame");
 }
 
 static void cutting_stacks_keeps_their_weight(void **state)
@@ -135,7 +135,7 @@ static void a_recording_shows_lines_threads_and_truncation(void **state)
 static void an_absent_kind_is_an_error_with_a_way_out(void **state)
 {
     assert_contains(read_error(timed_profile(), OPTIONS(.kinds = "cpu")).message,
-                    "the input has wall, alloc; the nearest is --wall --state runnable");
+                    "the input has wall, alloc; the nearest is `kinds=wall` with `states=runnable`");
     assert_contains(read_error(timed_profile(), OPTIONS(.value = "bytes")).message,
                     "wall_samples, wall, alloc_samples");
     assert_contains(read_error(text_input(STACKS), OPTIONS(.weight = PROF_WEIGHT_TOTAL)).message, "no total");
@@ -196,7 +196,7 @@ static void a_label_that_will_not_be_written_is_named(void **state)
     assert_contains(warnings, "no sample has the label 'nosuch'");
     assert_null(strstr(warnings, "thread"));
     convert(RECORDING, OPTIONS(.format = "collapsed", .labels = "thread"));
-    assert_contains(warnings, "collapsed does not hold the label 'thread'; --root thread");
+    assert_contains(warnings, "collapsed does not hold the label 'thread'; `roots=thread`");
 }
 
 static void positions_that_the_input_lacks_are_missed_aloud(void **state)
@@ -206,9 +206,9 @@ static void positions_that_the_input_lacks_are_missed_aloud(void **state)
     assert_contains(collapse(pprof, OPTIONS(.lines = true)), "Workload.scramble:20");
     assert_string_equal(warnings, "");
     assert_string_equal(collapse(pprof, OPTIONS(.bci = true)), collapse(pprof, NULL));
-    assert_contains(warnings, "--bci has no effect");
+    assert_contains(warnings, "`bci` has no effect");
     assert_string_equal(VIEW(.lines = true), STACKS);
-    assert_contains(warnings, "--lines has no effect");
+    assert_contains(warnings, "`lines` has no effect");
 }
 
 RUN_TESTS(TEST(patterns_keep_and_drop_whole_stacks), TEST(a_pattern_that_matches_nothing_says_so),

@@ -122,7 +122,7 @@ static void the_input_without_times_is_the_one_that_is_named(void **state)
         prof_error error;
         assert_int_equal(prof_read(context, inputs, 2, OPTIONS(.from = "100"), &none, &error),
                          PROF_ERR_UNSUPPORTED);
-        assert_contains(error.message, "sums.pb: --from and --to need times");
+        assert_contains(error.message, "sums.pb: `from` and `to` need times");
         assert_null(strstr(warnings, "recording.jfr"));
     }
     prof_profile *alloc = merged(untimed, timed, OPTIONS(.from = "100", .kinds = "alloc"));
