@@ -24,3 +24,5 @@ foreach name, test_sources : unit_tests
     timeout: 300,
   )
 endforeach
+
+test('structure', embed[0], args: files('structure.py'), workdir: meson.project_source_root())

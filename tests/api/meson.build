@@ -1,3 +1,3 @@
-foreach name : ['media', 'model', 'formats', 'control']
+foreach name : ['media', 'model', 'formats', 'control', 'options', 'bulk']
   unit_tests += {'api_' + name: files(name + '.c')}
 endforeach

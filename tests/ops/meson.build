@@ -1,3 +1,3 @@
-foreach name : ['filters', 'merge']
+foreach name : ['filters', 'merge', 'spans', 'views']
   unit_tests += {'ops_' + name: files(name + '.c')}
 endforeach
