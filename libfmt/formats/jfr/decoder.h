@@ -1,8 +1,8 @@
-/* Turns a chunk of format 1.0 or 2.x into a digest. */
+/* Turns a chunk of format 1.0 or 2.x into a decoded chunk. */
 #ifndef FORMATS_JFR_DECODER_H
 #define FORMATS_JFR_DECODER_H
 
-#include "formats/jfr/digest.h"
+#include "formats/jfr/decoded.h"
 #include "jfr/record.h"
 
 enum { TOTAL_FIELDS = 4, EXTRA_LABELS = 8 };
@@ -11,7 +11,7 @@ enum { TOTAL_FIELDS = 4, EXTRA_LABELS = 8 };
 struct binding {
     const struct jfr_type *type;
     const struct event_rule *rule;
-    uint32_t first_part; /* followed by one for each other variant */
+    uint32_t first_group; /* followed by one for each other variant */
     bool wanted, by_settings, total_is_time;
     bool has_variants;
     bool lasts; /* its total is its duration */
@@ -59,18 +59,18 @@ struct chunk_decoder {
     /* By the index of a type. */
     VEC(struct type_use {
         uint32_t handler;
-        uint32_t described; /* as in a part */
+        uint32_t described; /* as in a group */
     }) uses;
     id_vec trace_stacks;     /* by entry in the pool of stack traces */
     id_vec method_functions; /* by entry in the pool of methods: as Java, then as C */
-    struct digest *digest;
+    struct decoded_chunk *decoded;
     VEC(struct binding) bindings;
     struct label_keys {
         prof_id thread, thread_id, os_thread_id, java_thread_id, state, class_of;
     } keys;
-    TABLE(struct context_key) contexts; /* in step with the digest's */
+    TABLE(struct context_key) contexts; /* in step with the decoded chunk's */
     TABLE(struct extras_key) extras;
-    TABLE(struct frame_key) frames;       /* in step with those of the digest's profile, from 1 */
+    TABLE(struct frame_key) frames;       /* in step with those of the decoded chunk's profile, from 1 */
     VEC(struct known_frame) known_frames; /* a hash table for most of them, a power of two long */
     TABLE(struct known_run) runs;
     VEC(struct run_start {
@@ -89,7 +89,7 @@ struct chunk_decoder {
     uint32_t own_set; /* the one in use, plus 1 */
 };
 
-bool decoder_run(struct chunk_decoder *decoder, struct job *job, struct digest *digest);
+bool decoder_run(struct chunk_decoder *decoder, struct job *job, struct decoded_chunk *decoded);
 void decoder_free(struct chunk_decoder *decoder);
 
 /* Whether events of this type say something about the recording; and the taking in of one. */
@@ -97,14 +97,14 @@ bool settings_describe(const struct jfr_type *type);
 void settings_take(struct chunk_decoder *decoder, const struct record *event);
 void own_event_take(struct chunk_decoder *decoder, const struct record *event);
 
-/* The key as a string of the digest's; 0 if such a label is not wanted. */
-prof_id label_key(struct digest *digest, const char *key, prof_label_origin origin);
+/* The key as a string of the decoded chunk's; 0 if such a label is not wanted. */
+prof_id label_key(struct decoded_chunk *decoded, const char *key, prof_label_origin origin);
 void labels_begin(struct chunk_decoder *decoder);
-/* The part and the labels of an event. */
+/* The group and the labels of an event. */
 struct event_context labels_of_event(struct chunk_decoder *decoder, const struct binding *binding,
                                      const struct record *event);
 
-/* Gives each wanted tally its stack. */
+/* Gives each wanted sum its stack. */
 bool traces_resolve(struct chunk_decoder *decoder);
 
 #endif

@@ -21,7 +21,7 @@ static size_t field_if(bool wanted, const struct jfr_type *type, const char *nam
 
 static void bind_labels(const struct chunk_decoder *decoder, struct binding *binding)
 {
-    struct digest *digest = decoder->digest;
+    struct decoded_chunk *decoded = decoder->decoded;
     const struct jfr_type *type = binding->type;
     const struct label_keys *keys = &decoder->keys;
     bool thread = keys->thread || keys->thread_id || keys->os_thread_id || keys->java_thread_id;
@@ -37,10 +37,10 @@ static void bind_labels(const struct chunk_decoder *decoder, struct binding *bin
         size_t field =
             field_if(!rule->kind || strcmp(rule->kind, binding->rule->kind) == 0, type, rule->field);
         if (field == NO_FIELD ||
-            (rule->on_request && !list_has(digest->intake->labels, span_of(rule->label))))
+            (rule->on_request && !list_has(decoded->intake->labels, span_of(rule->label))))
             continue;
         binding->extras[binding->extra_count] = field;
-        binding->extra_keys[binding->extra_count] = label_key(digest, rule->label, PROF_LABEL_DETAIL);
+        binding->extra_keys[binding->extra_count] = label_key(decoded, rule->label, PROF_LABEL_DETAIL);
         binding->extra_count += binding->extra_keys[binding->extra_count] != 0;
     }
 }
@@ -48,7 +48,7 @@ static void bind_labels(const struct chunk_decoder *decoder, struct binding *bin
 static uint32_t bind(struct chunk_decoder *decoder, const struct jfr_type *type)
 {
     struct job *job = decoder->jfr.job;
-    struct digest *digest = decoder->digest;
+    struct decoded_chunk *decoded = decoder->decoded;
     static const struct event_rule own_rule = {.event = OWN_SAMPLE,
                                                .kind = "",
                                                .rank = 1,
@@ -62,14 +62,14 @@ static uint32_t bind(struct chunk_decoder *decoder, const struct jfr_type *type)
         return settings_describe(type)               ? DESCRIBES_RECORDING
                : span_starts(type->name, OWN_PREFIX) ? OUR_OWN
                                                      : IGNORED;
-    struct part part = {.rule = rule, .described = described};
-    bool timed = (digest->intake->holds & PROF_HOLDS_TIMES) &&
-                 !(part.described && digest->kinds.items[part.described - 1].untimed);
+    struct event_group group = {.rule = rule, .described = described};
+    bool timed = (decoded->intake->holds & PROF_HOLDS_TIMES) &&
+                 !(group.described && decoded->kinds.items[group.described - 1].untimed);
     const struct kind_rule *kind = rules_kind(job_rules(job), span_of(rule->kind));
     struct binding binding = {
         .type = type,
         .rule = rule,
-        .first_part = (uint32_t)digest->parts.count,
+        .first_group = (uint32_t)decoded->groups.count,
         .exact = exact,
         .by_settings = rule->async_profiler_kind && strcmp(rule->async_profiler_kind, KIND_BY_SETTINGS) == 0,
         .total_is_time = kind && kind->unit && strcmp(kind->unit, "nanoseconds") == 0,
@@ -81,19 +81,19 @@ static uint32_t bind(struct chunk_decoder *decoder, const struct jfr_type *type)
         .batch_span = field_if(timed, type, rule->batch_span),
         .lasts = timed && rule->total && strcmp(rule->total, "duration") == 0,
     };
-    binding.has_variants = binding.by_settings || (rule->lock_classes && !part.described);
+    binding.has_variants = binding.by_settings || (rule->lock_classes && !group.described);
     const char *totals = rule->total && strcmp(rule->total, "period") != 0 ? rule->total : NULL;
     for (struct span name; binding.total_count < TOTAL_FIELDS && list_next(&totals, &name);) {
         binding.totals[binding.total_count] = field_index(type, name);
         binding.total_count += binding.totals[binding.total_count] != NO_FIELD;
     }
     bind_labels(decoder, &binding);
-    part.has_total = binding.total_count > 0;
-    for (part.variant = 0; part.variant < VARIANTS; part.variant++) {
-        part.wanted =
-            (part.variant != VARIANT_ON_LOCK || rule->lock_classes) && digest_wants_part(digest, &part);
-        binding.wanted |= part.wanted;
-        vec_push(job, &digest->parts, part);
+    group.has_total = binding.total_count > 0;
+    for (group.variant = 0; group.variant < VARIANTS; group.variant++) {
+        group.wanted =
+            (group.variant != VARIANT_ON_LOCK || rule->lock_classes) && decoded_wants_group(decoded, &group);
+        binding.wanted |= group.wanted;
+        vec_push(job, &decoded->groups, group);
     }
     if (!job_ok(job) || !vec_push(job, &decoder->bindings, binding))
         return IGNORED;
@@ -133,16 +133,16 @@ ALWAYS_INLINE uint32_t context_of(struct chunk_decoder *decoder, const struct bi
             extras.values[i] = record_value(&decoder->chunk, event, binding->extras[i]);
         more = table_intern(job, &decoder->extras, &extras, sizeof extras);
     }
-    struct context_key key = {more << 32 | binding->first_part,
+    struct context_key key = {more << 32 | binding->first_group,
                               record_value(&decoder->chunk, event, binding->thread),
                               record_value(&decoder->chunk, event, binding->state),
                               record_value(&decoder->chunk, event, binding->class_of)};
-    struct digest *digest = decoder->digest;
+    struct decoded_chunk *decoded = decoder->decoded;
     uint32_t context = table_intern(job, &decoder->contexts, &key, sizeof key);
-    if (context == digest->contexts.count) {
+    if (context == decoded->contexts.count) {
         struct event_context labelled = labels_of_event(decoder, binding, event);
-        digest->parts.items[labelled.part].seen = true;
-        vec_push(job, &digest->contexts, labelled);
+        decoded->groups.items[labelled.group].seen = true;
+        vec_push(job, &decoded->contexts, labelled);
         if (binding->leaf != NO_FIELD && event->type->fields[binding->leaf].pooled &&
             pool_find(&decoder->jfr, event->type->fields[binding->leaf].type,
                       record_value(&decoder->chunk, event, binding->leaf)))
@@ -164,17 +164,17 @@ ALWAYS_INLINE void take_sample(struct chunk_decoder *decoder, const struct bindi
         return;
     if (binding->start != NO_FIELD)
         time = chunk_time(&decoder->chunk, record_value(&decoder->chunk, event, binding->start));
-    struct tally sample = {record_value(&decoder->chunk, event, binding->stack),
-                           context,
-                           0,
-                           {count, total_of(jfr, binding, event)}};
+    struct stack_sum sample = {record_value(&decoder->chunk, event, binding->stack),
+                               context,
+                               0,
+                               {count, total_of(jfr, binding, event)}};
     int64_t length = binding->lasts ? sample.values[PROF_TOTAL] : 0;
     if (binding->batch_span != NO_FIELD && count > 1) {
         /* The batch's last sample stands for as much time as each of the others. */
         length = MAX(chunk_ticks_to_nanos(jfr->chunk, record_integer(jfr, event, binding->batch_span)), 0);
         length = saturating_add(length, length / (count - 1));
     }
-    digest_add(decoder->digest, jfr->job, sample, time, length);
+    decoded_add(decoder->decoded, jfr->job, sample, time, length);
 }
 
 ALWAYS_INLINE void take_event(struct chunk_decoder *decoder, const struct jfr_type *type, uint32_t handler,
@@ -183,9 +183,9 @@ ALWAYS_INLINE void take_event(struct chunk_decoder *decoder, const struct jfr_ty
     struct record event;
     const struct binding *binding =
         handler >= FIRST_BINDING ? &decoder->bindings.items[handler - FIRST_BINDING] : NULL;
-    decoder->digest->other_events += !binding && !decoder->digest->written_by_us && handler != OUR_OWN;
+    decoder->decoded->other_events += !binding && !decoder->decoded->written_by_us && handler != OUR_OWN;
     if (binding && !binding->wanted && !binding->has_variants) {
-        decoder->digest->parts.items[binding->first_part].seen = true;
+        decoder->decoded->groups.items[binding->first_group].seen = true;
     } else if (handler != IGNORED) {
         record_read(&decoder->chunk, fields, type, &event);
         if (fields->failed)
@@ -207,13 +207,13 @@ static bool read_events(struct chunk_decoder *decoder)
             use->handler = bind(decoder, event.type);
         take_event(decoder, event.type, use->handler, &event.fields);
     }
-    digest_flush(decoder->digest, jfr->job);
+    decoded_flush(decoder->decoded, jfr->job);
     return job_ok(jfr->job);
 }
 
 /*
  * A recorder's chunk is known by its clock, which stays the same while it grows and when events are cut from
- * it. Two of our conversions of one recording share that clock, so ours are known by their bytes.
+ * it. Two of our conversions of one recording contribution that clock, so ours are known by their bytes.
  */
 static uint64_t fingerprint_of(const struct chunk *chunk, bool written_by_us)
 {
@@ -228,12 +228,12 @@ static bool has_rule(const struct job *job, struct span event)
     return rule_for_event(job, event);
 }
 
-bool decoder_run(struct chunk_decoder *decoder, struct job *job, struct digest *digest)
+bool decoder_run(struct chunk_decoder *decoder, struct job *job, struct decoded_chunk *decoded)
 {
     struct chunk *chunk = &decoder->chunk;
     chunk->wants_old_event = has_rule;
     decoder->uses.count = 0;
-    decoder->digest = digest;
+    decoder->decoded = decoded;
     decoder->bindings.count = decoder->own_labels.count = decoder->own_sets.count = decoder->own_set = 0;
     decoder->leaves.count = 0;
     table_clear(&decoder->contexts);
@@ -243,14 +243,14 @@ bool decoder_run(struct chunk_decoder *decoder, struct job *job, struct digest *
     if (chunk_load_types(chunk, job) && chunk_load_pools(chunk, job) &&
         reader_open(&decoder->jfr, chunk, job) && vec_extend(job, &decoder->uses, chunk->types.count) &&
         read_events(decoder)) {
-        digest->start = decoder->chunk.header.start;
-        digest->size = decoder->chunk.header.size;
-        digest->fingerprint = fingerprint_of(&decoder->chunk, digest->written_by_us);
-        digest->duration = MAX(decoder->chunk.header.duration, 0);
-        digest_settle_parts(digest);
+        decoded->start = decoder->chunk.header.start;
+        decoded->size = decoder->chunk.header.size;
+        decoded->fingerprint = fingerprint_of(&decoder->chunk, decoded->written_by_us);
+        decoded->duration = MAX(decoder->chunk.header.duration, 0);
+        decoded_settle_groups(decoded);
         traces_resolve(decoder);
     }
-    job_join(job, &digest->names->job);
+    job_join(job, &decoded->names->job);
     return job_ok(job);
 }
 

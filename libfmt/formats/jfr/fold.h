@@ -1,11 +1,12 @@
-/* Adds digests to the profile in the order of their chunks, and applies what carries from one to another. */
+/* Adds decoded chunks to the profile in the order of their chunks, and applies what carries from one to
+ * another. */
 #ifndef FORMATS_JFR_FOLD_H
 #define FORMATS_JFR_FOLD_H
 
-#include "formats/jfr/digest.h"
+#include "formats/jfr/decoded.h"
 
 /* One chunk's samples of one kind and rank. */
-struct share {
+struct contribution {
     struct kind *kind;
     const struct event_rule *rule;
     int64_t rank, start, end;
@@ -23,7 +24,7 @@ struct fold {
     struct async_settings settings;
     VEC(int64_t) periods; /* by event rule */
     enum standing standing;
-    VEC(struct share) shares;
+    VEC(struct contribution) contributions;
     VEC(struct time_span {
         int64_t start;
         int64_t end;
@@ -31,14 +32,14 @@ struct fold {
     uint64_t continued_by; /* the fingerprint of the last chunk, if it is ours and a file goes on after it */
     uint64_t lost_samples;
     bool has_default; /* a recording of ours has said which column to show */
-    id_vec share_of_part, row_of_tally, frames;
+    id_vec contribution_of_group, row_of_sum, frames;
 };
 
-void fold_digest(struct fold *fold, const struct digest *digest);
+void fold_add_chunk(struct fold *fold, const struct decoded_chunk *decoded);
 /* Completes the profile if its job is sound, and frees the fold. */
 void fold_finish(struct fold *fold);
 
-/* Marks the shares whose time a better rank of their kind covers. */
-void ranks_supersede(struct job *job, struct share *shares, size_t count);
+/* Marks the contributions whose time a better rank of their kind covers. */
+void ranks_supersede(struct job *job, struct contribution *contributions, size_t count);
 
 #endif

@@ -71,7 +71,7 @@ static size_t count_key_varints(const struct frame_reader *reader)
 
 bool frames_begin(struct frame_reader *reader, struct chunk_decoder *decoder, const struct jfr_type *frame)
 {
-    uint32_t holds = decoder->digest->intake->holds;
+    uint32_t holds = decoder->decoded->intake->holds;
     *reader = (struct frame_reader){
         .decoder = decoder,
         .frame = frame,
@@ -155,7 +155,7 @@ void frames_finish(struct frame_reader *reader)
 {
     const struct known_frame *table = reader->decoder->known_frames.items;
     size_t mask = reader->decoder->known_frames.count - 1, missed = 0;
-    prof_id *runs = reader->decoder->digest->names->stacks.frames.items;
+    prof_id *runs = reader->decoder->decoded->names->stacks.frames.items;
     const struct waiting_frame *misses[COUNT_OF(reader->waiting)],
         *end = reader->waiting + reader->waiting_count;
     for (const struct waiting_frame *frame = reader->waiting; frame < end; frame++) {
@@ -220,7 +220,7 @@ ALWAYS_INLINE bool queue_frames(struct frame_reader *reader, const uint8_t *at, 
 void frames_read(struct frame_reader *reader, const uint8_t *at, const uint8_t *end, size_t length)
 {
     struct cursor cursor = chunk_cursor(&reader->decoder->chunk, at);
-    id_vec *runs = &reader->decoder->digest->names->stacks.frames;
+    id_vec *runs = &reader->decoder->decoded->names->stacks.frames;
     size_t size = (size_t)(end - at);
     if (reader->waiting_count + length > COUNT_OF(reader->waiting))
         frames_finish(reader);

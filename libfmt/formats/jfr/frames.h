@@ -28,11 +28,11 @@ struct frame_reader {
 };
 
 bool frames_begin(struct frame_reader *reader, struct chunk_decoder *decoder, const struct jfr_type *frame);
-/* Reads the `length` frames up to `end`, leaf first, for the run of the digest's newest stack. */
+/* Reads the `length` frames up to `end`, leaf first, for the run of the decoded chunk's newest stack. */
 void frames_read(struct frame_reader *reader, const uint8_t *at, const uint8_t *end, size_t length);
 /* Completes the runs. */
 void frames_finish(struct frame_reader *reader);
-/* Adds the frames that were read to the digest's profile. */
+/* Adds the frames that were read to the decoded chunk's profile. */
 void frames_describe(const struct frame_reader *reader);
 
 #endif

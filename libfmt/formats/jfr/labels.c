@@ -8,28 +8,28 @@ struct label_list {
     prof_label items[6 + EXTRA_LABELS];
 };
 
-prof_id label_key(struct digest *digest, const char *key, prof_label_origin origin)
+prof_id label_key(struct decoded_chunk *decoded, const char *key, prof_label_origin origin)
 {
-    return intake_wants_label(digest->intake, span_of(key), origin) ? model_cstring(digest->names, key) : 0;
+    return intake_wants_label(decoded->intake, span_of(key), origin) ? model_cstring(decoded->names, key) : 0;
 }
 
 void labels_begin(struct chunk_decoder *decoder)
 {
-    struct digest *digest = decoder->digest;
+    struct decoded_chunk *decoded = decoder->decoded;
     struct label_keys *keys = &decoder->keys;
-    keys->thread = label_key(digest, LABEL_THREAD, PROF_LABEL_RECORDED);
-    keys->thread_id = label_key(digest, LABEL_THREAD_ID, PROF_LABEL_DETAIL);
-    keys->os_thread_id = label_key(digest, LABEL_OS_THREAD_ID, PROF_LABEL_DETAIL);
-    keys->java_thread_id = label_key(digest, LABEL_JAVA_THREAD_ID, PROF_LABEL_DETAIL);
-    keys->state = label_key(digest, LABEL_STATE, PROF_LABEL_RECORDED);
-    keys->class_of = label_key(digest, LABEL_CLASS, PROF_LABEL_RECORDED);
+    keys->thread = label_key(decoded, LABEL_THREAD, PROF_LABEL_RECORDED);
+    keys->thread_id = label_key(decoded, LABEL_THREAD_ID, PROF_LABEL_DETAIL);
+    keys->os_thread_id = label_key(decoded, LABEL_OS_THREAD_ID, PROF_LABEL_DETAIL);
+    keys->java_thread_id = label_key(decoded, LABEL_JAVA_THREAD_ID, PROF_LABEL_DETAIL);
+    keys->state = label_key(decoded, LABEL_STATE, PROF_LABEL_RECORDED);
+    keys->class_of = label_key(decoded, LABEL_CLASS, PROF_LABEL_RECORDED);
 }
 
 static void add_text(struct label_list *list, prof_id key, struct span text, prof_label_origin origin)
 {
     if (key && text.length)
         list->items[list->count++] = (prof_label){
-            .key = key, .text = model_string(list->decoder->digest->names, text), .origin = origin};
+            .key = key, .text = model_string(list->decoder->decoded->names, text), .origin = origin};
 }
 
 static void add_number(struct label_list *list, prof_id key, int64_t number)
@@ -75,7 +75,7 @@ static struct span class_name(struct chunk_decoder *decoder, const struct record
 /* In a recording of ours, a set of labels corrects and adds to those of the event's fields. */
 static prof_id with_own_labels(struct chunk_decoder *decoder, const struct label_list *list)
 {
-    prof_profile *names = decoder->digest->names;
+    prof_profile *names = decoder->decoded->names;
     struct label_set set = decoder->own_sets.items[decoder->own_set - 1];
     const prof_label *own = decoder->own_labels.items + set.first;
     decoder->labels.count = 0;
@@ -103,7 +103,7 @@ struct event_context labels_of_event(struct chunk_decoder *decoder, const struct
     add_thread(&list, event, binding->thread);
 
     const struct event_rule *rule = binding->rule;
-    bool stock = !decoder->digest->parts.items[binding->first_part].described;
+    bool stock = !decoder->decoded->groups.items[binding->first_group].described;
     struct span state = rule->state && stock ? span_of(rule->state) : record_text(jfr, event, binding->state);
     enum variant variant = !binding->by_settings              ? VARIANT_USUAL
                            : span_is(state, "STATE_DEFAULT")  ? VARIANT_DEFAULT_STATE
@@ -128,6 +128,6 @@ struct event_context labels_of_event(struct chunk_decoder *decoder, const struct
             add_number(&list, binding->extra_keys[i], record_integer(jfr, event, field));
     }
     prof_id labels = decoder->own_set ? with_own_labels(decoder, &list)
-                                      : model_labels(decoder->digest->names, list.items, list.count);
-    return (struct event_context){binding->first_part + variant, labels};
+                                      : model_labels(decoder->decoded->names, list.items, list.count);
+    return (struct event_context){binding->first_group + variant, labels};
 }

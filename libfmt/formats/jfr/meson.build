@@ -1,7 +1,7 @@
 formats += 'jfr'
 sources += files(
   'class_names.c',
-  'digest.c',
+  'decoded.c',
   'events.c',
   'fold.c',
   'format.c',

@@ -19,7 +19,7 @@ struct methods {
 
 static void methods_begin(struct methods *methods, struct chunk_decoder *decoder, const struct jfr_type *type)
 {
-    uint32_t holds = decoder->digest->intake->holds;
+    uint32_t holds = decoder->decoded->intake->holds;
     methods->decoder = decoder;
     methods->type = type;
     methods->owner = field_named(type, "type");
@@ -37,7 +37,7 @@ static void add_function(const struct methods *methods, size_t i)
 {
     struct chunk_decoder *decoder = methods->decoder;
     struct chunk_reader *jfr = &decoder->jfr;
-    prof_profile *names = decoder->digest->names;
+    prof_profile *names = decoder->decoded->names;
     if (methods->records[i].type != methods->type || !methods->type->field_count) {
         model_function(names, (prof_function){.name = model_cstring(names, "unknown")});
         return;
@@ -91,7 +91,7 @@ static void add_frames(struct methods *methods, const struct jfr_field *field, c
                        size_t count)
 {
     struct chunk_reader *jfr = &methods->decoder->jfr;
-    prof_profile *names = methods->decoder->digest->names;
+    prof_profile *names = methods->decoder->decoded->names;
     const struct pool_entry *entries[LOOKUP_BATCH] = {0};
     if (field && field->is_varint && field->pooled)
         pool_find_many(jfr, field->type, &keys->method, sizeof *keys, count, entries);
@@ -130,7 +130,7 @@ void frames_describe(const struct frame_reader *reader)
     vec_extend(decoder->jfr.job, &decoder->method_functions,
                2 * chunk_pool(&decoder->chunk, methods.type)->count);
     for (size_t first = 0;
-         first < decoder->frames.count && job_ok(decoder->jfr.job) && job_ok(&decoder->digest->names->job);
+         first < decoder->frames.count && job_ok(decoder->jfr.job) && job_ok(&decoder->decoded->names->job);
          first += LOOKUP_BATCH)
         add_frames(&methods, reader->method == NO_FIELD ? NULL : &reader->frame->fields[reader->method],
                    decoder->frames.items + first, MIN(decoder->frames.count - first, LOOKUP_BATCH));

@@ -2,50 +2,51 @@
 
 #include "formats/jfr/fold.h"
 
-static int compare_shares(const void *first, const void *second)
+static int compare_contributions(const void *first, const void *second)
 {
-    const struct share *a = *(struct share *const *)first, *b = *(struct share *const *)second;
+    const struct contribution *a = *(struct contribution *const *)first,
+                              *b = *(struct contribution *const *)second;
     if (a->kind != b->kind)
         return COMPARE(a->kind->name, b->kind->name);
     return a->rank != b->rank ? COMPARE(a->rank, b->rank) : COMPARE(a->start, b->start);
 }
 
 /* Whether the two overlap by at least half of the shorter. */
-static bool cover_same_time(const struct share *a, const struct share *b)
+static bool cover_same_time(const struct contribution *a, const struct contribution *b)
 {
     int64_t overlap = MIN(a->end, b->end) - MAX(a->start, b->start);
     return overlap >= 0 && overlap >= MIN(a->end - a->start, b->end - b->start) - overlap;
 }
 
-/* `better` is sorted by start, and reach[i] is the latest end of its first i + 1 shares. */
-static bool is_covered(const struct share *share, struct share *const *better, const int64_t *reach,
-                       size_t count)
+/* `better` is sorted by start, and reach[i] is the latest end of its first i + 1 contributions. */
+static bool is_covered(const struct contribution *contribution, struct contribution *const *better,
+                       const int64_t *reach, size_t count)
 {
     size_t low = 0;
     while (low < count) {
         size_t middle = low + (count - low) / 2;
-        if (better[middle]->start <= share->end)
+        if (better[middle]->start <= contribution->end)
             low = middle + 1;
         else
             count = middle;
     }
-    for (; low > 0 && reach[low - 1] >= share->start; low--)
-        if (cover_same_time(share, better[low - 1]))
+    for (; low > 0 && reach[low - 1] >= contribution->start; low--)
+        if (cover_same_time(contribution, better[low - 1]))
             return true;
     return false;
 }
 
-void ranks_supersede(struct job *job, struct share *shares, size_t count)
+void ranks_supersede(struct job *job, struct contribution *contributions, size_t count)
 {
-    struct share **sorted = mem_new(job, count, sizeof(struct share *));
+    struct contribution **sorted = mem_new(job, count, sizeof(struct contribution *));
     int64_t *reach = mem_new(job, count, sizeof *reach);
     if (sorted && reach) {
         for (size_t i = 0; i < count; i++)
-            sorted[i] = &shares[i];
-        qsort(sorted, count, sizeof(struct share *), compare_shares);
+            sorted[i] = &contributions[i];
+        qsort(sorted, count, sizeof(struct contribution *), compare_contributions);
     }
     for (size_t first = 0, end = 0; sorted && reach && first < count; first = end) {
-        const struct share *rank = sorted[first];
+        const struct contribution *rank = sorted[first];
         for (; end < count && sorted[end]->kind == rank->kind && sorted[end]->rank == rank->rank; end++)
             reach[end] = MAX(sorted[end]->end, end > first ? reach[end - 1] : 0);
         for (size_t worse = end; worse < count && sorted[worse]->kind == rank->kind; worse++)

@@ -14,15 +14,15 @@ struct reader {
 
 struct task {
     struct chunk_decoder decoder;
-    struct digest digest;
+    struct decoded_chunk decoded;
 };
 
-static void digest_chunk(void *user, void *argument, struct job *job)
+static void decode_chunk(void *user, void *argument, struct job *job)
 {
     const struct reader *reader = user;
     struct task *task = argument;
-    if (digest_begin(&task->digest, job, &reader->intake))
-        decoder_run(&task->decoder, job, &task->digest);
+    if (decoded_begin(&task->decoded, job, &reader->intake))
+        decoder_run(&task->decoder, job, &task->decoded);
 }
 
 static void fold_chunk(void *user, void *argument, struct job *job)
@@ -30,7 +30,7 @@ static void fold_chunk(void *user, void *argument, struct job *job)
     struct reader *reader = user;
     struct task *task = argument;
     if (job_ok(job)) {
-        fold_digest(&reader->fold, &task->digest);
+        fold_add_chunk(&reader->fold, &task->decoded);
     } else if (reader->options->salvage && job_met_damage(job)) {
         reader->damage = job->error;
         job_recover(job);
@@ -41,7 +41,7 @@ static void release_task(void *argument)
 {
     struct task *task = argument;
     decoder_free(&task->decoder);
-    digest_free(&task->digest);
+    decoded_free(&task->decoded);
 }
 
 static void catch_up(void *user)
@@ -56,7 +56,7 @@ static void report_loss(void *user, const char *message)
 
 prof_status jfr_read(prof_source *source, prof_profile *profile, const prof_options *options)
 {
-    static const struct pipeline_steps steps = {sizeof(struct task), digest_chunk, fold_chunk, release_task};
+    static const struct pipeline_steps steps = {sizeof(struct task), decode_chunk, fold_chunk, release_task};
     struct job *job = &profile->job;
     struct reader reader = {.options = options, .intake = profile->intake, .fold.profile = profile};
     struct splitter splitter = {source, options->strict, options->salvage, catch_up, report_loss, &reader};
@@ -67,7 +67,7 @@ prof_status jfr_read(prof_source *source, prof_profile *profile, const prof_opti
             break;
         if (!splitter_read(&splitter, &header, &task->decoder.chunk))
             continue;
-        task->digest.standing = reader.fold.standing;
+        task->decoded.standing = reader.fold.standing;
         pipeline_submit(reader.pipeline);
         /* Where the next chunk starts depends on whether this one is damaged. */
         if (options->salvage)

@@ -4,7 +4,7 @@
 
 static prof_id string_named(struct chunk_decoder *decoder, const struct record *event, const char *field)
 {
-    return model_string(decoder->digest->names,
+    return model_string(decoder->decoded->names,
                         record_text(&decoder->jfr, event, field_named(event->type, field)));
 }
 
@@ -39,8 +39,8 @@ static void take_kind(struct chunk_decoder *decoder, const struct record *event)
     if (!sound || !type || decoder->uses.items[type->index].described ||
         MAX(kind.columns[0].scale, kind.columns[1].scale) > MAX_SCALE)
         reader_fail(&decoder->jfr, decoder->chunk.bytes.items, "the description of a kind is damaged");
-    else if (vec_push(decoder->jfr.job, &decoder->digest->kinds, kind))
-        decoder->uses.items[type->index].described = (uint32_t)decoder->digest->kinds.count;
+    else if (vec_push(decoder->jfr.job, &decoder->decoded->kinds, kind))
+        decoder->uses.items[type->index].described = (uint32_t)decoder->decoded->kinds.count;
 }
 
 /* Sets are numbered from 1 in each jfr->chunk, and a set's labels follow each other. */
@@ -65,7 +65,7 @@ static void take_label(struct chunk_decoder *decoder, const struct record *event
 
 void own_event_take(struct chunk_decoder *decoder, const struct record *event)
 {
-    struct digest *digest = decoder->digest;
+    struct decoded_chunk *decoded = decoder->decoded;
     struct span type = event->type->name;
     if (span_is(type, OWN_USE_LABELS)) {
         uint64_t set = (uint64_t)number_named(decoder, event, "set");
@@ -79,11 +79,11 @@ void own_event_take(struct chunk_decoder *decoder, const struct record *event)
     } else if (span_is(type, OWN_KIND)) {
         take_kind(decoder, event);
     } else if (span_is(type, OWN_COMMENT)) {
-        vec_push(decoder->jfr.job, &digest->comments, string_named(decoder, event, "text"));
+        vec_push(decoder->jfr.job, &decoded->comments, string_named(decoder, event, "text"));
     } else if (span_is(type, JFR_MARK)) {
-        digest->written_by_us = true;
-        digest->default_column = string_named(decoder, event, "defaultColumn");
+        decoded->written_by_us = true;
+        decoded->default_column = string_named(decoder, event, "defaultColumn");
         text_printable(record_text(&decoder->jfr, event, field_named(event->type, "producer")),
-                       digest->producer, sizeof digest->producer);
+                       decoded->producer, sizeof decoded->producer);
     }
 }

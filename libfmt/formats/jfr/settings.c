@@ -26,7 +26,7 @@ static int64_t parse_nanos(struct span text)
 static void take_setting(struct chunk_decoder *decoder, const struct record *event)
 {
     struct chunk_reader *jfr = &decoder->jfr;
-    struct async_settings *settings = &decoder->digest->settings;
+    struct async_settings *settings = &decoder->decoded->settings;
     struct span name = text_named(jfr, event, "name");
     bool is_event = span_is(name, "event"), is_interval = span_is(name, "interval");
     bool is_wall = span_is(name, "wall"), is_period = span_is(name, "period");
@@ -51,7 +51,8 @@ static void take_setting(struct chunk_decoder *decoder, const struct record *eve
         chunk_type(jfr->chunk, (uint64_t)record_integer(jfr, event, field_named(event->type, "id")));
     const struct event_rule *rule =
         type && (is_period || is_interval) ? rule_for_event(jfr->job, type->name) : NULL;
-    int64_t *period = rule ? &decoder->digest->periods.items[rule - job_rules(jfr->job)->events.items] : NULL;
+    int64_t *period =
+        rule ? &decoder->decoded->periods.items[rule - job_rules(jfr->job)->events.items] : NULL;
     if (period && !*period)
         *period = nanos;
 }
@@ -65,23 +66,23 @@ bool settings_describe(const struct jfr_type *type)
 void settings_take(struct chunk_decoder *decoder, const struct record *event)
 {
     struct chunk_reader *jfr = &decoder->jfr;
-    struct digest *digest = decoder->digest;
+    struct decoded_chunk *decoded = decoder->decoded;
     struct span type = event->type->name;
     if (span_is(type, "jdk.ActiveSetting")) {
         take_setting(decoder, event);
     } else if (span_is(type, "jdk.CPUTimeSamplesLost")) {
-        digest->lost_samples +=
+        decoded->lost_samples +=
             (uint64_t)MAX(record_integer(jfr, event, field_named(event->type, "lostSamples")), 0);
     } else if (span_is(type, "jdk.ActiveRecording")) {
         struct span name = text_named(jfr, event, "name");
-        digest->from_async_profiler |= span_starts(name, ASYNC_PROFILER);
+        decoded->from_async_profiler |= span_starts(name, ASYNC_PROFILER);
         if (span_starts(name, ASYNC_PROFILER))
-            text_printable(name, digest->producer, sizeof digest->producer);
-    } else if (!digest->from_async_profiler) {
+            text_printable(name, decoded->producer, sizeof decoded->producer);
+    } else if (!decoded->from_async_profiler) {
         /* The rest of it says where and by whom the JVM was built. */
         struct span version = text_named(jfr, event, "jvmVersion");
         const char *rest = memmem(version.text, version.length, " for ", strlen(" for "));
         version.length = rest ? (size_t)(rest - version.text) : version.length;
-        text_printable(version, digest->producer, sizeof digest->producer);
+        text_printable(version, decoded->producer, sizeof decoded->producer);
     }
 }

@@ -30,7 +30,7 @@ static bool traces_begin(struct trace_reader *reader, struct chunk_decoder *deco
                     "this chunk's stack traces have no array of frames");
         return false;
     }
-    bool marks = decoder->digest->intake->holds & PROF_HOLDS_TRUNCATION;
+    bool marks = decoder->decoded->intake->holds & PROF_HOLDS_TRUNCATION;
     *reader = (struct trace_reader){decoder, type, frames, marks ? field_named(type, "truncated") : NO_FIELD};
     table_clear(&decoder->runs);
     return frames_begin(&reader->frame_reader, decoder, type->fields[frames].type);
@@ -50,7 +50,7 @@ static struct cursor open_trace(const struct trace_reader *reader, struct trace 
                               jfr->chunk->bytes.items + record_value(jfr->chunk, &record, reader->frames));
     trace->depth = jfr_varint(&cursor);
     trace->truncated = record_integer(jfr, &record, reader->truncated);
-    reader->decoder->digest->deepest = MAX(reader->decoder->digest->deepest, trace->depth);
+    reader->decoder->decoded->deepest = MAX(reader->decoder->decoded->deepest, trace->depth);
     return cursor;
 }
 
@@ -120,7 +120,7 @@ static prof_id add_trace(struct trace_reader *reader, const struct trace *trace)
 {
     struct chunk_decoder *decoder = reader->decoder;
     struct job *job = decoder->jfr.job;
-    struct stacks *stacks = &decoder->digest->names->stacks;
+    struct stacks *stacks = &decoder->decoded->names->stacks;
     const struct run_start *starts = decoder->run_starts.items + trace->first_start;
     prof_id stack = trace->truncated ? STACK_EMPTY_TRUNCATED : STACK_EMPTY;
     size_t run = 1;
@@ -184,36 +184,36 @@ static const struct pool_entry *read_batch(struct trace_reader *reader, const jf
 static const struct jfr_type *type_of_traces(struct chunk_decoder *decoder)
 {
     const struct jfr_type *type = NULL;
-    for (size_t i = 0; i < decoder->digest->parts.count; i++) {
-        struct part *part = &decoder->digest->parts.items[i];
+    for (size_t i = 0; i < decoder->decoded->groups.count; i++) {
+        struct event_group *group = &decoder->decoded->groups.items[i];
         const struct binding *binding = &decoder->bindings.items[i / VARIANTS];
         const struct jfr_field *field =
             binding->stack == NO_FIELD ? NULL : &binding->type->fields[binding->stack];
-        part->has_traces = part->seen && part->wanted && field && field->pooled &&
-                           chunk_pool(&decoder->chunk, field->type)->count;
+        group->has_traces = group->seen && group->wanted && field && field->pooled &&
+                            chunk_pool(&decoder->chunk, field->type)->count;
         /* The tables of frames and runs hold for one layout. */
-        if (part->has_traces && type && type != field->type)
+        if (group->has_traces && type && type != field->type)
             reader_fail(&decoder->jfr, decoder->chunk.bytes.items,
                         "the metadata has two types of stack trace");
-        type = part->has_traces ? field->type : type;
+        type = group->has_traces ? field->type : type;
     }
     return type;
 }
 
-/* Marks the entries in use. Until they are read, a tally's stack is the index of its entry plus 1, or 0. */
+/* Marks the entries in use. Until they are read, a sum's stack is the index of its entry plus 1, or 0. */
 static void find_traces(struct chunk_decoder *decoder, const struct jfr_type *type)
 {
-    struct digest *digest = decoder->digest;
+    struct decoded_chunk *decoded = decoder->decoded;
     const jfr_pool *pool = chunk_pool(&decoder->chunk, type);
-    for (size_t first = 0; first < digest->tallies.count; first += LOOKUP_BATCH) {
-        struct tally *tallies = digest->tallies.items + first;
-        size_t count = MIN(digest->tallies.count - first, LOOKUP_BATCH);
+    for (size_t first = 0; first < decoded->sums.count; first += LOOKUP_BATCH) {
+        struct stack_sum *sums = decoded->sums.items + first;
+        size_t count = MIN(decoded->sums.count - first, LOOKUP_BATCH);
         const struct pool_entry *entries[LOOKUP_BATCH];
-        pool_find_many(&decoder->jfr, type, &tallies->stack_key, sizeof *tallies, count, entries);
+        pool_find_many(&decoder->jfr, type, &sums->stack_key, sizeof *sums, count, entries);
         for (size_t i = 0; i < count; i++) {
             if (entries[i] &&
-                digest->parts.items[digest->contexts.items[tallies[i].context].part].has_traces) {
-                tallies[i].stack = (uint32_t)(entries[i] - pool->items) + 1;
+                decoded->groups.items[decoded->contexts.items[sums[i].context].group].has_traces) {
+                sums[i].stack = (uint32_t)(entries[i] - pool->items) + 1;
                 decoder->trace_stacks.items[entries[i] - pool->items] = true;
             }
         }
@@ -226,26 +226,26 @@ static void add_leaves(struct chunk_decoder *decoder)
     for (size_t i = 0; i < decoder->leaves.count; i++) {
         struct added_leaf leaf = decoder->leaves.items[i];
         if (vec_push(decoder->jfr.job, &decoder->frames, (struct frame_key){.method = leaf.method}))
-            decoder->digest->contexts.items[leaf.context].leaf = (prof_id)decoder->frames.count;
+            decoder->decoded->contexts.items[leaf.context].leaf = (prof_id)decoder->frames.count;
     }
 }
 
-static void leave_out_repeats(struct digest *digest)
+static void leave_out_repeats(struct decoded_chunk *decoded)
 {
-    const prof_profile *names = digest->names;
+    const prof_profile *names = decoded->names;
     bool any = false;
-    for (size_t i = 0; i < digest->parts.count; i++)
-        any |= digest->parts.items[i].has_traces && digest->parts.items[i].rule->unless_leaf;
-    for (size_t i = 0; any && i < digest->tallies.count; i++) {
-        struct tally *tally = &digest->tallies.items[i];
-        const struct part *part = &digest->parts.items[digest->contexts.items[tally->context].part];
+    for (size_t i = 0; i < decoded->groups.count; i++)
+        any |= decoded->groups.items[i].has_traces && decoded->groups.items[i].rule->unless_leaf;
+    for (size_t i = 0; any && i < decoded->sums.count; i++) {
+        struct stack_sum *sum = &decoded->sums.items[i];
+        const struct event_group *group = &decoded->groups.items[decoded->contexts.items[sum->context].group];
         size_t length;
-        const prof_id *run = stack_run(&names->stacks, tally->stack, &length);
-        if (!part->rule->unless_leaf || part->described || !length)
+        const prof_id *run = stack_run(&names->stacks, sum->stack, &length);
+        if (!group->rule->unless_leaf || group->described || !length)
             continue;
         prof_id function = names->frames.items[run[length - 1]].function;
-        if (span_is(model_text(names, names->functions.items[function].name), part->rule->unless_leaf))
-            tally->stack = NO_ID;
+        if (span_is(model_text(names, names->functions.items[function].name), group->rule->unless_leaf))
+            sum->stack = NO_ID;
     }
 }
 
@@ -253,7 +253,7 @@ static void leave_out_repeats(struct digest *digest)
 bool traces_resolve(struct chunk_decoder *decoder)
 {
     struct job *job = decoder->jfr.job;
-    struct digest *digest = decoder->digest;
+    struct decoded_chunk *decoded = decoder->decoded;
     const struct jfr_type *type = type_of_traces(decoder);
     struct trace_reader reader;
     if (!type || !traces_begin(&reader, decoder, type))
@@ -266,12 +266,11 @@ bool traces_resolve(struct chunk_decoder *decoder)
     for (const struct pool_entry *entry = pool->items; entry < pool->items + pool->count && job_ok(job);)
         entry = read_batch(&reader, pool, entry);
     frames_finish(&reader.frame_reader);
-    for (struct tally *tally = digest->tallies.items; tally < digest->tallies.items + digest->tallies.count;
-         tally++)
-        tally->stack = tally->stack ? decoder->trace_stacks.items[tally->stack - 1] : STACK_EMPTY;
+    for (struct stack_sum *sum = decoded->sums.items; sum < decoded->sums.items + decoded->sums.count; sum++)
+        sum->stack = sum->stack ? decoder->trace_stacks.items[sum->stack - 1] : STACK_EMPTY;
     add_leaves(decoder);
     frames_describe(&reader.frame_reader);
-    if (job_ok(job) && job_ok(&digest->names->job))
-        leave_out_repeats(digest);
+    if (job_ok(job) && job_ok(&decoded->names->job))
+        leave_out_repeats(decoded);
     return job_ok(job);
 }

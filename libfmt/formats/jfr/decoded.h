@@ -2,8 +2,8 @@
  * What a worker makes of one chunk: its events, summed by stack and labels. Whatever depends on other chunks
  * (settings, periods, ranks) is left to the fold.
  */
-#ifndef FORMATS_JFR_DIGEST_H
-#define FORMATS_JFR_DIGEST_H
+#ifndef FORMATS_JFR_DECODED_H
+#define FORMATS_JFR_DECODED_H
 
 #include "formats/jfr/jfr.h"
 
@@ -13,25 +13,25 @@
 enum variant { VARIANT_USUAL, VARIANT_DEFAULT_STATE, VARIANT_SLEEPING, VARIANT_ON_LOCK, VARIANTS };
 
 /* The events of one type and variant. They have one kind, rank and period. */
-struct part {
+struct event_group {
     const struct event_rule *rule;
     enum variant variant;
-    uint32_t described; /* in a recording of ours: the index of its kind in the digest, plus 1 */
+    uint32_t described; /* in a recording of ours: the index of its kind in the decoded chunk, plus 1 */
     bool has_total;     /* from a field of the event */
     bool seen;          /* the chunk has such events, */
-    bool wanted;        /* and they are tallied and resolved */
+    bool wanted;        /* and they are summed and resolved */
     bool has_traces;    /* that are to be read */
 };
 
-struct tally {
+struct stack_sum {
     uint64_t stack_key;
-    uint32_t context; /* a part and its labels */
+    uint32_t context; /* a group and its labels */
     uint32_t stack;   /* 0 while the table is filled; then the id in `names`, or NO_ID to leave it out */
     int64_t values[2];
 };
 
 struct event_context {
-    uint32_t part;
+    uint32_t group;
     prof_id labels;
     prof_id leaf; /* a frame to add to the stack, or 0 */
 };
@@ -58,7 +58,7 @@ static inline enum standing standing_of(struct span kind)
 }
 
 /* Starts out zeroed, and keeps its memory from one chunk to the next. */
-struct digest {
+struct decoded_chunk {
     const struct intake *intake;
     enum standing standing;
     int64_t start, duration;
@@ -66,12 +66,12 @@ struct digest {
 
     prof_profile *names; /* a scratch profile, with the stacks and label sets */
     size_t deepest;
-    VEC(struct part) parts;
+    VEC(struct event_group) groups;
     VEC(struct event_context) contexts;
-    TABLE(struct tally) tallies;
-    struct times times; /* if wanted: each event, with its tally for a row */
+    TABLE(struct stack_sum) sums;
+    struct times times; /* if wanted: each event, with its sum for a row */
 
-    struct tally waiting[2 * LOOKUP_BATCH];
+    struct stack_sum waiting[2 * LOOKUP_BATCH];
     int64_t waiting_times[2 * LOOKUP_BATCH], waiting_lengths[2 * LOOKUP_BATCH];
     size_t waiting_count;
 
@@ -89,30 +89,30 @@ struct digest {
 };
 
 /* Empties it for the next chunk. `intake` is that of the profile being read. */
-bool digest_begin(struct digest *digest, struct job *job, const struct intake *intake);
-void digest_free(struct digest *digest);
+bool decoded_begin(struct decoded_chunk *decoded, struct job *job, const struct intake *intake);
+void decoded_free(struct decoded_chunk *decoded);
 /* Whether samples of this kind can be of use. */
-bool digest_wants_kind(const struct job *job, const struct intake *intake, enum standing standing,
-                       struct span kind);
-/* Whether this part's can be, whichever kind they turn out to have. */
-bool digest_wants_part(const struct digest *digest, const struct part *part);
-/* The part's kind, unless the chunk is async-profiler's and the rule has another for that. */
-struct span digest_kind_of(const struct digest *digest, const struct part *part);
-/* Once all events are in, rules out the parts that the chunk's better kinds make useless. */
-void digest_settle_parts(struct digest *digest);
+bool decoded_wants_kind(const struct job *job, const struct intake *intake, enum standing standing,
+                        struct span kind);
+/* Whether this group's can be, whichever kind they turn out to have. */
+bool decoded_wants_group(const struct decoded_chunk *decoded, const struct event_group *group);
+/* The group's kind, unless the chunk is async-profiler's and the rule has another for that. */
+struct span decoded_kind_of(const struct decoded_chunk *decoded, const struct event_group *group);
+/* Once all events are in, rules out the groups that the chunk's better kinds make useless. */
+void decoded_settle_groups(struct decoded_chunk *decoded);
 
-/* Tallies the events that wait. */
-void digest_flush(struct digest *digest, struct job *job);
+/* Sums the events that wait. */
+void decoded_flush(struct decoded_chunk *decoded, struct job *job);
 
 /* Events wait until there are enough to look up side by side. `time` is 0 if times are not wanted. */
-ALWAYS_INLINE void digest_add(struct digest *digest, struct job *job, struct tally event, int64_t time,
-                              int64_t length)
+ALWAYS_INLINE void decoded_add(struct decoded_chunk *decoded, struct job *job, struct stack_sum event,
+                               int64_t time, int64_t length)
 {
-    digest->waiting_lengths[digest->waiting_count] = length;
-    digest->waiting_times[digest->waiting_count] = time;
-    digest->waiting[digest->waiting_count++] = event;
-    if (digest->waiting_count == COUNT_OF(digest->waiting))
-        digest_flush(digest, job);
+    decoded->waiting_lengths[decoded->waiting_count] = length;
+    decoded->waiting_times[decoded->waiting_count] = time;
+    decoded->waiting[decoded->waiting_count++] = event;
+    if (decoded->waiting_count == COUNT_OF(decoded->waiting))
+        decoded_flush(decoded, job);
 }
 
 #endif
