@@ -286,6 +286,7 @@ static prof_status read_v8(prof_source *source, prof_profile *profile, const pro
         read_file(&reader);
     if (build_tree(&reader))
         add_samples(&reader);
+    note_boot_clock(profile);
     json_close(reader.json);
     tree_free(&reader.tree);
     vec_free(&reader.nodes);

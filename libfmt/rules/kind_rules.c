@@ -8,6 +8,8 @@ void load_kind_rule(struct loader *loader, uint64_t line)
         {"count", offsetof(struct kind_rule, count_name), VALUE_TEXT},
         {"total", offsetof(struct kind_rule, total_name), VALUE_TEXT},
         {"other_count", offsetof(struct kind_rule, other_count_name), VALUE_TEXT},
+        {"count_aliases", offsetof(struct kind_rule, count_aliases), VALUE_TEXT},
+        {"total_aliases", offsetof(struct kind_rule, total_aliases), VALUE_TEXT},
         {"class_leaf", offsetof(struct kind_rule, class_leaf), VALUE_FLAG},
         {"on_request", offsetof(struct kind_rule, on_request), VALUE_FLAG},
         {0}};

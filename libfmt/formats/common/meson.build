@@ -1,5 +1,7 @@
 sources += files(
   'calls.c',
+  'clock.c',
+  'columns.c',
   'java.c',
   'polls.c',
   'text.c',

@@ -40,12 +40,3 @@ void check_line_ends(prof_source *source)
     if (span_has(head, "\r") && !span_has(head, "\n"))
         job_fail_line(source->job, PROF_ERR_CORRUPT, 1, "lines must end with LF or CRLF, not with CR alone");
 }
-
-void cover_time(struct header *header, int64_t time)
-{
-    if (!time)
-        return;
-    header->start = header->start ? MIN(header->start, time) : time;
-    header->end = MAX(header->end, time);
-    header->duration = header->end - header->start;
-}

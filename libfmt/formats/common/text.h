@@ -3,7 +3,7 @@
 #define FORMATS_COMMON_TEXT_H
 
 #include "formats/bids.h"
-#include "model/model.h"
+#include "formats/common/clock.h"
 
 enum { MICROSECOND = 1000, MILLISECOND = 1000000, SECOND = 1000000000 };
 
@@ -66,12 +66,10 @@ bool span_to_count(struct span text, int64_t *count);
 struct span first_line(const uint8_t *head, size_t length);
 /* Whether the input ends within the line that was read last. */
 bool line_is_cut(const prof_source *source, struct span line);
-/* An input that ends early is an error under --strict, and otherwise a loss to report. */
+/* An input that ends early is an error with the option `strict`, and otherwise a loss to report. */
 void report_unfinished(prof_source *source, prof_profile *profile, const prof_options *options,
                        const char *what);
 /* Fails if lines end with CR alone, since they would be read as one. */
 void check_line_ends(prof_source *source);
-/* Widens the profile's period of time to hold a moment, which is not negative. 0 means none. */
-void cover_time(struct header *header, int64_t time);
 
 #endif

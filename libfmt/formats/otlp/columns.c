@@ -1,5 +1,7 @@
 /* Which kind and column each Profile feeds. */
+#include "formats/common/columns.h"
 #include "formats/otlp/reader.h"
+#include "model/columns.h"
 #include "model/units.h"
 
 /* Producers name a type after their engine or event, and tell counts from totals only by the unit. */
@@ -42,7 +44,7 @@ static struct known_column usual_column(prof_profile *profile, const struct part
     for (size_t i = 0; i < COUNT_OF(dialects); i++) {
         if (list_has(dialects[i].types, type)) {
             column.name = model_cstring(profile, dialects[i].names[role]);
-            column.is_cpu = i == 0;
+            column.clock = i == 0 ? model_cstring(profile, "cpu") : 0;
         }
     }
     return column;
@@ -72,8 +74,8 @@ static void name_columns(struct otlp_reader *reader, struct scope *scope, bool f
     prof_profile *profile = reader->profile;
     for (size_t i = 0; i < scope->parts.count && job_ok(reader->job); i++) {
         struct part *part = &scope->parts.items[i];
-        struct known_column column = {
-            part->type, part->unit, span_is(model_text(profile, part->period_type), "cpu"), part->column + 1};
+        prof_id clock = model_string(profile, model_clock_of_period(profile, part->period_type));
+        struct known_column column = {part->type, part->unit, clock, part->column + 1};
         if (!from_pprof)
             column = usual_column(profile, part);
         part->column = table_intern(reader->job, &reader->columns, &column, COLUMN_KEY);
@@ -87,7 +89,7 @@ static const struct known_column *earlier_column(const struct otlp_reader *reade
     for (size_t i = 0; i < known; i++) {
         const struct known_column *earlier = &reader->columns.items[i];
         if (earlier->name == column->name && earlier->unit == column->unit &&
-            (earlier->is_cpu == column->is_cpu ||
+            (earlier->clock == column->clock ||
              !span_is(model_text(reader->profile, column->name), "samples")))
             return earlier;
     }
@@ -113,8 +115,9 @@ static void place_columns(struct otlp_reader *reader, size_t known)
             columns[i].kind = earlier->kind, columns[i].role = earlier->role;
         else
             vec_push(reader->job, &added, (struct named_column){columns[i].name, columns[i].unit});
-        if (columns[i].is_cpu)
-            profile->header.period_type = model_cstring(profile, "cpu");
+        bool needs_clock = list_has("samples,sample", model_text(profile, columns[i].name));
+        if (columns[i].clock && (needs_clock || !profile->header.period_type))
+            profile->header.period_type = columns[i].clock;
     }
     bool grouped = job_ok(reader->job) && model_group_columns(profile, added.items, added.count);
     profile->header.period_type = period_type;
@@ -160,10 +163,12 @@ static int64_t period_of(prof_profile *profile, const struct part *part, bool fr
     const struct column *total = &part->kind->columns[PROF_TOTAL];
     if (part->period <= 0)
         return 0;
-    if (from_pprof)
-        return total->present && total->name == part->period_type && total->unit == part->period_unit
-                   ? part->period
-                   : 0;
+    if (from_pprof) {
+        struct span clock = model_clock_of_period(profile, part->period_type);
+        bool is_its_own = total->name == part->period_type ||
+                          (clock.length && span_equal(clock, model_text(profile, part->kind->name)));
+        return total->present && is_its_own && total->unit == part->period_unit ? part->period : 0;
+    }
     struct unit from = unit_parse(model_text(profile, part->period_unit));
     struct unit to =
         total->present ? unit_parse(model_text(profile, total->unit)) : (struct unit){UNIT_TIME, 1};
@@ -189,7 +194,7 @@ static void take_period(struct otlp_reader *reader, struct part *part, bool from
     if (period && !part->kind->columns[PROF_TOTAL].present) {
         struct known_column total = {model_string(profile, model_text(profile, part->kind->name)),
                                      model_cstring(profile, "nanoseconds"),
-                                     leader->is_cpu,
+                                     leader->clock,
                                      0,
                                      part->kind,
                                      PROF_TOTAL};
@@ -249,4 +254,5 @@ void otlp_settle_columns(struct otlp_reader *reader)
         if (!profile->header.default_column && !leader->place && !i)
             profile->header.default_column = (total->present ? total : count)->name;
     }
+    columns_derive_total(profile);
 }

@@ -29,7 +29,7 @@ enum { TRACE_ID_SIZE = 16, SPAN_ID_SIZE = 8, LENGTH_PREFIX_SIZE = 4 };
 #define LABEL_TRACE_ID "trace_id"
 #define LABEL_SPAN_ID "span_id"
 
-/* Attributes from the semantic conventions, and two of our own. */
+/* Attributes from the semantic conventions, and our own. */
 #define KEY_THREAD "thread.name"
 #define KEY_THREAD_ID "thread.id"
 #define KEY_BUILD_ID "process.executable.build_id.gnu"
@@ -41,6 +41,7 @@ enum { TRACE_ID_SIZE = 16, SPAN_ID_SIZE = 8, LENGTH_PREFIX_SIZE = 4 };
 #define KEY_DEFAULT_COLUMN "pprof.scope.default_sample_type"
 #define KEY_COLUMN_ORDER "pprof.scope.sample_type_order"
 #define KEY_MIXED_RATES "profformat.mixed_rates"
+#define KEY_EXACT_TIME "profformat.start_end_duration"
 #define KEY_SCALE "profformat.decimal_scale"
 
 /* By the bit of each of prof_mapping_flags. */

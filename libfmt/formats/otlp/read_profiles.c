@@ -11,15 +11,31 @@ struct resource {
     byte_vec head;
 };
 
-static void widen_time(struct header *header, uint64_t start, uint64_t duration)
+static void widen_time(struct header *header, int64_t start, int64_t end, int64_t duration)
 {
-    if (start > INT64_MAX || duration > INT64_MAX - start)
-        return;
-    if (start) {
-        header->start = header->start ? MIN(header->start, (int64_t)start) : (int64_t)start;
-        header->end = MAX(header->end, (int64_t)(start + duration));
+    if (start > 0 && end >= start) {
+        header->start = header->start ? MIN(header->start, start) : start;
+        header->end = MAX(header->end, end);
     }
-    header->duration = MAX(header->duration, MAX(header->end - header->start, (int64_t)duration));
+    header->duration = MAX(header->duration, MAX(header->end - header->start, duration));
+}
+
+/* Returns whether the scope is one of ours that states the recording's own time. */
+static bool take_exact_time(prof_profile *profile, const label_vec *attributes)
+{
+    prof_id key = model_find_string(profile, span_of(KEY_EXACT_TIME));
+    for (size_t i = 0; i + 2 < attributes->count; i++) {
+        const prof_label *times = attributes->items + i;
+        if (times[0].key != key || times[2].key != key)
+            continue;
+        bool is_first = !profile->header.start;
+        widen_time(&profile->header, times[0].number, times[1].number, times[2].number);
+        /* A merge of recordings with gaps between them lasted less than its span. */
+        if (is_first || (profile->header.start == times[0].number && profile->header.end == times[1].number))
+            profile->header.duration = MAX(times[2].number, 0);
+        return true;
+    }
+    return false;
 }
 
 static void take_profile_attribute(struct otlp_reader *reader, struct attribute *attribute, struct part *part)
@@ -45,7 +61,7 @@ static void take_profile_attribute(struct otlp_reader *reader, struct attribute 
 }
 
 /* Unpacks a Profile without its samples, and without the fields that differ between versions. */
-static void read_part(struct resource *resource, struct cursor fields)
+static void read_part(struct resource *resource, struct cursor fields, bool time_is_known)
 {
     struct otlp_reader *reader = resource->reader;
     struct part part = {.fields = fields};
@@ -66,7 +82,9 @@ static void read_part(struct resource *resource, struct cursor fields)
     part.period_type = from->period_type ? otlp_string(reader, from->period_type->type_strindex) : 0;
     part.period_unit = from->period_type ? otlp_string(reader, from->period_type->unit_strindex) : 0;
     part.period = from->period;
-    widen_time(&reader->profile->header, from->time_unix_nano, from->duration_nano);
+    uint64_t start = from->time_unix_nano, duration = from->duration_nano;
+    if (!time_is_known && start <= INT64_MAX && duration <= INT64_MAX - start)
+        widen_time(&reader->profile->header, (int64_t)start, (int64_t)(start + duration), (int64_t)duration);
     for (size_t i = 0; i < from->n_attribute_indices; i++)
         if (otlp_check_index(reader, from->attribute_indices[i], reader->dictionary.attributes.count,
                              "attribute"))
@@ -166,8 +184,9 @@ static void read_scope(struct resource *resource, struct cursor fields)
         if (!reader->profile->header.producer)
             reader->profile->header.producer = model_string(reader->profile, span_of_binary(from->name));
     }
+    bool time_is_known = take_exact_time(reader->profile, &scope->attributes);
     while (otlp_next(reader, &fields, GROUP_MEMBER, &member))
-        read_part(resource, member);
+        read_part(resource, member, time_is_known);
     if (job_ok(reader->job))
         otlp_find_columns(reader, scope);
     for (size_t i = 0; i < scope->parts.count && job_ok(reader->job); i++)

@@ -1,24 +1,25 @@
 /* The OTLP writer: for each resource one scope, with a Profile for each column. The default comes first. */
-#include <stdlib.h>
-
+#include "formats/common/clock.h"
+#include "formats/common/columns.h"
 #include "formats/otlp/writer.h"
+#include "model/columns.h"
 
 enum { SCOPE_ATTRIBUTES = 3 };
 
-/* A kind's samples, as OTLP lists them. */
+enum { SAMPLE_STACK = 1, SAMPLE_ATTRIBUTES, SAMPLE_LINK, SAMPLE_VALUES, SAMPLE_TIMES };
+
+/* A kind's samples, or its rows if times are not written. Those of resource r start at first[r]. */
 struct listing {
-    uint32_t *rows; /* grouped by resource: those of resource r are [first_row[r], first_row[r + 1]) */
-    uint32_t *first_row;
-    size_t *first_event; /* with times: by row, where its entries start in the three arrays below */
-    uint64_t *times;
-    int64_t *values[2];
+    prof_sample *samples;
+    size_t *first;
+    bool timed;
 };
 
 struct output_column {
     const struct kind *kind;
     const struct listing *listing;
     prof_column_role role;
-    uint64_t rank; /* orders the columns as a pprof would have them */
+    size_t place; /* among the columns, as a pprof would have them */
     Otlp__Profile head;
     Otlp__ValueType type, period_type;
     int32_t attributes[6];
@@ -30,82 +31,53 @@ struct output {
     const prof_profile *profile;
     struct listing *listings; /* by kind */
     VEC(struct output_column) columns;
-    int64_t start, end;
+    id_vec notes;
+    int64_t start, end; /* the header's, widened to hold every timestamp */
     byte_vec scope, bytes;
 };
 
-static void list_events(struct output *output, const struct kind *kind, struct listing *listing)
-{
-    size_t *first = listing->first_event = mem_new(output->job, kind->rows.count + 2, sizeof *first);
-    listing->times = mem_resize(output->job, NULL, kind->times.count, sizeof *listing->times);
-    for (int role = PROF_COUNT; role <= PROF_TOTAL; role++)
-        listing->values[role] = mem_resize(output->job, NULL, kind->times.count, sizeof(int64_t));
-    if (!job_ok(output->job))
-        return;
-    for (struct times_reader reader = times_begin(&kind->times); times_next(&reader);)
-        first[reader.sample.row + 2]++;
-    for (size_t row = 0; row < kind->rows.count; row++)
-        first[row + 2] += first[row + 1];
-    for (struct times_reader reader = times_begin(&kind->times); times_next(&reader);) {
-        size_t at = first[reader.sample.row + 1]++;
-        int64_t time = reader.sample.time;
-        listing->times[at] = (uint64_t)time;
-        listing->values[PROF_COUNT][at] = reader.sample.values[PROF_COUNT];
-        listing->values[PROF_TOTAL][at] = reader.sample.values[PROF_TOTAL];
-        output->start = output->start ? MIN(output->start, time) : time;
-        output->end = MAX(output->end, time + (time < INT64_MAX));
-    }
-}
-
-static void list_rows(struct output *output, const struct kind *kind, struct listing *listing)
+static void list_samples(struct output *output, const struct kind *kind, struct listing *listing)
 {
     const struct encoded_labels *sets = output->writer.label_sets;
     size_t resources = output->writer.tables[TABLE_RESOURCES].entries.count;
-    uint32_t *first = listing->first_row = mem_new(output->job, resources + 2, sizeof *first);
-    listing->rows = mem_resize(output->job, NULL, kind->rows.count, sizeof *listing->rows);
+    struct kind listed = *kind;
+    if (!has_dates(output->profile))
+        listed.times = (struct times){0};
+    listing->timed = listed.times.count;
+    size_t *first = listing->first = mem_new(output->job, resources + 2, sizeof *first);
+    listing->samples = mem_resize(output->job, NULL, MAX(listed.times.count, kind->rows.count), sizeof(prof_sample));
     if (!job_ok(output->job))
         return;
-    for (size_t row = 0; row < kind->rows.count; row++)
-        first[sets[kind->rows.items[row].labels].resource + 2]++;
+    prof_sample sample;
+    for (struct sample_reader reader = samples_begin(&listed); samples_next(&reader, &sample);)
+        first[sets[sample.labels].resource + 2]++;
     for (size_t resource = 0; resource < resources; resource++)
         first[resource + 2] += first[resource + 1];
-    for (uint32_t row = 0; row < kind->rows.count; row++)
-        listing->rows[first[sets[kind->rows.items[row].labels].resource + 1]++] = row;
-    if (kind->times.count)
-        list_events(output, kind, listing);
+    for (struct sample_reader reader = samples_begin(&listed); samples_next(&reader, &sample);) {
+        listing->samples[first[sets[sample.labels].resource + 1]++] = sample;
+        if (!listing->timed)
+            continue;
+        output->start = output->start ? MIN(output->start, sample.time) : sample.time;
+        output->end = MAX(output->end, sample.time + (sample.time < INT64_MAX));
+    }
 }
 
-static int compare_ranks(const void *first, const void *second)
-{
-    return COMPARE(((const struct output_column *)first)->rank, ((const struct output_column *)second)->rank);
-}
-
-/* Sorts the columns as in a pprof, leaves each one's place there in `rank`, and moves the default to the
- * front. */
+/* In the order of a pprof, but with the default moved to the front. */
 static void list_columns(struct output *output, struct weight shown)
 {
-    const prof_profile *profile = output->profile;
-    for (size_t i = 0; i < profile->kinds.count; i++) {
-        const struct kind *kind = profile->kinds.items[i];
-        for (prof_column_role role = PROF_COUNT; role <= PROF_TOTAL; role++) {
-            uint64_t rank = (uint64_t)kind->columns[role].position << 32 |
-                            (uint64_t)(kind == shown.kind) << 31 | (2 * i + role);
-            if (kind->columns[role].present)
-                vec_push(output->job, &output->columns,
-                         (struct output_column){kind, &output->listings[i], role, rank});
+    column_list list = {0};
+    if (columns_list(output->job, output->profile, shown, &list) &&
+        vec_extend(output->job, &output->columns, list.count)) {
+        struct output_column *columns = output->columns.items;
+        for (size_t i = 0; i < list.count; i++) {
+            struct listed_column listed = list.items[i];
+            const struct kind *kind = output->profile->kinds.items[listed.kind];
+            size_t place = kind == shown.kind && listed.role == shown.role ? 0 : i;
+            memmove(columns + place + 1, columns + place, (i - place) * sizeof *columns);
+            columns[place] = (struct output_column){kind, &output->listings[listed.kind], listed.role, i};
         }
     }
-    struct output_column *columns = output->columns.items;
-    if (!job_ok(output->job))
-        return;
-    qsort(columns, output->columns.count, sizeof *columns, compare_ranks);
-    for (size_t i = 0; i < output->columns.count; i++) {
-        struct output_column column = columns[i];
-        column.rank = i;
-        size_t place = column.kind == shown.kind && column.role == shown.role ? 0 : i;
-        memmove(columns + place + 1, columns + place, (i - place) * sizeof *columns);
-        columns[place] = column;
-    }
+    vec_free(&list);
 }
 
 static Otlp__ValueType value_type(struct output *output, struct span type, struct span unit)
@@ -123,12 +95,14 @@ static void set_period(struct output *output, struct output_column *column)
     const struct column *total = &column->kind->columns[PROF_TOTAL];
     struct span type = model_text(profile, header->period_type),
                 unit = model_text(profile, header->period_unit);
-    column->head.period = header->period;
-    if (total->present && (column->kind->period || !total->position)) {
-        type = model_text(profile, total->name), unit = model_text(profile, total->unit);
+    struct span name = model_text(profile, column->kind->name);
+    bool header_fits = span_equal(name, model_clock_of_period(profile, header->period_type));
+    bool as_in_header = header_fits && total->unit == header->period_unit && column->kind->period == header->period;
+    column->head.period = columns_period(profile);
+    if (total->present && !as_in_header && (column->kind->period || !total->position)) {
+        type = model_column_name(profile, total), unit = model_text(profile, total->unit);
         column->head.period = column->kind->period;
-    } else if (!total->present && span_is(model_text(profile, column->kind->name), "cpu") &&
-               !span_is(type, "cpu")) {
+    } else if (!total->present && span_is(name, "cpu") && !header_fits) {
         /* The count is known for cpu's only by this type. */
         type = span_of("cpu"), unit = span_of("nanoseconds");
         column->head.period = 0;
@@ -154,8 +128,8 @@ static void describe_column(struct output *output, struct output_column *column,
     column->type = value_type(output, model_column_name(profile, own), model_text(profile, own->unit));
     column->head.sample_type = &column->type;
     /* Every timestamp must lie within the Profile's time. */
-    bool timed = column->kind->times.count;
-    column->head.time_unix_nano = (uint64_t)(timed ? output->start : header->start);
+    bool timed = column->listing->timed;
+    column->head.time_unix_nano = (uint64_t)(timed ? output->start : has_dates(profile) ? header->start : 0);
     column->head.duration_nano =
         timed ? (uint64_t)output->end - (uint64_t)output->start : (uint64_t)header->duration;
     set_period(output, column);
@@ -172,19 +146,27 @@ static void describe_column(struct output *output, struct output_column *column,
     for (size_t i = 0; i < COUNT_OF(notes); i++)
         if (notes[i].label.text || notes[i].label.number)
             add_attribute(output, column, notes[i].key, otlp_value(writer, &notes[i].label, 1, false));
-    if (model_note_count(profile))
-        add_attribute(output, column, KEY_COMMENT,
-                      otlp_value(writer, comments, model_note_count(profile), true));
+    if (output->notes.count)
+        add_attribute(output, column, KEY_COMMENT, otlp_value(writer, comments, output->notes.count, true));
     if (own->scale)
         job_warn(output->job, "OTLP has no fractions, so each value of '%.*s' is multiplied by 10^%u",
                  SPAN_ARGS(model_text(profile, own->name)), own->scale);
 }
 
-static void describe_scope(struct output *output, prof_id default_column)
+/* A Profile's own time is wider than the recording's, and cannot say that a merge lasted longer than its span. */
+static void put_exact_time(struct output *output)
 {
-    const prof_profile *profile = output->profile;
+    const struct header *header = &output->profile->header;
+    const prof_label times[] = {{.number = header->start}, {.number = header->end}, {.number = header->duration}};
+    if (header->start && has_dates(output->profile))
+        otlp_put_key_value(&output->writer, &output->scope, SCOPE_ATTRIBUTES, span_of(KEY_EXACT_TIME),
+                           otlp_value(&output->writer, times, COUNT_OF(times), true));
+}
+
+static void describe_scope(struct output *output, struct span default_column)
+{
     size_t count = output->columns.count;
-    prof_label *values = mem_new(output->job, MAX(count, model_note_count(profile)), sizeof *values);
+    prof_label *values = mem_new(output->job, MAX(count, output->notes.count), sizeof *values);
     if (!values)
         return;
     Otlp__Scope scope = OTLP__SCOPE__INIT;
@@ -192,19 +174,51 @@ static void describe_scope(struct output *output, prof_id default_column)
     scope.version = binary_of(span_of(prof_version()));
     bytes_add_message(output->job, &output->scope, &scope.base);
     for (size_t i = 0; i < count; i++)
-        values[i].number = (int64_t)output->columns.items[i].rank;
+        values[i].number = (int64_t)output->columns.items[i].place;
     otlp_put_key_value(&output->writer, &output->scope, SCOPE_ATTRIBUTES, span_of(KEY_COLUMN_ORDER),
                        otlp_value(&output->writer, values, count, true));
-    if (default_column)
-        otlp_put_key_value(&output->writer, &output->scope, SCOPE_ATTRIBUTES, span_of(KEY_DEFAULT_COLUMN),
-                           otlp_value(&output->writer, &(prof_label){.text = default_column}, 1, false));
+    Otlp__Value name = OTLP__VALUE__INIT;
+    name.kind_case = OTLP__VALUE__KIND_STRING_VALUE;
+    name.string_value = binary_of(default_column);
+    if (default_column.length)
+        otlp_put_key_value(&output->writer, &output->scope, SCOPE_ATTRIBUTES, span_of(KEY_DEFAULT_COLUMN), name);
+    put_exact_time(output);
     bytes_wrap_field(output->job, &output->scope, GROUP_HEAD, 0);
 
-    for (size_t i = 0; i < model_note_count(profile); i++)
-        values[i] = (prof_label){.text = *model_note(profile, i)};
+    for (size_t i = 0; i < output->notes.count; i++)
+        values[i] = (prof_label){.text = output->notes.items[i]};
     for (size_t i = 0; i < count; i++)
         describe_column(output, &output->columns.items[i], values);
     mem_free(values);
+}
+
+/*
+ * A Sample has one value, and one timestamp if the kind has times: Pyroscope refuses a longer list. The value
+ * is always there, and packed, so that the Sample cannot be taken for one of an older version.
+ */
+static void put_sample(struct output *output, const struct output_column *column, const prof_sample *sample)
+{
+    const struct encoded_labels *labels = &output->writer.label_sets[sample->labels];
+    int32_t stack = otlp_add_stack(&output->writer, sample->stack);
+    byte_vec *bytes = &output->bytes;
+    if (!vec_reserve(output->job, bytes, (labels->count + 8) * (size_t)FIELD_HEAD_SIZE))
+        return;
+    uint8_t *start = bytes->items + bytes->count;
+    uint8_t *out = put_number_field(start + 2, SAMPLE_STACK, (uint64_t)stack);
+    if (labels->count) {
+        uint8_t *end = out + 2;
+        for (uint32_t i = 0; i < labels->count; i++)
+            end = put_varint(end, (uint64_t)output->writer.attributes.items[labels->first + i]);
+        out = close_record(out, SAMPLE_ATTRIBUTES, end);
+    }
+    out = put_number_field(out, SAMPLE_LINK, (uint64_t)labels->link);
+    out = close_record(out, SAMPLE_VALUES, put_varint(out + 2, (uint64_t)sample->values[column->role]));
+    if (column->listing->timed) {
+        out = put_field_head(out, SAMPLE_TIMES, sizeof sample->time);
+        for (size_t i = 0; i < sizeof sample->time; i++)
+            *out++ = (uint8_t)((uint64_t)sample->time >> 8 * i);
+    }
+    bytes->count = (size_t)(close_record(start, PROFILE_SAMPLES, out) - bytes->items);
 }
 
 static void put_profile(struct output *output, const struct output_column *column, uint32_t resource)
@@ -212,36 +226,17 @@ static void put_profile(struct output *output, const struct output_column *colum
     const struct listing *listing = column->listing;
     size_t start = output->bytes.count;
     bytes_add_message(output->job, &output->bytes, &column->head.base);
-    for (size_t i = listing->first_row[resource]; i < listing->first_row[resource + 1] && job_ok(output->job);
-         i++) {
-        uint32_t index = listing->rows[i];
-        struct row row = column->kind->rows.items[index];
-        const struct encoded_labels *labels = &output->writer.label_sets[row.labels];
-        Otlp__Sample sample = OTLP__SAMPLE__INIT;
-        sample.stack_index = otlp_add_stack(&output->writer, row.stack);
-        sample.n_attribute_indices = labels->count;
-        sample.attribute_indices = output->writer.attributes.items + labels->first;
-        sample.link_index = labels->link;
-        /* Values are always there, and packed, which no older version's sample can be taken for. */
-        sample.n_values = 1;
-        sample.values = &row.values[column->role];
-        if (listing->times) {
-            size_t first = listing->first_event[index];
-            sample.n_values = sample.n_timestamps_unix_nano = listing->first_event[index + 1] - first;
-            sample.values = listing->values[column->role] + first;
-            sample.timestamps_unix_nano = listing->times + first;
-        }
-        if (sample.n_values)
-            bytes_add_message_field(output->job, &output->bytes, PROFILE_SAMPLES, &sample.base);
-    }
+    for (size_t i = listing->first[resource]; i < listing->first[resource + 1] && job_ok(output->job); i++)
+        put_sample(output, column, &listing->samples[i]);
     bytes_wrap_field(output->job, &output->bytes, GROUP_MEMBER, start);
 }
 
 static void write_resource(struct output *output, prof_sink *sink, uint32_t resource)
 {
-    bool used = false;
+    /* A profile without samples still says what it measures. */
+    bool used = !resource && !model_has_samples(output->profile);
     for (size_t i = 0; i < output->profile->kinds.count; i++)
-        used |= output->listings[i].first_row[resource] < output->listings[i].first_row[resource + 1];
+        used |= output->listings[i].first[resource] < output->listings[i].first[resource + 1];
     if (!used)
         return;
     output->bytes.count = 0;
@@ -264,10 +259,10 @@ static void write_data(struct output *output, prof_sink *sink, struct weight sho
         for (size_t row = 0; row < profile->kinds.items[i]->rows.count && job_ok(job); row++)
             otlp_add_labels(&output->writer, profile->kinds.items[i]->rows.items[row].labels);
     for (size_t i = 0; i < profile->kinds.count && job_ok(job); i++)
-        list_rows(output, profile->kinds.items[i], &output->listings[i]);
+        list_samples(output, profile->kinds.items[i], &output->listings[i]);
     list_columns(output, shown);
-    if (job_ok(job))
-        describe_scope(output, say_default ? weight_column(shown)->name : 0);
+    if (list_dated_notes(job, profile, &output->notes))
+        describe_scope(output, say_default ? model_column_name(profile, weight_column(shown)) : span_of(""));
     for (uint32_t resource = 0; resource < tables[TABLE_RESOURCES].entries.count && job_ok(job); resource++)
         write_resource(output, sink, resource);
 
@@ -293,12 +288,10 @@ prof_status otlp_write(prof_sink *sink, const prof_profile *profile, const prof_
     if (otlp_writer_init(&output.writer, job, profile))
         write_data(&output, sink, shown, weight_needs_naming(profile, options));
     for (size_t i = 0; output.listings && i < profile->kinds.count; i++) {
-        struct listing *listing = &output.listings[i];
-        void *blocks[] = {listing->rows,  listing->first_row, listing->first_event,
-                          listing->times, listing->values[0], listing->values[1]};
-        for (size_t n = 0; n < COUNT_OF(blocks); n++)
-            mem_free(blocks[n]);
+        mem_free(output.listings[i].samples);
+        mem_free(output.listings[i].first);
     }
+    vec_free(&output.notes);
     mem_free(output.listings);
     otlp_writer_free(&output.writer);
     vec_free(&output.columns);

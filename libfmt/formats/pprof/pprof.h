@@ -27,6 +27,15 @@ enum function_field {
     FUNCTION_START_LINE
 };
 
+/*
+ * Marks for what a column cannot say itself. Each goes on with the column's number from 1, a comma, and then
+ * the power of ten that its values were multiplied by, or the name that it had before it lost "-" and ":".
+ */
+#define SCALE_MARK MARK_PREFIX "column_scale="
+#define NAME_MARK MARK_PREFIX "column_name="
+/* Tells people of a scale. Files from 0.1.0 have this comment and no mark. */
+#define SCALE_COMMENT "pprof has no fractions, so each value in column "
+
 unsigned pprof_probe(const uint8_t *head, size_t length, bool whole);
 prof_status pprof_read(prof_source *source, prof_profile *profile, const prof_options *options);
 prof_status pprof_write(prof_sink *sink, const prof_profile *profile, const prof_options *options);

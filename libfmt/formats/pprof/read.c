@@ -1,6 +1,8 @@
 /* The second of the reader's two steps: from the file's ids to the model's. */
 #include <inttypes.h>
 
+#include "formats/common/columns.h"
+#include "formats/common/text.h"
 #include "formats/pprof/scan.h"
 #include "model/stack_map.h"
 
@@ -27,6 +29,7 @@ struct reader {
     id_vec stacks; /* by scanned stack: the id plus 1, or 0 if it has an unknown location; empty if ids did
                       not change */
     VEC(struct named_column) columns;
+    bool has_respelled_columns;
 };
 
 static prof_id string_at(struct reader *reader, int64_t index)
@@ -260,10 +263,11 @@ static void read_stacks(struct reader *reader)
         *scanned = empty;
     } else if (vec_extend(reader->job, &reader->stacks, scanned->nodes.count)) {
         index_free(&scanned->index);
-        reader->stacks.items[STACK_EMPTY] = STACK_EMPTY + 1;
         if (single)
             stack_map_all(
                 &(struct stack_map){reader->job, scanned, stacks, frames.items, reader->stacks.items});
+        else
+            reader->stacks.items[STACK_EMPTY] = STACK_EMPTY + 1;
         for (prof_id stack = STACK_ROOTS; !single && stack < scanned->nodes.count && job_ok(reader->job);
              stack++)
             reader->stacks.items[stack] = translate_stack(reader, stack, &frames) + 1;
@@ -272,22 +276,59 @@ static void read_stacks(struct reader *reader)
     stacks_free(scanned);
 }
 
-/* Undoes the writer's way of holding fractions, which it explains in a comment. */
-static bool restore_scale(struct reader *reader, struct span comment)
+/* Takes "PREFIX NUMBER," off a comment, and gives that column. NULL if the comment is of another form. */
+static struct named_column *take_column(struct reader *reader, struct span *comment, const char *prefix)
 {
-    static const char start[] = "pprof has no fractions, so each value in column ";
-    if (!span_starts(comment, start))
+    struct span digits;
+    int64_t number;
+    return span_skip(comment, prefix) && span_take(comment, ',', &digits) &&
+                   span_to_integer(digits, &number) && number >= 1 && (uint64_t)number <= reader->columns.count
+               ? &reader->columns.items[number - 1]
+               : NULL;
+}
+
+static void restore_name(struct reader *reader, struct span comment)
+{
+    struct header *header = &reader->profile->header;
+    struct named_column *column = take_column(reader, &comment, NAME_MARK);
+    if (!column)
+        return;
+    /* Another tool may have kept the comments and changed the columns. */
+    struct span written = model_text(reader->profile, column->name);
+    bool fits = written.length == comment.length;
+    for (size_t i = 0; i < written.length && fits; i++)
+        fits = written.text[i] == (comment.text[i] == '-' || comment.text[i] == ':' ? '_' : comment.text[i]);
+    if (!fits)
+        return;
+    prof_id name = model_string(reader->profile, comment);
+    header->default_column = header->default_column == column->name ? name : header->default_column;
+    if (header->period_type == column->name)
+        header->period_type = name;
+    column->name = name;
+    reader->has_respelled_columns = true;
+}
+
+static bool restore_scale(struct reader *reader, struct span comment, const char *prefix)
+{
+    const struct named_column *column = take_column(reader, &comment, prefix);
+    int64_t scale;
+    if (!column || !span_to_integer(span_after_last(comment, '^'), &scale) || scale < 1 || scale > MAX_SCALE)
         return false;
-    struct span rest = span_from(comment, strlen(start));
-    const char *power = strrchr(rest.text, '^');
-    int64_t number, scale;
-    if (!power || !span_to_integer((struct span){rest.text, strcspn(rest.text, ",")}, &number) ||
-        !span_to_integer(span_of(power + 1), &scale) || number < 1 ||
-        (uint64_t)number > reader->columns.count || scale < 1 || scale > MAX_SCALE)
-        return false;
-    const struct named_column *column = &reader->columns.items[number - 1];
     column->kind->columns[column->role].scale = (uint32_t)scale;
     return true;
+}
+
+/*
+ * A file with respelled columns is our own, and made from an input without an order of columns. Going back to
+ * that state has the next pprof respelled too.
+ */
+static void forget_column_order(struct reader *reader)
+{
+    struct header *header = &reader->profile->header;
+    header->period_type = header->period_unit = 0;
+    header->period = 0;
+    for (size_t i = 0; i < reader->columns.count; i++)
+        reader->columns.items[i].kind->columns[reader->columns.items[i].role].position = 0;
 }
 
 static void read_header(struct reader *reader)
@@ -314,11 +355,13 @@ static void read_header(struct reader *reader)
         column.unit = string_at(reader, from->sample_type[i]->unit);
         vec_push(reader->job, &reader->columns, column);
     }
+    for (size_t i = 0; i < from->n_comment; i++)
+        restore_name(reader, model_text(profile, string_at(reader, from->comment[i])));
     if (!job_ok(reader->job) || !model_group_columns(profile, reader->columns.items, reader->columns.count))
         return;
     for (size_t i = 0; i < from->n_comment; i++) {
         struct span comment = model_text(profile, string_at(reader, from->comment[i]));
-        if (!restore_scale(reader, comment))
+        if (!restore_scale(reader, comment, SCALE_MARK) && !restore_scale(reader, comment, SCALE_COMMENT) && !span_starts(comment, NAME_MARK))
             model_comment(profile, comment);
     }
 }
@@ -439,6 +482,10 @@ static void resolve(struct reader *reader)
         read_stacks(reader);
     if (job_ok(job))
         read_samples(reader);
+    if (job_ok(job))
+        columns_derive_total(reader->profile);
+    if (job_ok(job) && reader->has_respelled_columns)
+        forget_column_order(reader);
     if (job_ok(job) && reader->scan.damaged)
         model_report_loss(reader->profile, "damaged in %" PRIu64 " places, where samples or names are lost",
                           reader->scan.damaged);

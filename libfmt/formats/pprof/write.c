@@ -1,42 +1,13 @@
 /* The pprof writer: columns, tables and header. */
-#include <stdlib.h>
-
+#include "formats/common/clock.h"
 #include "formats/pprof/writer.h"
+#include "model/columns.h"
 
 /* Strings that the profile lacks. They get ids past its own. */
 struct extra_strings {
     struct arena text;
     VEC(struct span) strings;
 };
-
-struct ordering {
-    const prof_profile *profile;
-    const struct kind *last;
-};
-
-/* Columns keep the input's order. Without one, the default goes last, where some viewers look for it. */
-static int compare_columns(const void *first, const void *second, void *user)
-{
-    const struct ordering *ordering = user;
-    const struct pprof_column *a = first, *b = second;
-    const struct kind *x = ordering->profile->kinds.items[a->kind],
-                      *y = ordering->profile->kinds.items[b->kind];
-    int order = COMPARE(x->columns[a->role].position, y->columns[b->role].position);
-    order = order ? order : COMPARE(x == ordering->last, y == ordering->last);
-    return order ? order : COMPARE(a->kind * 2 + a->role, b->kind * 2 + b->role);
-}
-
-static void list_columns(struct pprof_writer *writer, const struct kind *last)
-{
-    const prof_profile *profile = writer->profile;
-    for (uint32_t kind = 0; kind < profile->kinds.count; kind++)
-        for (prof_column_role role = PROF_COUNT; role <= PROF_TOTAL; role++)
-            if (profile->kinds.items[kind]->columns[role].present)
-                vec_push(writer->job, &writer->columns, (struct pprof_column){kind, role});
-    if (writer->columns.count)
-        qsort_r(writer->columns.items, writer->columns.count, sizeof *writer->columns.items, compare_columns,
-                &(struct ordering){profile, last});
-}
 
 static void write_mappings(struct pprof_writer *writer)
 {
@@ -134,12 +105,16 @@ static int64_t new_string(struct pprof_writer *writer, struct extra_strings *ext
 }
 
 /* Pyroscope refuses '-' and ':' in a type, and perf's events have both. A pprof's own names stay. */
+static bool needs_respelling(const prof_profile *profile, const struct column *column)
+{
+    return !column->position && strpbrk(model_text(profile, column->name).text, "-:");
+}
+
 static int64_t type_number(struct pprof_writer *writer, struct extra_strings *extra,
                            const struct column *column)
 {
     struct span name = model_column_name(writer->profile, column);
-    if (span_equal(name, model_text(writer->profile, column->name)) &&
-        (column->position || !strpbrk(name.text, "-:")))
+    if (span_equal(name, model_text(writer->profile, column->name)) && !needs_respelling(writer->profile, column))
         return string_number(writer, column->name);
     int64_t number = new_string(writer, extra, name);
     for (char *at = number ? (char *)extra->strings.items[extra->strings.count - 1].text : ""; *at; at++)
@@ -148,17 +123,35 @@ static int64_t type_number(struct pprof_writer *writer, struct extra_strings *ex
     return number;
 }
 
-static int64_t note_scale(struct pprof_writer *writer, struct extra_strings *extra,
-                          const struct column *column, size_t number_of_column)
+typedef VEC(int64_t) comment_vec;
+
+static void add_comment(struct pprof_writer *writer, struct extra_strings *extra, comment_vec *comments,
+                        byte_vec *text)
 {
-    byte_vec note = {0};
-    bytes_printf(writer->job, &note,
-                 "pprof has no fractions, so each value in column %zu, '%.*s', is multiplied by 10^%u",
-                 number_of_column, SPAN_ARGS(model_text(writer->profile, column->name)), column->scale);
-    job_warn(writer->job, "%s", span_of_bytes(&note).text);
-    int64_t number = new_string(writer, extra, span_of_bytes(&note));
-    vec_free(&note);
-    return number;
+    vec_push(writer->job, comments, new_string(writer, extra, span_of_bytes(text)));
+    text->count = 0;
+}
+
+static void add_column_marks(struct pprof_writer *writer, struct extra_strings *extra, comment_vec *comments,
+                             const struct column *column, size_t number)
+{
+    struct job *job = writer->job;
+    struct span name = model_text(writer->profile, column->name);
+    byte_vec text = {0};
+    if (column->scale) {
+        bytes_printf(job, &text, SCALE_COMMENT "%zu, '%.*s', is multiplied by 10^%u", number, SPAN_ARGS(name),
+                     column->scale);
+        job_warn(job, "%s", span_of_bytes(&text).text);
+        add_comment(writer, extra, comments, &text);
+        bytes_printf(job, &text, SCALE_MARK "%zu,%u", number, column->scale);
+        add_comment(writer, extra, comments, &text);
+    }
+    if (needs_respelling(writer->profile, column)) {
+        bytes_printf(job, &text, NAME_MARK "%zu,", number);
+        bytes_add(job, &text, name);
+        add_comment(writer, extra, comments, &text);
+    }
+    vec_free(&text);
 }
 
 /* A pprof's own period stays as it is, even if absent. A cpu kind without a total is known by this type. */
@@ -168,14 +161,14 @@ static void set_period(struct pprof_writer *writer, struct extra_strings *extra,
     const prof_profile *profile = writer->profile;
     const struct kind *cpu = model_find_kind(profile, span_of("cpu")), *kind = cpu ? cpu : shown.kind;
     const struct column *total = &kind->columns[PROF_TOTAL], *column = total->present ? total : kind->columns;
-    if (cpu && !total->present && !span_is(model_text(profile, profile->header.period_type), "cpu")) {
+    if (cpu && !total->present && !span_is(model_clock_of_period(profile, profile->header.period_type), "cpu")) {
         header->period_type->type = string_number(writer, cpu->name);
         header->period_type->unit = new_string(writer, extra, span_of("nanoseconds"));
     } else if (profile->header.period_type || profile->header.period_unit || profile->header.period ||
                column->position) {
         header->period_type->type = string_number(writer, profile->header.period_type);
         header->period_type->unit = string_number(writer, profile->header.period_unit);
-        header->period = profile->header.period;
+        header->period = columns_period(profile);
     } else {
         header->period_type->type = type_number(writer, extra, column);
         header->period_type->unit = string_number(writer, column->unit);
@@ -191,11 +184,14 @@ static void write_header(struct pprof_writer *writer, struct extra_strings *extr
     const prof_profile *profile = writer->profile;
     Pprof__Profile header = PPROF__PROFILE__INIT;
     Pprof__ValueType period_type = PPROF__VALUE_TYPE__INIT;
-    VEC(int64_t) comments = {0};
-    for (size_t i = 0; i < model_note_count(profile); i++)
-        vec_push(job, &comments, string_number(writer, *model_note(profile, i)));
+    comment_vec comments = {0};
+    id_vec notes = {0};
+    list_dated_notes(job, profile, &notes);
+    for (size_t i = 0; i < notes.count; i++)
+        vec_push(job, &comments, string_number(writer, notes.items[i]));
+    vec_free(&notes);
     for (size_t i = 0; i < writer->columns.count; i++) {
-        struct pprof_column place = writer->columns.items[i];
+        struct listed_column place = writer->columns.items[i];
         const struct column *column = &profile->kinds.items[place.kind]->columns[place.role];
         Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
         type.type = type_number(writer, extra, column);
@@ -203,15 +199,14 @@ static void write_header(struct pprof_writer *writer, struct extra_strings *extr
         sink_message_field(writer->sink, PROFILE_SAMPLE_TYPE, &type.base);
         if (column == weight_column(shown) && say_default)
             header.default_sample_type = type.type;
-        if (column->scale)
-            vec_push(job, &comments, note_scale(writer, extra, column, i + 1));
+        add_column_marks(writer, extra, &comments, column, i + 1);
     }
     header.n_comment = comments.count;
     header.comment = comments.items;
     header.drop_frames = string_number(writer, profile->header.drop_frames);
     header.keep_frames = string_number(writer, profile->header.keep_frames);
     header.doc_url = string_number(writer, profile->header.doc_url);
-    header.time_nanos = profile->header.start;
+    header.time_nanos = has_dates(profile) ? profile->header.start : 0;
     header.duration_nanos = profile->header.duration;
     header.period_type = &period_type;
     set_period(writer, extra, shown, &header);
@@ -245,7 +240,7 @@ prof_status pprof_write(prof_sink *sink, const prof_profile *profile, const prof
     struct extra_strings extra = {0};
     for (size_t i = 0; i < profile->frames.count; i++)
         writer.has_inlining |= (profile->frames.items[i].flags & PROF_FRAME_IN_CALLER) != 0;
-    list_columns(&writer, shown.kind);
+    columns_list(job, profile, shown, &writer.columns);
     if (vec_extend(job, &writer.strings.numbers, profile->strings.count) &&
         vec_extend(job, &writer.functions.numbers, profile->functions.count) &&
         vec_extend(job, &writer.locations.numbers, profile->frames.count) && job_ok(job)) {

@@ -3,6 +3,7 @@
 #define FORMATS_PPROF_WRITER_H
 
 #include "core/numbering.h"
+#include "formats/common/columns.h"
 #include "formats/pprof/pprof.h"
 
 /* A location with several lines: a frame, inlined into the location `outer`. */
@@ -19,10 +20,7 @@ struct pprof_writer {
     struct numbering locations; /* their ids are those of the frames, followed by those of the chains */
     bool has_inlining;
     TABLE(struct chain) chains;
-    VEC(struct pprof_column {
-        uint32_t kind;
-        prof_column_role role;
-    }) columns;
+    column_list columns;
 };
 
 static inline int64_t string_number(struct pprof_writer *writer, prof_id string)
