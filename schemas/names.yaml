@@ -13,7 +13,7 @@ names:
 
   # Lambdas lose their counter and tail. Flink leaves $$Lambda$0/0x0, $$Lambda$0/0 or $$Lambda0/0x0.
   - contains: $$Lambda
-    match: '\$\$Lambda(?:\$\d+|0(?=[/.]0))?+(?:[+/.](?:0x[0-9a-f]+|\d+)\b)*+(?<!Lambda)'
+    match: '\$\$Lambda(?:\$\d+|0(?=[/.]0))?+(?:[+/.](?:0x[0-9a-fA-F]+|[0-9A-F]{16}|\d+)\b)*+(?<!Lambda)'
     replace: '$$$$Lambda'
   - {contains: LambdaForm$, match: '(LambdaForm\$[A-Za-z]+)\d*(?:[+/.](?:0x[0-9a-f]+|\d+)\b)+', replace: $1}
   # Any other hidden class. A library's "+0x" is an offset, and stays.
@@ -31,8 +31,17 @@ names:
   - {contains: $ByteBuddy$, match: '(\$ByteBuddy)\$\w{8}\b', replace: $1}
   - {contains: $MockitoMock$, match: '(\$MockitoMock)\$\w+', replace: $1}
 
-  # Spark numbers its generated classes and methods by their place in the query.
-  - {contains: GeneratedClass, match: '(?<=GeneratedIteratorForCodegenStage)\d+|(?:_\d+)++(?=[$._\[]|$)', replace: ''}
+  # Spark numbers its generated classes and methods by their place in the query. A stage's number leads to the SQL
+  # plan, so it goes only where two runs must match.
+  - {contains: GeneratedClass, match: '(?:_\d+)++(?=[$._\[]|$)', replace: ''}
+  - {contains: CodegenStage0, only_in_comparisons: true, match: '(?<=GeneratedIteratorForCodegenStage)\d+', replace: ''}
+
+  # The JVM's stubs between interpreted and compiled code are named with their address.
+  - {contains: '@0x', in: frame, match: '^(I2C/C2I adapters.*)@0x[0-9a-f]+$', replace: $1}
+  # py-spy, rbspy and Austin put the sampled line into the name: "fib (w.py:2)", "fib - w.rb:2", "w.py:fib:2".
+  - {contains: ':0', in: frame, match: '(?:^.+ \([^()]+\K:\d+(?=\)$)|^(?:.+ - .+\.rb|.+(?:\.py|>):[^:]+)\K:\d+$)', replace: ''}
+  # V8 tells perf which of its compilers made the code.
+  - {contains: ':', in: frame, match: '^(?:JS|LazyCompile|Function):[*~^+]''?', replace: 'JS:'}
 
   # JNI libraries unpacked under random names. A frame without a symbol is named after its library.
   - contains: .so

@@ -146,7 +146,7 @@ static void read_rows(struct reader *reader, prof_source *source, struct kind *k
             bad++;
         } else {
             job_fail_line(reader->job, PROF_ERR_CORRUPT, source->line,
-                          "'%.*s' is not METHOD/COUNT/SIZE, with or without callers; --salvage steps over it",
+                          "'%.*s' is not METHOD/COUNT/SIZE, with or without callers; `salvage` steps over it",
                           SPAN_ARGS(line));
         }
     }

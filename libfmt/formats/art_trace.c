@@ -180,7 +180,7 @@ static void take_line(struct reader *reader, struct span line)
         reader->bad_records++;
     else
         job_fail_at(reader->job, PROF_ERR_CORRUPT, source_offset(reader->source),
-                    "'%.*s' is no row of an ART method trace; --salvage steps over it", SPAN_ARGS(line));
+                    "'%.*s' is no row of an ART method trace; `salvage` steps over it", SPAN_ARGS(line));
 }
 
 /* Consumes `length` bytes. The cursor has failed if the input ends before that. */
@@ -249,7 +249,7 @@ static void take_record(struct reader *reader, struct cursor record)
     if (action == ACTION_MASK) {
         if (!reader->options->salvage)
             job_fail_at(reader->job, PROF_ERR_CORRUPT, source_offset(reader->source) - reader->record_size,
-                        "a record is neither an enter nor an exit; --salvage steps over it");
+                        "a record is neither an enter nor an exit; `salvage` steps over it");
         reader->bad_records++;
         return;
     }

@@ -1,7 +1,7 @@
 /* async-profiler's flame graph. Its data is one JavaScript call on each line, for each frame in preorder. */
 #include <inttypes.h>
 
-#include "formats/common/text.h"
+#include "formats/common/java.h"
 #include "formats/common/tree.h"
 
 /* Stacks that are turned over share nothing, so a small page could stand for any number of frames. */
@@ -66,7 +66,8 @@ static bool add_node(struct reader *reader, prof_id name, int64_t type)
     prof_frame frame = {.type = type < TYPES ? (uint16_t)reader->types[type] : PROF_FRAME_UNKNOWN};
     struct tree_node node = {.values = {reader->width}};
     if (reader->level) {
-        frame.function = model_function(reader->profile, (prof_function){.name = name});
+        uint32_t flags = java_flags(model_text(reader->profile, name), frame.type);
+        frame.function = model_function(reader->profile, (prof_function){.name = name, .flags = flags});
         node.frame = model_frame(reader->profile, frame);
     }
     return tree_add_at(&reader->tree, (size_t)reader->level, node) != NO_ID;
@@ -220,7 +221,7 @@ static void add_samples(struct reader *reader)
     if (reader->inverted)
         job_warn(reader->job,
                  "the page hangs from the top, so its stacks were taken as reversed and turned back; if "
-                 "it was made with --inverted, use --reverse");
+                 "it was made with the converter's option inverted, use `reverse`");
     if (reader->compares)
         model_report_loss(reader->profile, "the page is a comparison, and only its newer profile was read");
     prof_column_role role;
@@ -269,6 +270,7 @@ static unsigned probe_page(const uint8_t *head, size_t length, bool whole)
 const prof_format format_async_profiler_html = {
     .name = "async-profiler-html",
     .description = "async-profiler's flame graph page",
+    .flags = PROF_FORMAT_CONVERTED,
     .probe = probe_page,
     .read = read_page,
 };

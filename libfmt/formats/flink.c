@@ -196,6 +196,7 @@ static unsigned probe_flink(const uint8_t *head, size_t length, bool whole)
 const prof_format format_flink = {
     .name = "flink",
     .description = "answers of Flink's flame graph endpoint",
+    .flags = PROF_FORMAT_POLLED,
     .probe = probe_flink,
     .read = read_flink,
 };

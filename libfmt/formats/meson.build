@@ -4,35 +4,42 @@ subdir('pprof')
 subdir('collapsed')
 subdir('pfz')
 subdir('otlp')
+subdir('table')
 
-formats += ['art_trace', 'art_profile', 'async_profiler_text', 'yourkit_csv']
-sources += files('art_profile.c', 'art_trace.c', 'async_profiler_text.c', 'yourkit/yourkit.c', 'yourkit/csv.c')
+# A row for each small codec: the NAME of each `format_NAME` that it defines, its files, and any library that it needs.
+codecs = [
+  [['art_trace'], ['art_trace.c']],
+  [['art_profile'], ['art_profile.c']],
+  [['async_profiler_text'], ['async_profiler_text.c']],
+  [['yourkit_csv'], ['yourkit/yourkit.c', 'yourkit/csv.c']],
+  [['flink'], ['flink.c'], yajl],
+  [['yourkit_xml'], ['yourkit/xml.c'], expat],
+  [['perf'], ['perf/block.c', 'perf/events.c', 'perf/format.c', 'perf/frames.c', 'perf/line.c', 'perf/read.c']],
+  [
+    ['thread_dump'],
+    [
+      'thread_dump/goroutines.c', 'thread_dump/hotspot.c', 'thread_dump/javacore.c', 'thread_dump/log.c',
+      'thread_dump/text.c', 'thread_dump/threads.c',
+    ],
+  ],
+  [['async_profiler_html'], ['async_profiler_html.c']],
+  [['speedscope'], ['speedscope/format.c', 'speedscope/parse.c', 'speedscope/read.c', 'speedscope/write.c'], yajl],
+  [['v8'], ['v8.c'], yajl],
+  [['thread_dump_json'], ['thread_dump/json.c'], yajl],
+  [yajl.found() ? [] : ['absent_speedscope'], ['speedscope/absent.c']],
+  [
+    [
+      'heap_dump', 'art_binary_profile', 'async_profiler_page', 'yourkit_list', 'yourkit_snapshot', 'simpleperf_text',
+      'perfetto', 'perf_data', 'callgrind', 'massif', 'jemalloc', 'heaptrack', 'cprofile', 'memray', 'go_trace',
+      'v8_snapshot', 'firefox_profile', 'flame_graph_svg', 'xz', 'bzip2',
+    ],
+    ['refusals.c'],
+  ],
+]
 
-formats += ['art_binary_profile', 'async_profiler_page', 'heap_dump', 'yourkit_list', 'yourkit_snapshot']
-formats += ['bzip2', 'xz']
-sources += files('refusals.c')
-
-if yajl.found()
-  formats += 'flink'
-  sources += files('flink.c')
-endif
-
-if expat.found()
-  formats += 'yourkit_xml'
-  sources += files('yourkit/xml.c')
-endif
-
-formats += ['perf', 'perf_data']
-sources += files('perf/block.c', 'perf/events.c', 'perf/format.c', 'perf/frames.c', 'perf/line.c', 'perf/read.c')
-
-formats += ['thread_dump', 'async_profiler_html']
-sources += files('async_profiler_html.c', 'thread_dump/text.c', 'thread_dump/threads.c')
-
-if yajl.found()
-  formats += ['speedscope', 'v8', 'thread_dump_json']
-  sources += files('speedscope/format.c', 'speedscope/parse.c', 'speedscope/read.c', 'speedscope/write.c')
-  sources += files('thread_dump/json.c', 'v8.c')
-else
-  formats += 'absent_speedscope'
-endif
-sources += files('speedscope/absent.c')
+foreach codec : codecs
+  if codec.length() == 2 or codec[2].found()
+    formats += codec[0]
+    sources += files(codec[1])
+  endif
+endforeach

@@ -1,7 +1,6 @@
 sources += files(
   'cells.c',
   'decimal.c',
-  'json_string.c',
   'json_write.c',
   'pack.c',
   'sink.c',

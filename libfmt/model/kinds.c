@@ -186,7 +186,8 @@ struct span model_column_name(const prof_profile *profile, const struct column *
     struct span name = model_text(profile, column->name);
     if (column->position || !list_has(BARE_NAMES, name))
         return name;
-    /* In a merge, a bare name has lost the neighbours that gave it its meaning, and may have gained others. */
+    /* In a merge, a bare name has lost the neighbours that gave it its meaning, and may have gained others.
+     */
     for (size_t i = 0; i < profile->kinds.count; i++) {
         const struct kind *kind = profile->kinds.items[i];
         const struct kind_rule *rule = model_kind_rule(profile, kind);
@@ -240,9 +241,9 @@ static struct span kind_of_bare_name(struct column_row row, struct span name, pr
         return span_of(has_column(row, partner) ? "live" : "");
     }
     if (*role == PROF_COUNT && !clock.length)
-        clock = span_of(has_column_for(row, span_of("cpu"), PROF_TOTAL)                              ? "cpu"
+        clock = span_of(has_column_for(row, span_of("cpu"), PROF_TOTAL)                               ? "cpu"
                         : span_is(name, "sample") && has_column_for(row, span_of("wall"), PROF_TOTAL) ? "wall"
-                                                                                                     : "");
+                                                                                                      : "");
     return clock.length && !has_column_for(row, clock, *role) ? clock : span_of("");
 }
 

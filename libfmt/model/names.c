@@ -1,17 +1,19 @@
-/* Stable names: the rules run once for each distinct string. */
+/* Names as the model keeps them: in UTF-8, and stable. The rules run once for each distinct string. */
 #include "model/model.h"
 
 /* No generated name is longer, and the rules' lookaheads are quadratic. */
 enum { LONGEST_NAME = 2048 };
 
-/* A character's bit in a set of 64. Digits share one, and lower case takes the places that they leave free.
+/*
+ * The characters of a name are summed up as a set of 64 bits. All digits share one bit, and lower-case
+ * letters share eight of the bits that the digits leave free.
  */
 #define BIT(c) (UINT64_C(1) << (((c) >= 'a' ? '1' + (c) % 8 : (c) >= '0' && (c) <= '9' ? '0' : (c)) & 63))
 #define BITS_4(c) BIT(c), BIT((c) + 1), BIT((c) + 2), BIT((c) + 3)
 #define BITS_16(c) BITS_4(c), BITS_4((c) + 4), BITS_4((c) + 8), BITS_4((c) + 12)
 #define BITS_64(c) BITS_16(c), BITS_16((c) + 16), BITS_16((c) + 32), BITS_16((c) + 48)
 
-/* Most rules are ruled out by these. */
+/* A rule cannot match a name that lacks one of the characters of its `contains`, which spares most tests. */
 static uint64_t characters_of(struct span name)
 {
     static const uint64_t bits[256] = {BITS_64(0), BITS_64(64)};
@@ -73,6 +75,8 @@ static prof_id apply_rules(prof_profile *profile, prof_id name, enum name_scope 
         if (needed[i] & absent)
             continue;
         const struct name_rule *rule = &rules->names.items[i];
+        if (rule->only_in_comparisons && !profile->intake.comparing)
+            continue;
         byte_vec *out = &profile->buffers[changes % 2];
         if (!(rule->scopes & 1u << scope) || text.length > LONGEST_NAME || !may_match(rule->contains, text) ||
             !pattern_replace(&profile->job, &profile->matcher, rule->pattern, text, rule->replace, out))
@@ -92,4 +96,29 @@ prof_id model_stable_name(prof_profile *profile, prof_id name, enum name_scope s
     if (!known->items[name])
         known->items[name] = apply_rules(profile, name, scope) + 1;
     return known->items[name] - 1;
+}
+
+/* Latin-1 has control characters from 0x80 to 0x9F, so letters from further on stand for those bytes. */
+static uint32_t letter_for_byte(uint8_t byte)
+{
+    return byte >= 0xA0 ? byte : byte + 0x80u;
+}
+
+void model_repair_text(prof_profile *profile, struct span text, byte_vec *out)
+{
+    enum { REPLACEMENT = 0xFFFD };
+    bool is_foreign = false;
+    while (text.length && vec_reserve(&profile->job, out, 4)) {
+        const char *first = text.text;
+        uint32_t character = utf8_next(&text);
+        if (character == REPLACEMENT && text.text == first + 1) {
+            character = letter_for_byte((uint8_t)*first);
+            is_foreign = true;
+        }
+        out->count += utf8_encode(out->items + out->count, character);
+    }
+    if (is_foreign && !profile->warned_of_encoding)
+        job_warn(&profile->job, "some names are not UTF-8, and were read as Latin-1; if they are in another "
+                                "encoding, convert the file with iconv to see them right");
+    profile->warned_of_encoding |= is_foreign;
 }

@@ -10,8 +10,8 @@ struct kind_rule {
     const char *count_name, *total_name; /* of its columns, where they are not the usual ones */
     const char *other_count_name;        /* a column that serves as its count, but is never added to it */
     const char *count_aliases, *total_aliases; /* lists of what other producers call its columns */
-    bool class_leaf;                     /* the class label is shown as a leaf frame */
-    bool on_request;                     /* read only when asked for by name */
+    bool class_leaf;                           /* the class label is shown as a leaf frame */
+    bool on_request;                           /* read only when asked for by name */
 };
 
 struct loader;

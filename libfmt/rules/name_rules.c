@@ -2,11 +2,13 @@
 
 void load_name_rule(struct loader *loader, uint64_t line)
 {
-    static const struct rule_key keys[] = {{"match", offsetof(struct name_rule, match), VALUE_TEXT, true},
-                                           {"replace", offsetof(struct name_rule, replace), VALUE_TEXT, true},
-                                           {"contains", offsetof(struct name_rule, contains), VALUE_TEXT},
-                                           {"in", offsetof(struct name_rule, scope_list), VALUE_TEXT},
-                                           {0}};
+    static const struct rule_key keys[] = {
+        {"match", offsetof(struct name_rule, match), VALUE_TEXT, true},
+        {"replace", offsetof(struct name_rule, replace), VALUE_TEXT, true},
+        {"contains", offsetof(struct name_rule, contains), VALUE_TEXT},
+        {"in", offsetof(struct name_rule, scope_list), VALUE_TEXT},
+        {"only_in_comparisons", offsetof(struct name_rule, only_in_comparisons), VALUE_FLAG},
+        {0}};
     static const char *const scopes[NAME_SCOPES] = {"frame", "class", "thread", "pool"};
     struct name_rule rule = {.scope_list = "frame,class"};
     if (!load_rule(loader, keys, &rule))

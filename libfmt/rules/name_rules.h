@@ -8,6 +8,7 @@ struct name_rule {
     const char *contains; /* a quick test before the pattern */
     const char *match, *replace;
     const char *scope_list;
+    bool only_in_comparisons;
     unsigned scopes; /* a bit for each name_scope */
     struct pattern *pattern;
 };

@@ -36,7 +36,7 @@ static void turns_reversed_graphs_back(void **state)
     assert_string_equal(warnings, "");
     assert_string_equal(collapse(PAGE("", "let inverted = true;", "n(3,2)\nu(8)\nu(16)\nsearch();\n"), NULL),
                         "b;a 2\n");
-    assert_contains(warnings, "--reverse");
+    assert_contains(warnings, "`reverse`");
 }
 
 static void reports_damage(void **state)

@@ -85,7 +85,7 @@ static void generated_classes_lose_their_numbers(void **state)
              "jdk/internal/reflect/GeneratedSerializationConstructorAccessor.newInstance"},
             {"p/C$$EnhancerBySpringCGLIB$$9a3f00c1.get", "p/C$$EnhancerBySpringCGLIB.get"},
             {"s/GeneratedClass$GeneratedIteratorForCodegenStage12.hashAgg_doConsume_0$",
-             "s/GeneratedClass$GeneratedIteratorForCodegenStage.hashAgg_doConsume$"},
+             "s/GeneratedClass$GeneratedIteratorForCodegenStage12.hashAgg_doConsume$"},
             {"s/GeneratedClass$SpecificUnsafeProjection.writeFields_0_1$",
              "s/GeneratedClass$SpecificUnsafeProjection.writeFields$"},
             {"s/GeneratedClass$G$hashAgg_FastHashMap_1.close",

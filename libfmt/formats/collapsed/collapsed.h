@@ -2,8 +2,7 @@
 #ifndef FORMATS_COLLAPSED_H
 #define FORMATS_COLLAPSED_H
 
-#include "formats/bids.h"
-#include "model/model.h"
+#include "formats/common/text.h"
 
 /* The letter of each frame type's suffix, as in _[j]; 0 where there is none. */
 extern const char collapsed_type_letters[PROF_FRAME_WAKER + 1];

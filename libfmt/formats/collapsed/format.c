@@ -10,6 +10,7 @@ const prof_format format_collapsed = {
     .description = "collapsed (folded) stacks",
     .suffixes = "collapsed,folded,txt",
     .holds = PROF_HOLDS_NEGATIVES,
+    .flags = PROF_FORMAT_LOOSE,
     .probe = collapsed_probe,
     .read = collapsed_read,
     .write = collapsed_write,

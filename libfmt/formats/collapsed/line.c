@@ -3,19 +3,14 @@
 
 enum { MAX_EXPONENT = 400 };
 
-static bool is_blank(char byte)
+static bool is_space(char byte)
 {
-    return byte == ' ' || byte == '\t' || byte == '\r';
-}
-
-static bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
+    return is_blank(byte) || byte == '\r';
 }
 
 static struct span without_trailing_blanks(struct span text)
 {
-    while (text.length && is_blank(text.text[text.length - 1]))
+    while (text.length && is_space(text.text[text.length - 1]))
         text.length--;
     return text;
 }
@@ -62,7 +57,7 @@ static bool parse_count(struct span text, struct count *count)
 bool collapsed_take_count(struct span *line, struct count *count)
 {
     size_t start = line->length;
-    while (start && !is_blank(line->text[start - 1]))
+    while (start && !is_space(line->text[start - 1]))
         start--;
     if (!start || !parse_count(span_from(*line, start), count))
         return false;
@@ -85,6 +80,7 @@ struct span collapsed_content(struct span line)
 unsigned collapsed_probe(const uint8_t *head, size_t length, bool whole)
 {
     size_t stacks = 0, others = 0;
+    bool has_calls = false;
     struct span rest = {(const char *)head, length};
     while (rest.length) {
         const char *newline = memchr(rest.text, '\n', rest.length);
@@ -96,9 +92,12 @@ unsigned collapsed_probe(const uint8_t *head, size_t length, bool whole)
         struct count count;
         if (line.length)
             ++*(collapsed_take_count(&line, &count) ? &stacks : &others);
+        has_calls |= span_has(line, ";");
     }
+    /* Many a tool ends most of its lines with a number. Among several other lines, only real stacks are
+     * evidence. */
     if (stacks || others)
-        return stacks >= others ? BID_GUESS : 0;
+        return stacks >= others && (has_calls || others < 3) ? BID_GUESS : 0;
     /* Only comments, or a first stack too long to see the end of. */
     bool is_stack = memchr(rest.text, ';', rest.length) && !memchr(rest.text, 0, rest.length);
     return !rest.length || is_stack ? BID_GUESS / 2 : 0;

@@ -77,7 +77,7 @@ static void add_count(struct reader *reader, prof_id stack, prof_id labels, stru
     reader->rounded |= scale < needed || count.inexact;
     if (reader->rounded && !reader->options->salvage) {
         job_fail(reader->job, PROF_ERR_OVERFLOW,
-                 "the counts have too many decimals to be summed exactly in 64 bits; --salvage rounds them");
+                 "the counts have too many decimals to be summed exactly in 64 bits; `salvage` rounds them");
         return;
     }
     set_scale(reader, scale);
@@ -99,7 +99,7 @@ static void read_line(struct reader *reader, struct span line)
     if (!collapsed_take_count(&line, &count) ||
         (reader->two_counts && !collapsed_take_count(&line, &before))) {
         job_fail(reader->job, PROF_ERR_CORRUPT,
-                 "'%.*s%s' is not a stack followed by %s; --salvage skips such lines",
+                 "'%.*s%s' is not a stack followed by %s; `salvage` skips such lines",
                  (int)MIN(line.length, 60), line.text, line.length > 60 ? "..." : "",
                  reader->two_counts ? "two counts" : "a count");
         return;
@@ -141,11 +141,11 @@ static void refuse_diff(struct reader *reader)
         job_fail_line(
             reader->job, PROF_ERR_UNSUPPORTED, 1,
             "every line ends in two numbers; if they are a comparison's before and after, use "
-            "--input-format collapsed-diff, and if the first is part of a name, --input-format collapsed");
+            "`input_format=collapsed-diff`, and if the first is part of a name, `input_format=collapsed`");
     else
         job_warn(reader->job,
                  "every line ends in two numbers, and the first was taken as part of a name; for a "
-                 "comparison's before and after, use --input-format collapsed-diff");
+                 "comparison's before and after, use `input_format=collapsed-diff`");
 }
 
 static prof_status read_lines(prof_source *source, prof_profile *profile, const prof_options *options,
@@ -168,6 +168,8 @@ static prof_status read_lines(prof_source *source, prof_profile *profile, const 
         reader.base_labels = model_labels(profile, &base, 1);
     }
     for (struct span line; job_ok(job) && source_line(source, &line);) {
+        if (span_starts(line, "# " MARK_PREFIX))
+            model_take_mark(profile, span_trim(span_from(line, 2)));
         line = collapsed_content(line);
         if (line.length)
             read_line(&reader, line);
@@ -183,6 +185,9 @@ static prof_status read_lines(prof_source *source, prof_profile *profile, const 
     if (job_ok(job) && reader.rounded)
         model_report_loss(profile, "counts were rounded to %u decimals",
                           reader.kind->columns[PROF_COUNT].scale);
+    /* Text without stacks does not say what it would have measured. */
+    if (reader.kind && !reader.kind->rows.count)
+        model_remove_kind(profile, reader.kind);
     stack_parser_free(&reader.parser);
     table_free(&reader.diff_stacks);
     return job_status(job);

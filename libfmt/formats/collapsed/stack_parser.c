@@ -1,5 +1,22 @@
 #include "formats/collapsed/stack_parser.h"
 
+#include "formats/common/java.h"
+
+/* py-spy's "fib (w.py:2)". Its stable name lacks the line, which the frame then keeps. */
+static void keep_line(prof_profile *profile, struct span name, prof_function *function, prof_frame *frame)
+{
+    if (!profile->intake.stable_names || !span_ends(name, ")"))
+        return;
+    struct span place = span_after_last((struct span){name.text, name.length - 1}, '(');
+    struct span digits = span_after_last(place, ':');
+    int64_t line;
+    if (place.text > name.text + 2 && place.text[-2] == ' ' && digits.length + 1 < place.length &&
+        span_to_count(digits, &line)) {
+        function->file = model_string(profile, span_to(place, digits.text - 1));
+        frame->line = line;
+    }
+}
+
 static prof_id frame_named(prof_profile *profile, struct span name)
 {
     const char *letter = NULL;
@@ -7,8 +24,11 @@ static prof_id frame_named(prof_profile *profile, struct span name)
         span_starts(span_from(name, name.length - SUFFIX_LENGTH), "_[") && name.text[name.length - 2])
         letter = memchr(collapsed_type_letters, name.text[name.length - 2], sizeof collapsed_type_letters);
     name.length -= letter ? SUFFIX_LENGTH : 0;
-    return model_named_frame(
-        profile, name, letter ? (prof_frame_type)(letter - collapsed_type_letters) : PROF_FRAME_UNKNOWN);
+    prof_frame frame = {.type = letter ? (uint16_t)(letter - collapsed_type_letters) : PROF_FRAME_UNKNOWN};
+    prof_function function = {.name = model_string(profile, name), .flags = java_flags(name, frame.type)};
+    keep_line(profile, name, &function, &frame);
+    frame.function = model_function(profile, function);
+    return model_frame(profile, frame);
 }
 
 /* NO_ID on failure. */
@@ -74,7 +94,8 @@ static size_t common_prefix(struct span a, struct span b)
 /* Cuts the last stack back to frames that `text` starts with too. */
 static void keep_shared_frames(struct stack_parser *parser, struct span text)
 {
-    size_t shared = common_prefix((struct span){span_of_bytes(&parser->text).text, parser->settled}, text);
+    size_t limit = MIN(parser->settled, text.length - 1);
+    size_t shared = common_prefix((struct span){span_of_bytes(&parser->text).text, limit}, text);
     size_t depth = parser->steps.count;
     while (depth && parser->steps.items[depth - 1].end >= shared)
         depth--;
@@ -94,7 +115,8 @@ prof_id stack_parser_parse(struct stack_parser *parser, struct span text)
     prof_id stack = STACK_EMPTY;
     struct step step =
         parser->steps.count ? parser->steps.items[parser->steps.count - 1] : (struct step){SIZE_MAX, NO_ID};
-    while (step.end != text.length && job_ok(job)) {
+    /* heaptrack closes each stack with a semicolon, which starts no frame. */
+    while (step.end + 1 < text.length && job_ok(job)) {
         step.token = next_token(parser, step.token, text, step.end + 1);
         if (step.token == NO_ID)
             break;
@@ -103,7 +125,7 @@ prof_id stack_parser_parse(struct stack_parser *parser, struct span text)
         if (!vec_push(job, &parser->frames, token->frame) || !vec_push(job, &parser->steps, step))
             break;
         size_t done = parser->runs.count * RUN_LENGTH, length = parser->frames.count - done;
-        if (length < RUN_LENGTH && step.end < text.length)
+        if (length < RUN_LENGTH && step.end + 1 < text.length)
             continue;
         stack = stacks_add_run(job, &parser->profile->stacks,
                                done ? parser->runs.items[parser->runs.count - 1] : STACK_EMPTY,

@@ -305,6 +305,17 @@ static void write_lines(struct writer *writer, prof_sink *sink)
     mem_free(wanted);
 }
 
+/* Most tools take a comment for a stack, so it is there only where a later merge could count the file twice.
+ */
+static void write_origins(prof_sink *sink, const prof_profile *profile)
+{
+    for (size_t i = 0; i < profile->facts.count && profile->header.written_among_inputs; i++) {
+        const struct fact *fact = &profile->facts.items[i];
+        if (fact->type == FACT_ORIGIN || fact->type == FACT_FILTERED || fact->type == FACT_MERGED)
+            sink_printf(sink, "# %s\n", model_text(profile, fact->mark).text);
+    }
+}
+
 prof_status collapsed_write(prof_sink *sink, const prof_profile *profile, const prof_options *options)
 {
     struct job *job = sink->job;
@@ -321,6 +332,7 @@ prof_status collapsed_write(prof_sink *sink, const prof_profile *profile, const 
     if (job_ok(job) && sum_by_text(&writer, weight) && rank_tokens(&writer)) {
         writer.scales = !options->no_scale && can_scale(&writer);
         write_lines(&writer, sink);
+        write_origins(sink, profile);
     }
     prof_profile_free(writer.text);
     mem_free(writer.names);

@@ -63,7 +63,7 @@ bool otlp_next_sample(struct otlp_reader *reader, struct cursor *profile, struct
                                 : "a malformed field";
         if (!fault)
             return true;
-        otlp_fail(reader, PROF_ERR_CORRUPT, "a sample has %s; --salvage converts the rest", fault);
+        otlp_fail(reader, PROF_ERR_CORRUPT, "a sample has %s; `salvage` converts the rest", fault);
     }
     return false;
 }
@@ -154,6 +154,6 @@ void otlp_find_layout(struct otlp_reader *reader, struct cursor message)
         (!evidence.faults[LAYOUT_CURRENT] || reader->options->salvage))
         otlp_fail(
             reader, PROF_ERR_UNSUPPORTED,
-            "the samples make sense in two versions of OTLP, with different results; use --input-format otlp "
-            "for 1.10 and later, or --input-format otlp-1.9 for 1.8 and 1.9");
+            "the samples make sense in two versions of OTLP, with different results; use `input_format=otlp` "
+            "for 1.10 and later, or `input_format=otlp-1.9` for 1.8 and 1.9");
 }

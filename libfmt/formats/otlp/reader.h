@@ -56,8 +56,8 @@ struct scope {
 /* A column seen so far. Its first four fields are its key. */
 struct known_column {
     prof_id name, unit;
-    prof_id clock; /* "cpu" or "wall" if its period is one of those, which says what "samples" are */
-    uint32_t place;  /* in the pprof that it was made from, counted from 1; otherwise 0 */
+    prof_id clock;  /* "cpu" or "wall" if its period is one of those, which says what "samples" are */
+    uint32_t place; /* in the pprof that it was made from, counted from 1; otherwise 0 */
     struct kind *kind;
     prof_column_role role;
 

@@ -45,7 +45,8 @@ static void list_samples(struct output *output, const struct kind *kind, struct 
         listed.times = (struct times){0};
     listing->timed = listed.times.count;
     size_t *first = listing->first = mem_new(output->job, resources + 2, sizeof *first);
-    listing->samples = mem_resize(output->job, NULL, MAX(listed.times.count, kind->rows.count), sizeof(prof_sample));
+    listing->samples =
+        mem_resize(output->job, NULL, MAX(listed.times.count, kind->rows.count), sizeof(prof_sample));
     if (!job_ok(output->job))
         return;
     prof_sample sample;
@@ -97,7 +98,8 @@ static void set_period(struct output *output, struct output_column *column)
                 unit = model_text(profile, header->period_unit);
     struct span name = model_text(profile, column->kind->name);
     bool header_fits = span_equal(name, model_clock_of_period(profile, header->period_type));
-    bool as_in_header = header_fits && total->unit == header->period_unit && column->kind->period == header->period;
+    bool as_in_header =
+        header_fits && total->unit == header->period_unit && column->kind->period == header->period;
     column->head.period = columns_period(profile);
     if (total->present && !as_in_header && (column->kind->period || !total->position)) {
         type = model_column_name(profile, total), unit = model_text(profile, total->unit);
@@ -153,11 +155,13 @@ static void describe_column(struct output *output, struct output_column *column,
                  SPAN_ARGS(model_text(profile, own->name)), own->scale);
 }
 
-/* A Profile's own time is wider than the recording's, and cannot say that a merge lasted longer than its span. */
+/* A Profile's own time is wider than the recording's, and cannot say that a merge lasted longer than its
+ * span. */
 static void put_exact_time(struct output *output)
 {
     const struct header *header = &output->profile->header;
-    const prof_label times[] = {{.number = header->start}, {.number = header->end}, {.number = header->duration}};
+    const prof_label times[] = {
+        {.number = header->start}, {.number = header->end}, {.number = header->duration}};
     if (header->start && has_dates(output->profile))
         otlp_put_key_value(&output->writer, &output->scope, SCOPE_ATTRIBUTES, span_of(KEY_EXACT_TIME),
                            otlp_value(&output->writer, times, COUNT_OF(times), true));
@@ -181,7 +185,8 @@ static void describe_scope(struct output *output, struct span default_column)
     name.kind_case = OTLP__VALUE__KIND_STRING_VALUE;
     name.string_value = binary_of(default_column);
     if (default_column.length)
-        otlp_put_key_value(&output->writer, &output->scope, SCOPE_ATTRIBUTES, span_of(KEY_DEFAULT_COLUMN), name);
+        otlp_put_key_value(&output->writer, &output->scope, SCOPE_ATTRIBUTES, span_of(KEY_DEFAULT_COLUMN),
+                           name);
     put_exact_time(output);
     bytes_wrap_field(output->job, &output->scope, GROUP_HEAD, 0);
 

@@ -32,19 +32,3 @@ const prof_format format_perf = {
     .probe = probe_script,
     .read = perf_read,
 };
-
-static unsigned probe_data(const uint8_t *head, size_t length, bool whole)
-{
-    struct span text = {(const char *)head, length};
-    return span_starts(text, "PERFILE2") || span_starts(text, "2ELIFREP") ? BID_MAGIC : 0;
-}
-
-static prof_status refuse_data(prof_source *source, prof_profile *profile, const prof_options *options)
-{
-    job_fail(source->job, PROF_ERR_UNSUPPORTED,
-             "a raw perf.data file, which has addresses but no names; on the machine that recorded it, run: "
-             "perf script -i FILE | prof-convert - OUTPUT");
-    return job_status(source->job);
-}
-
-const prof_format format_perf_data = {.name = "perf-data", .probe = probe_data, .read = refuse_data};

@@ -1,6 +1,7 @@
 /* The syntax of single lines. */
 #include "formats/perf/perf.h"
 #include "io/decimal.h"
+#include "io/timestamp.h"
 
 /* perf pads these columns, which tells them from other numbers. Each width includes the space before. */
 enum { PERIOD_WIDTH = 11, ADDRESS_WIDTH = 17 };
@@ -46,9 +47,42 @@ static struct span last_word(struct span text, struct span *before)
     return span_from(text, start);
 }
 
-/* "COMMAND [PID/]TID [CPU]", from the right, since a command can hold anything. */
+/* Takes the field tod, such as "2027-01-02 15:59:47.139989", off the end of the text. */
+static struct span without_time_of_day(struct span text, struct perf_header *header)
+{
+    struct span before, clock = last_word(text, &before);
+    if (clock.length < 8 || clock.text[2] != ':')
+        return text;
+    struct span date = last_word(before, &before), rest = span_from(text, (size_t)(date.text - text.text));
+    struct timestamp stamp;
+    if (!timestamp_take(&rest, &stamp) || !stamp.has_date || rest.length)
+        return text;
+    header->time = MAX(timestamp_moment(stamp), 0);
+    header->wall_time = true;
+    return before;
+}
+
+/* Such as a thread's id, or a CPU in brackets. */
+static bool ends_with_number(struct span text)
+{
+    return text.length && (is_digit(end_of(text)[-1]) || end_of(text)[-1] == ']');
+}
+
+/* Takes the field misc off the end of the text: letters, such as K for the kernel, after a thread or CPU. */
+static struct span without_misc(struct span text)
+{
+    struct span before, word = last_word(text, &before);
+    for (size_t i = 0; i < word.length; i++)
+        if (!memchr("KUHGgMESp", word.text[i], 9))
+            return text;
+    return ends_with_number(before) ? before : text;
+}
+
+/* "COMMAND [PID/]TID [CPU] [MISC] [TOD]", from the right, since a command can hold anything. */
 static void parse_task(struct span text, struct perf_header *header)
 {
+    if (text.length && end_of(text)[-1] != ']')
+        text = without_misc(without_time_of_day(text, header));
     struct span before, word = last_word(text, &before), process;
     int64_t number;
     if (word.length > 2 && word.text[0] == '[' && span_ends(word, "]") &&
@@ -85,9 +119,31 @@ static void parse_timeless_task(struct span text, struct perf_header *header)
     parse_task(text, header);
 }
 
+/* The labels of the fields that follow the frames. */
+static const char *const trailers[] = {" ilen: ", " insn: ", " ABI:", " IPC: "};
+
+bool perf_is_trailer(struct span line)
+{
+    line = span_trim(line);
+    for (size_t i = 0; i < COUNT_OF(trailers); i++)
+        if (span_starts(line, trailers[i] + 1))
+            return true;
+    return false;
+}
+
+static struct span without_trailers(struct span text)
+{
+    for (size_t i = 0; i < COUNT_OF(trailers) && text.length; i++) {
+        const char *found = memmem(text.text, text.length, trailers[i], strlen(trailers[i]));
+        text = found ? span_to(text, found) : text;
+    }
+    return text;
+}
+
 /* The frame at the end of a header. A tracepoint's fields or a data address can come before it. */
 static struct span find_frame(struct span text)
 {
+    text = without_trailers(text);
     struct span found = {text.text, 0}, rest = text;
     const char *previous_end = text.text;
     uint64_t address;
@@ -113,6 +169,7 @@ static void parse_after_time(struct span text, struct perf_header *header)
         }
     }
     header->sideband = span_starts(word, "PERF_RECORD_");
+    header->loss = header->sideband && span_starts(word, "PERF_RECORD_LOST");
     if (span_ends(word, ":")) {
         header->event = (struct span){word.text, word.length - 1};
         text = rest;
@@ -129,8 +186,10 @@ bool perf_parse_header(struct span line, struct perf_header *header)
     struct span rest = line, event = {line.text, 0};
     const char *task_end = line.text, *previous_end = line.text;
     *header = empty;
-    if (span_starts(line, "# "))
+    if (span_starts(line, "# ") || (indented && perf_is_trailer(line)))
         return false;
+    if (span_starts(line, "instruction trace error type ") || span_starts(line, "unknown AUX error type "))
+        return header->sideband = header->loss = true;
     for (struct span word; span_take_word(&rest, &word); previous_end = rest.text) {
         int64_t time;
         if (parse_time(word, &time)) {
@@ -139,8 +198,8 @@ bool perf_parse_header(struct span line, struct perf_header *header)
             parse_after_time(rest, header);
             return true;
         }
-        if (!event.length && span_ends(word, ":") && previous_end > line.text &&
-            (is_digit(previous_end[-1]) || previous_end[-1] == ']')) {
+        if (!event.length && span_ends(word, ":") &&
+            ends_with_number(without_misc(span_to(line, previous_end)))) {
             event = word;
             task_end = previous_end;
         }

@@ -11,7 +11,9 @@ struct perf_header {
     struct span command, event;
     struct span frame; /* of a record without a call chain */
     int64_t process, thread, cpu, time, period;
-    bool sideband; /* no sample, but news of a mapping, a fork or the like */
+    bool sideband;  /* no sample, but news of a mapping, a fork or the like */
+    bool loss;      /* that news is that perf lost data */
+    bool wall_time; /* `time` is the field tod: a local date and time */
 };
 
 struct perf_frame {
@@ -27,6 +29,8 @@ struct perf_source {
 };
 
 bool perf_parse_header(struct span line, struct perf_header *header);
+/* Whether the line holds fields that perf prints after a call chain, such as insn. */
+bool perf_is_trailer(struct span line);
 bool perf_parse_frame(struct span line, struct perf_frame *frame);
 bool perf_parse_source(struct span line, struct perf_source *source);
 
@@ -80,7 +84,7 @@ struct perf_events {
 void perf_add_sample(prof_profile *profile, struct perf_events *events, const struct perf_header *header,
                      prof_sample sample);
 /* Gives the kinds their final names, and makes the first event the default. */
-void perf_name_kinds(prof_profile *profile, const struct perf_events *events);
+void perf_name_kinds(prof_profile *profile);
 
 prof_status perf_read(prof_source *source, prof_profile *profile, const prof_options *options);
 

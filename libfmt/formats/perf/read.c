@@ -29,7 +29,8 @@ struct reader {
     size_t own_frames; /* those from the header, which a call chain replaces */
 
     bool has_objects; /* so a frame without one is not whole */
-    uint64_t line, bad_lines, first_bad_line;
+    bool has_wall_times;
+    uint64_t losses, line, bad_lines, first_bad_line;
 };
 
 static prof_id labels_of(struct reader *reader, const struct perf_header *header)
@@ -97,9 +98,11 @@ static void start_record(struct reader *reader, struct perf_block *block, const 
     reader->state = record->header.sideband ? IN_SKIPPED_RECORD : IN_SAMPLE;
     if (record->header.sideband) {
         reader->profile->header.other_events++;
+        reader->losses += record->header.loss;
         return;
     }
     reader->header = record->header;
+    reader->has_wall_times |= record->header.wall_time;
     reader->event.count = 0;
     bytes_add(reader->job, &reader->event, record->header.event);
     reader->header.event = span_of_bytes(&reader->event);
@@ -113,14 +116,19 @@ static void take_other_line(struct reader *reader, struct span line)
 {
     struct perf_source source;
     struct perf_frame frame;
-    if (span_starts(line, "#") || span_starts(line, "PERF_RECORD_") || reader->state == IN_SKIPPED_RECORD)
+    if (span_starts(line, "#") || span_starts(line, "PERF_RECORD_") || reader->state == IN_SKIPPED_RECORD ||
+        perf_is_trailer(line))
         return;
-    if (reader->frames.count && perf_parse_source(line, &source)) {
+    if (span_is(span_trim(line), "tracing data:")) {
+        /* simpleperf lists a tracepoint's fields below the frames. */
+        end_record(reader);
+        reader->state = IN_SKIPPED_RECORD;
+    } else if (reader->frames.count && perf_parse_source(line, &source)) {
         prof_id *last = &reader->frames.items[reader->frames.count - 1];
         *last = perf_frame_at_source(reader->profile, *last, &source);
     } else if (!reader->options->salvage) {
         line = span_trim(line);
-        job_fail_line(reader->job, PROF_ERR_CORRUPT, reader->line, "'%.*s' is %s; --salvage skips such lines",
+        job_fail_line(reader->job, PROF_ERR_CORRUPT, reader->line, "'%.*s' is %s; `salvage` skips such lines",
                       SPAN_ARGS(line),
                       perf_parse_frame(line, &frame) ? "a frame without the line that starts its sample"
                                                      : "neither a sample nor a frame of perf script");
@@ -143,7 +151,8 @@ static bool is_cut_short(const struct reader *reader, const struct perf_block *b
         return line.length && line.text[0] == '\t';
     if (id == LINE_HEADER)
         line = block->records.items[block->records.count - 1].header.frame;
-    else if (span_starts(line, "#") || perf_parse_source(line, &source))
+    else if (span_starts(line, "#") || perf_parse_source(line, &source) || perf_is_trailer(line) ||
+             reader->state == IN_SKIPPED_RECORD)
         return false;
     return perf_parse_frame(line, &frame) ? reader->has_objects && !frame.object.length
                                           : reader->has_objects || id != LINE_HEADER;
@@ -205,8 +214,13 @@ prof_status perf_read(prof_source *source, prof_profile *profile, const prof_opt
         model_report_loss(profile,
                           "lines skipped because they fit no sample: %" PRIu64 ", from line %" PRIu64 " on",
                           reader.bad_lines, reader.first_bad_line);
+    if (job_ok(job) && reader.losses)
+        model_report_loss(profile, "perf lost data while it recorded, in %" PRIu64 " places", reader.losses);
     if (job_ok(job))
-        perf_name_kinds(profile, &reader.events);
+        perf_name_kinds(profile);
+    if (reader.has_wall_times)
+        model_set_clock(profile, CLOCK_WITHOUT_ZONE);
+    note_boot_clock(profile);
     profile->header.producer = model_cstring(profile, "perf");
     table_free(&reader.events.list);
     table_free(&reader.tasks);

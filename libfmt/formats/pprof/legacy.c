@@ -34,15 +34,9 @@ static unsigned probe_legacy(const uint8_t *head, size_t length, bool whole)
     return found ? BID_STRUCTURE : 0;
 }
 
-static prof_status refuse_legacy(prof_source *source, prof_profile *profile, const prof_options *options)
-{
-    return prof_source_fail(source, PROF_ERR_UNSUPPORTED,
-                            "a gperftools or legacy pprof profile, which is not read; convert it first with: "
-                            "pprof -proto -output profile.pb.gz [PROGRAM] FILE");
-}
-
 const prof_format format_pprof_legacy = {
     .name = "pprof-legacy",
     .probe = probe_legacy,
-    .read = refuse_legacy,
+    .refusal = "a gperftools or legacy pprof profile, which is not read; convert it first with: "
+               "pprof -proto -output profile.pb.gz [PROGRAM] FILE",
 };

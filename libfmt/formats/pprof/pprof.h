@@ -33,6 +33,8 @@ enum function_field {
  */
 #define SCALE_MARK MARK_PREFIX "column_scale="
 #define NAME_MARK MARK_PREFIX "column_name="
+/* This column counts samples that were taken at different rates. Nothing follows the comma. */
+#define MIXED_RATES_MARK MARK_PREFIX "column_mixed_rates="
 /* Tells people of a scale. Files from 0.1.0 have this comment and no mark. */
 #define SCALE_COMMENT "pprof has no fractions, so each value in column "
 

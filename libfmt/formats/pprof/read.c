@@ -282,7 +282,8 @@ static struct named_column *take_column(struct reader *reader, struct span *comm
     struct span digits;
     int64_t number;
     return span_skip(comment, prefix) && span_take(comment, ',', &digits) &&
-                   span_to_integer(digits, &number) && number >= 1 && (uint64_t)number <= reader->columns.count
+                   span_to_integer(digits, &number) && number >= 1 &&
+                   (uint64_t)number <= reader->columns.count
                ? &reader->columns.items[number - 1]
                : NULL;
 }
@@ -316,6 +317,30 @@ static bool restore_scale(struct reader *reader, struct span comment, const char
         return false;
     column->kind->columns[column->role].scale = (uint32_t)scale;
     return true;
+}
+
+/* Files from 0.1.0 say that rates were mixed only in a comment for people. */
+static void recall_mixed_rates(prof_profile *profile, struct span comment)
+{
+    static const char ending[] = " samples were taken at different rates, so weigh them by their total";
+    if (!span_skip(&comment, "the ") || !span_ends(comment, ending))
+        return;
+    struct kind *kind =
+        model_find_kind(profile, (struct span){comment.text, comment.length - strlen(ending)});
+    if (kind)
+        kind->mixed_rates = true;
+}
+
+static void read_comment(struct reader *reader, struct span comment)
+{
+    struct span rest = comment;
+    const struct named_column *mixed = take_column(reader, &rest, MIXED_RATES_MARK);
+    if (mixed)
+        mixed->kind->mixed_rates = true;
+    else if (!restore_scale(reader, comment, SCALE_MARK) && !restore_scale(reader, comment, SCALE_COMMENT) &&
+             !span_starts(comment, NAME_MARK))
+        model_comment(reader->profile, comment);
+    recall_mixed_rates(reader->profile, comment);
 }
 
 /*
@@ -359,11 +384,8 @@ static void read_header(struct reader *reader)
         restore_name(reader, model_text(profile, string_at(reader, from->comment[i])));
     if (!job_ok(reader->job) || !model_group_columns(profile, reader->columns.items, reader->columns.count))
         return;
-    for (size_t i = 0; i < from->n_comment; i++) {
-        struct span comment = model_text(profile, string_at(reader, from->comment[i]));
-        if (!restore_scale(reader, comment, SCALE_MARK) && !restore_scale(reader, comment, SCALE_COMMENT) && !span_starts(comment, NAME_MARK))
-            model_comment(profile, comment);
-    }
+    for (size_t i = 0; i < from->n_comment; i++)
+        read_comment(reader, model_text(profile, string_at(reader, from->comment[i])));
 }
 
 struct scanned_sample {

@@ -43,7 +43,7 @@ bool pprof_damage(struct scan *scan, uint64_t offset, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    return job_fail_at(scan->job, PROF_ERR_CORRUPT, offset, "%s; --salvage converts the rest", cause);
+    return job_fail_at(scan->job, PROF_ERR_CORRUPT, offset, "%s; `salvage` converts the rest", cause);
 }
 
 bool pprof_fail_joined(struct scan *scan, uint64_t offset)

@@ -114,7 +114,8 @@ static int64_t type_number(struct pprof_writer *writer, struct extra_strings *ex
                            const struct column *column)
 {
     struct span name = model_column_name(writer->profile, column);
-    if (span_equal(name, model_text(writer->profile, column->name)) && !needs_respelling(writer->profile, column))
+    if (span_equal(name, model_text(writer->profile, column->name)) &&
+        !needs_respelling(writer->profile, column))
         return string_number(writer, column->name);
     int64_t number = new_string(writer, extra, name);
     for (char *at = number ? (char *)extra->strings.items[extra->strings.count - 1].text : ""; *at; at++)
@@ -133,8 +134,9 @@ static void add_comment(struct pprof_writer *writer, struct extra_strings *extra
 }
 
 static void add_column_marks(struct pprof_writer *writer, struct extra_strings *extra, comment_vec *comments,
-                             const struct column *column, size_t number)
+                             struct weight weight, size_t number)
 {
+    const struct column *column = weight_column(weight);
     struct job *job = writer->job;
     struct span name = model_text(writer->profile, column->name);
     byte_vec text = {0};
@@ -151,6 +153,10 @@ static void add_column_marks(struct pprof_writer *writer, struct extra_strings *
         bytes_add(job, &text, name);
         add_comment(writer, extra, comments, &text);
     }
+    if (weight.kind->mixed_rates && weight.role == PROF_COUNT) {
+        bytes_printf(job, &text, MIXED_RATES_MARK "%zu,", number);
+        add_comment(writer, extra, comments, &text);
+    }
     vec_free(&text);
 }
 
@@ -161,7 +167,8 @@ static void set_period(struct pprof_writer *writer, struct extra_strings *extra,
     const prof_profile *profile = writer->profile;
     const struct kind *cpu = model_find_kind(profile, span_of("cpu")), *kind = cpu ? cpu : shown.kind;
     const struct column *total = &kind->columns[PROF_TOTAL], *column = total->present ? total : kind->columns;
-    if (cpu && !total->present && !span_is(model_clock_of_period(profile, profile->header.period_type), "cpu")) {
+    if (cpu && !total->present &&
+        !span_is(model_clock_of_period(profile, profile->header.period_type), "cpu")) {
         header->period_type->type = string_number(writer, cpu->name);
         header->period_type->unit = new_string(writer, extra, span_of("nanoseconds"));
     } else if (profile->header.period_type || profile->header.period_unit || profile->header.period ||
@@ -199,7 +206,8 @@ static void write_header(struct pprof_writer *writer, struct extra_strings *extr
         sink_message_field(writer->sink, PROFILE_SAMPLE_TYPE, &type.base);
         if (column == weight_column(shown) && say_default)
             header.default_sample_type = type.type;
-        add_column_marks(writer, extra, &comments, column, i + 1);
+        add_column_marks(writer, extra, &comments,
+                         (struct weight){profile->kinds.items[place.kind], place.role}, i + 1);
     }
     header.n_comment = comments.count;
     header.comment = comments.items;

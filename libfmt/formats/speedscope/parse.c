@@ -229,6 +229,9 @@ static void parse_file(struct parser *parser)
             file->name = take_text(parser);
         else if (span_is(key, "exporter"))
             file->exporter = take_text(parser);
+        else if (span_is(key, SPEEDSCOPE_MARKS))
+            for (json_array(parser->json); json_item(parser->json);)
+                model_take_mark(parser->profile, json_string(parser->json));
         else if (span_is(key, "activeProfileIndex"))
             file->active_part = take_position(parser);
         else if (span_is(key, "profiles"))

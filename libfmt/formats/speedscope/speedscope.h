@@ -6,6 +6,8 @@
 #define SPEEDSCOPE_SCHEMA "https://www.speedscope.app/file-format-schema.json"
 /* A file from this exporter is named after the column that it holds. */
 #define SPEEDSCOPE_EXPORTER "libprofformat@"
+/* A key of our own, for a list of the profile's facts. */
+#define SPEEDSCOPE_MARKS "profformat"
 
 /* A number in billionths. The unit can come after the numbers, which range from 1e-9 s to 1e18 ns. */
 typedef __int128 billionths;

@@ -1,29 +1,40 @@
-/* The JVM's thread dumps. Each thread with Java frames, in each dump, is one wall-clock sample. */
+/* Thread dumps. Each thread with frames, in each dump, is one wall-clock sample. */
 #ifndef FORMATS_THREAD_DUMP_THREAD_DUMP_H
 #define FORMATS_THREAD_DUMP_THREAD_DUMP_H
 
 #include "formats/common/java.h"
+#include "io/timestamp.h"
 
-/* Start with {.profile = profile}. Fill in a thread, then take it. */
-struct dump_threads {
+/* The dump that is being read. Start with {.profile = profile}; fill in each thread and end it. */
+struct dump {
     prof_profile *profile;
-    uint64_t without_frames;
+    struct timestamp stamp; /* counts only if it has a date */
     struct dump_thread {
-        prof_id name, state; /* strings */
-        int64_t id;          /* 0 if unknown */
+        prof_id name, state, wait_reason; /* strings */
+        int64_t id;                       /* 0 if unknown */
+        int64_t copies;                   /* how many threads this stands for; 0 is 1 */
         bool truncated;
     } thread;
-    id_vec frames; /* leaf first */
+    id_vec frames; /* the thread's, leaf first */
+
+    VEC(struct dump_sample {
+        prof_sample sample;
+        bool is_carrier;
+    })
+    samples;
+    bool lists_virtual_threads;
+    uint64_t without_frames; /* threads, in all dumps so far */
 };
 
 /* A frame as StackTraceElement or the JVM prints it. 0 if the text is none. */
 prof_id dump_frame(prof_profile *profile, struct span text);
-/* "2027-01-02 04:46:24" or "2027-01-02T04:46:40.069Z", in nanoseconds. 0 if the text is neither. */
-int64_t dump_time(struct span text);
-/* Gives the thread as a sample without a time, and clears it. Returns false if it has no frames. */
-bool dump_take_thread(struct dump_threads *threads, prof_sample *sample);
-void dump_add_sample(prof_profile *profile, prof_sample sample, int64_t time);
-/* Says what was left out, and frees. */
-void dump_finish(struct dump_threads *threads);
+void dump_add_frame(struct dump *dump, prof_id frame);
+/* The name of the function in the thread's frame at this index, or "". */
+struct span dump_frame_name(const struct dump *dump, size_t index);
+void dump_end_thread(struct dump *dump);
+/* Adds the dump's samples to the profile, and makes ready for the next dump. */
+void dump_end(struct dump *dump);
+void dump_free(struct dump *dump);
+void dump_note_left_out(prof_profile *profile, uint64_t without_frames);
 
 #endif

@@ -1,10 +1,8 @@
-/* What the text and the JSON have in common. */
+/* What all forms of dump have in common. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 
 #include "formats/thread_dump/thread_dump.h"
-#include "io/decimal.h"
 
 /* Drops "LOADER/MODULE@VERSION/". A hidden class has a slash too, but a digit follows that one. */
 static struct span without_module(struct span name)
@@ -17,83 +15,101 @@ static struct span without_module(struct span name)
 
 prof_id dump_frame(prof_profile *profile, struct span text)
 {
-    struct span rest = span_after_last(text, '('), place, file;
+    struct span rest = span_after_last(text, '('), place;
     if (rest.length + 1 >= text.length || !span_take(&rest, ')', &place))
         return 0;
     prof_function function = {.name = model_string(profile, without_module(span_to(text, place.text - 1)))};
     prof_frame frame = {0};
-    place = span_after_last(place, '/');
-    if (span_is(place, "Native Method")) {
-        frame.type = PROF_FRAME_NATIVE;
-    } else {
-        if (span_take(&place, ':', &file) && !span_to_count(place, &frame.line))
-            frame.line = 0;
-        function.file = span_is(file, "Unknown Source") ? 0 : model_string(profile, file);
-    }
+    java_read_place(profile, span_after_last(place, '/'), &function, &frame);
     frame.function = java_function(profile, function);
     return model_frame(profile, frame);
 }
 
-int64_t dump_time(struct span text)
+void dump_add_frame(struct dump *dump, prof_id frame)
 {
-    char copy[40] = "";
-    if (text.length < strlen("2027-01-02 04:46:24") || text.length >= sizeof copy || !is_digit(text.text[0]))
-        return 0;
-    memcpy(copy, text.text, text.length);
-    struct tm fields = {0};
-    const char *rest = strptime(copy, copy[10] == 'T' ? "%Y-%m-%dT%H:%M:%S" : "%Y-%m-%d %H:%M:%S", &fields);
-    if (!rest)
-        return 0;
-    struct span fraction = span_of(rest);
-    int64_t seconds = timegm(&fields), nanoseconds = 0;
-    fraction.length -= span_ends(fraction, "Z");
-    if (fraction.length &&
-        (*rest != '.' || !decimal_parse((struct span){rest - 1, fraction.length + 1}, 9, &nanoseconds)))
-        return 0;
-    return seconds > 0 && seconds < INT64_MAX / SECOND - 1 ? seconds * SECOND + nanoseconds % SECOND : 0;
+    struct job *job = &dump->profile->job;
+    if (job_within(job, PROF_LIMIT_DEPTH, dump->frames.count + 1))
+        vec_push(job, &dump->frames, frame);
 }
 
-bool dump_take_thread(struct dump_threads *threads, prof_sample *sample)
+struct span dump_frame_name(const struct dump *dump, size_t index)
 {
-    prof_profile *profile = threads->profile;
-    struct dump_thread thread = threads->thread;
-    size_t depth = threads->frames.count, count = 0;
-    threads->thread = (struct dump_thread){0};
-    threads->frames.count = 0;
-    threads->without_frames += !depth;
-    if (!depth)
-        return false;
-    prof_label labels[3];
+    const prof_profile *profile = dump->profile;
+    prof_id frame = index < dump->frames.count ? dump->frames.items[index] : 0;
+    return model_text(profile, profile->functions.items[profile->frames.items[frame].function].name);
+}
+
+static prof_id labels_of(prof_profile *profile, struct dump_thread thread)
+{
+    prof_label labels[4];
+    size_t count = 0;
     labels[count++] = model_text_label(profile, LABEL_THREAD,
                                        thread.name ? model_text(profile, thread.name) : span_of("[unnamed]"),
                                        PROF_LABEL_RECORDED);
     if (thread.state)
         labels[count++] =
             model_text_label(profile, LABEL_STATE, model_text(profile, thread.state), PROF_LABEL_RECORDED);
+    if (thread.wait_reason)
+        labels[count++] = model_text_label(profile, "wait_reason", model_text(profile, thread.wait_reason),
+                                           PROF_LABEL_RECORDED);
     if (thread.id)
         labels[count++] = model_number_label(profile, LABEL_THREAD_ID, thread.id, PROF_LABEL_DETAIL);
-    reverse_ids(threads->frames.items, depth);
-    *sample = (prof_sample){.stack = model_stack(profile, threads->frames.items, depth, thread.truncated),
-                            .values = {1}};
-    sample->labels = model_labels(profile, labels, count);
-    return true;
+    return model_labels(profile, labels, count);
 }
 
-void dump_add_sample(prof_profile *profile, prof_sample sample, int64_t time)
+void dump_end_thread(struct dump *dump)
 {
-    struct kind *kind = model_kind(profile, span_of("wall"), NULL);
-    sample.time = time;
-    cover_time(&profile->header, time);
-    if (kind)
-        model_add(profile, kind, sample);
+    prof_profile *profile = dump->profile;
+    size_t depth = dump->frames.count;
+    dump->without_frames += !depth;
+    if (depth) {
+        struct span leaf = dump_frame_name(dump, 0), root = dump_frame_name(dump, depth - 1);
+        bool is_carrier = span_starts(leaf, "jdk.internal.vm.Continuation.") &&
+                          !span_starts(root, "java.lang.VirtualThread");
+        dump->lists_virtual_threads |= span_starts(root, "java.lang.VirtualThread");
+        reverse_ids(dump->frames.items, depth);
+        prof_sample sample = {.stack =
+                                  model_stack(profile, dump->frames.items, depth, dump->thread.truncated),
+                              .values = {MAX(dump->thread.copies, 1)}};
+        sample.labels = labels_of(profile, dump->thread);
+        vec_push(&profile->job, &dump->samples, (struct dump_sample){sample, is_carrier});
+    }
+    dump->thread = (struct dump_thread){0};
+    dump->frames.count = 0;
 }
 
-void dump_finish(struct dump_threads *threads)
+void dump_end(struct dump *dump)
+{
+    prof_profile *profile = dump->profile;
+    struct kind *kind = dump->samples.count ? model_kind(profile, span_of("wall"), NULL) : NULL;
+    int64_t time = dump->stamp.has_date ? MAX(timestamp_moment(dump->stamp), 0) : 0;
+    for (size_t i = 0; kind && i < dump->samples.count; i++) {
+        struct dump_sample *listed = &dump->samples.items[i];
+        listed->sample.time = time;
+        /* A carrier only lends its time to a virtual thread, so it must not count beside that one. */
+        if (!listed->is_carrier || !dump->lists_virtual_threads)
+            model_add(profile, kind, listed->sample);
+    }
+    if (kind)
+        cover_time(&profile->header, time);
+    if (kind && time && !dump->stamp.has_zone && !model_has_clock(profile, CLOCK_WITHOUT_ZONE))
+        model_set_clock(profile, CLOCK_WITHOUT_ZONE);
+    dump->samples.count = 0;
+    dump->lists_virtual_threads = false;
+    dump->stamp = (struct timestamp){0};
+}
+
+void dump_free(struct dump *dump)
+{
+    vec_free(&dump->frames);
+    vec_free(&dump->samples);
+}
+
+void dump_note_left_out(prof_profile *profile, uint64_t without_frames)
 {
     char note[80];
     snprintf(note, sizeof note, "threads left out because they have no Java frames: %" PRIu64,
-             threads->without_frames);
-    if (threads->without_frames)
-        model_comment(threads->profile, span_of(note));
-    vec_free(&threads->frames);
+             without_frames);
+    if (without_frames)
+        model_comment(profile, span_of(note));
 }

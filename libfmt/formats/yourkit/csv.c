@@ -161,6 +161,7 @@ static unsigned probe_csv(const uint8_t *head, size_t length, bool whole)
 const prof_format format_yourkit_csv = {
     .name = "yourkit-csv",
     .description = "YourKit call trees, exported as CSV",
+    .flags = PROF_FORMAT_EXPORTED,
     .probe = probe_csv,
     .read = read_csv,
 };

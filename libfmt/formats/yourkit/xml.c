@@ -110,6 +110,7 @@ static unsigned probe_xml(const uint8_t *head, size_t length, bool whole)
 const prof_format format_yourkit_xml = {
     .name = "yourkit-xml",
     .description = "YourKit call trees, exported as XML",
+    .flags = PROF_FORMAT_EXPORTED,
     .probe = probe_xml,
     .read = read_xml,
 };

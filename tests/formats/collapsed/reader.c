@@ -36,7 +36,7 @@ static void files_are_read_as_people_save_them(void **state)
 
 static void every_frame_is_kept(void **state)
 {
-    const char *text = "#include;a;;b; 1\n[main tid=7];operator new(unsigned long);-;f (x.py:12) 2\n";
+    const char *text = "#include;a;;b 1\n[main tid=7];operator new(unsigned long);-;f (x.py:12) 2\n";
     assert_reads(text, text);
     assert_reads(" 5\na 1\n", "[no_stack] 5\na 1\n");
     assert_reads("main;caf\xE9 2\n", "main;caf\xEF\xBF\xBD 2\n");
@@ -82,7 +82,7 @@ static void too_many_decimals_are_rounded_only_on_request(void **state)
     const char *text = "a 0.33333333333333337\nb 1000\n";
     prof_error error = read_error(text_input(text), NULL);
     assert_int_equal(error.line, 2);
-    assert_contains(error.message, "--salvage");
+    assert_contains(error.message, "`salvage`");
     assert_reads(text, "a 0.333333333333333\nb 1000\n", .salvage = true);
     assert_contains(warnings, "rounded to 15 decimals");
 }
@@ -132,7 +132,7 @@ static void two_counts_are_never_taken_for_one(void **state)
     const char *text = "m;a 10 25\nm;b 4 0\n";
     prof_error error = read_error(text_input(text), OPTIONS(.salvage = true));
     assert_int_equal(error.code, PROF_ERR_UNSUPPORTED);
-    assert_contains(error.message, "--input-format collapsed-diff");
+    assert_contains(error.message, "`input_format=collapsed-diff`");
     assert_reads(text, "m;a 10 25\n", .input_format = "collapsed");
     assert_reads(text, "m;a 15\nm;b -4\n", .input_format = "collapsed-diff");
     assert_reads(text, "m;a -10\nm;b -4\n", .input_format = "collapsed-diff",

@@ -125,7 +125,7 @@ static void a_layout_that_cannot_be_told_is_refused(void **state)
         wire(SCOPE(CPU("2{1:2 2[2] 5(7)}")) DICTIONARY("6{1:12 2{1'go'}} 6{1:12 2{1'jvm'}} 2{4[1 2]}"));
     prof_error error = read_error(input, NULL);
     assert_int_equal(error.code, PROF_ERR_UNSUPPORTED);
-    assert_contains(error.message, "--input-format otlp-1.9");
+    assert_contains(error.message, "`input_format=otlp-1.9`");
     assert_reads(input, "main 2\n", .input_format = "otlp-1.9");
     assert_reads(input, "main 1\n", .input_format = "otlp");
 }
