@@ -21,5 +21,6 @@ prof_convert = executable(
   'prof-convert',
   files('arguments.c', 'closing.c', 'help.c', 'main.c', 'terminal.c'),
   dependencies: archives + profformat_static_dep,
-  install: true,
+  build_by_default: not meson.is_subproject(),
+  install: not meson.is_subproject(),
 )

@@ -46,6 +46,7 @@ config = configure_file(
   },
 )
 
+public_headers = files('include/profformat.h')
 public_includes = include_directories('include')
 internal_includes = [public_includes, include_directories('.', '..')]
 
@@ -57,7 +58,7 @@ internal_library = static_library(
   include_directories: internal_includes,
   dependencies: library_deps,
   gnu_symbol_visibility: 'hidden',
-  # Link-time optimisation gains nothing here, and its objects keep their symbols from objcopy below.
+  # Link-time optimisation gains nothing here, and its objects would keep their symbols in the static library.
   c_args: cc.get_supported_arguments('-fno-lto'),
   pic: true,
 )
@@ -67,46 +68,10 @@ internal_dep = declare_dependency(
   dependencies: library_deps,
 )
 
-exports = meson.current_source_dir() / 'exports.map'
-shared = shared_library(
-  'profformat',
-  link_whole: internal_library,
-  dependencies: library_deps,
-  link_args: '-Wl,--version-script=' + exports,
-  link_depends: exports,
-  version: meson.project_version(),
-  soversion: 0,
-  install: true,
-)
-
-# Hidden symbols in an archive still clash with a program's own, unless it is one object in which they are local.
-prelinked = custom_target(
-  input: internal_library,
-  output: 'prelinked.o',
-  command: [
-    cc.cmd_array(),
-    ['-r', '-nostdlib', '-o', '@OUTPUT@', '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive'],
-  ],
-)
-localised = custom_target(
-  input: prelinked,
-  output: 'profformat.o',
-  command: [find_program('objcopy'), '--localize-hidden', '@INPUT@', '@OUTPUT@'],
-)
-static = static_library('profformat', localised, dependencies: library_deps, install: true)
-
-install_headers('include/profformat.h')
-import('pkgconfig').generate(
-  shared,
-  libraries_private: library_deps,
-  description: 'Reads and writes profiles through one sample model',
-)
-
-profformat_dep = declare_dependency(
-  link_with: get_option('default_library') == 'static' ? static : shared,
-  include_directories: public_includes,
-)
-meson.override_dependency('profformat', profformat_dep)
-
-# For the command, which starts sooner without the shared library, and sees only the public header.
+# For the command and the Python module, which carry the library inside them, and see only the public header.
 profformat_static_dep = declare_dependency(link_with: internal_library, include_directories: public_includes)
+
+# A wheel has no library of its own.
+if not get_option('python')
+  subdir('install')
+endif
