@@ -1,5 +1,6 @@
 lz4 = dependency('liblz4', required: get_option('lz4'))
 zip = dependency('libzip', required: get_option('zip'))
+libarchive = dependency('libarchive', version: '>=3.3', required: get_option('archives'))
 yajl = dependency('yajl', version: '>=2.1', required: get_option('json'))
 expat = dependency('expat', required: get_option('xml'))
 library_deps = [
@@ -13,6 +14,7 @@ library_deps = [
   dependency('libxxhash', version: '>=0.8').partial_dependency(compile_args: true, includes: true),
   lz4,
   zip,
+  libarchive,
   yajl,
   expat,
 ]
@@ -43,6 +45,7 @@ config = configure_file(
     'BUILT_IN_FORMATS': format_list,
     'HAVE_LZ4': lz4.found().to_int(),
     'HAVE_ZIP': zip.found().to_int(),
+    'HAVE_ARCHIVE': libarchive.found().to_int(),
   },
 )
 
