@@ -1,5 +1,5 @@
 /* The hot set as Android baseline profile rules: HLcom/app/Feed;->load(ILjava/lang/String;)V */
-#include "render/report/report.h"
+#include "render/report/writers.h"
 
 #define NAME_CHARACTER "[^\\x00-\\x20\\x7F.;|/\\[()*?+#:]"
 /* A class that the JVM made at run time has a tail that starts with a digit, and no place in an app. */

@@ -1,4 +1,4 @@
-#include "render/report/report.h"
+#include "render/report/writers.h"
 
 static prof_status write_report(prof_sink *sink, const prof_profile *profile, const prof_options *options,
                                 void (*write)(const struct report *, prof_sink *))
@@ -47,6 +47,6 @@ const prof_format format_baseline = {
     .suffixes = "baseline-prof.txt",
     .labels = LABEL_BASE,
     .holds = PROF_HOLDS_SIGNATURES | PROF_HOLDS_NEGATIVES,
-    .flags = PROF_FORMAT_FOR_PEOPLE | PROF_FORMAT_ARCHIVE | PROF_FORMAT_REPORT,
+    .flags = PROF_FORMAT_FOR_PEOPLE | PROF_FORMAT_RAW_NAMES | PROF_FORMAT_REPORT,
     .write = baseline_write,
 };

@@ -1,6 +1,6 @@
 /* The report as JSON; docs/report.md has the layout. Each record is one line, for grep and diff. */
 #include "io/json_write.h"
-#include "render/report/report.h"
+#include "render/report/writers.h"
 
 enum { LAYOUT_VERSION = 1, PERCENT_PLACES = 4, FUNCTIONS_OF_A_SOURCE = 10 };
 

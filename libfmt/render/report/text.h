@@ -3,8 +3,8 @@
 #define RENDER_REPORT_TEXT_H
 
 #include "render/report/figure.h"
-#include "render/report/report.h"
 #include "render/report/terminal.h"
+#include "render/report/writers.h"
 
 struct text {
     const struct report *report;

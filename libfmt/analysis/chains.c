@@ -2,7 +2,7 @@
  * Folds pass-through callers. A caller is folded into a function below it when the two are in nearly the same
  * samples: its row would say nothing that the other's does not.
  */
-#include "render/report/report.h"
+#include "analysis/report.h"
 
 /* How many of the listed functions take part, and how many shared helpers may stand between two of them. */
 enum { CANDIDATES = 2048, REACH = 8, MOST_LINKS = CANDIDATES * 16 };

@@ -4,7 +4,7 @@
  */
 #include <stdlib.h>
 
-#include "render/report/report.h"
+#include "analysis/report.h"
 
 /* Of two sources, neither is the odd one. */
 enum { FEWEST_SOURCES = 3 };

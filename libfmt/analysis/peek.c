@@ -1,5 +1,5 @@
 /* The callers and callees of the functions that match a pattern, which are taken as one. */
-#include "render/report/report.h"
+#include "analysis/report.h"
 
 static uint32_t any_match(void *matches, const prof_id *path, size_t depth)
 {

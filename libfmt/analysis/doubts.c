@@ -1,5 +1,5 @@
 /* How far a profile can be trusted: the stacks that its producer could not record in full. */
-#include "render/report/report.h"
+#include "analysis/report.h"
 
 const struct doubt_text doubt_texts[DOUBTS] = {
     [DOUBT_TRUNCATED] =

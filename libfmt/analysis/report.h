@@ -1,9 +1,8 @@
-/* What the report says, gathered once and then written as text or JSON. */
-#ifndef RENDER_REPORT_REPORT_H
-#define RENDER_REPORT_REPORT_H
+/* What the report says, gathered once and then drawn as text, JSON or Markdown. */
+#ifndef ANALYSIS_REPORT_H
+#define ANALYSIS_REPORT_H
 
 #include "analysis/hot_set.h"
-#include "io/sink.h"
 
 /* The samples that have one value of a label. */
 struct group {
@@ -91,10 +90,6 @@ static inline bool report_knows_error(const struct report *report)
 {
     return report->tally.whole.of[NEW].variance + report->tally.whole.of[BASE].variance > 0;
 }
-
-void report_write_text(const struct report *report, prof_sink *sink);
-void report_write_json(const struct report *report, prof_sink *sink);
-prof_status baseline_write(prof_sink *sink, const prof_profile *profile, const prof_options *options);
 
 static inline bool source_is_odd(const struct report *report, size_t source)
 {

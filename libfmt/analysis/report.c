@@ -1,4 +1,4 @@
-#include "render/report/report.h"
+#include "analysis/report.h"
 
 #include <stdlib.h>
 
