@@ -85,8 +85,13 @@ void say_what_was_written(const struct command *command, const prof_profile *pro
 
 void say_what_changed(const struct command *command, const prof_ranking *gate, bool in_full)
 {
-    say("the hot set changed by %.1f%%, %s the limit of %g%%", gate->change,
-        gate->exceeded ? "over" : "within", command->options->max_change);
+    const char *side = gate->exceeded ? "over" : "within";
+    double limit = command->options->max_change;
+    if (command->options->change_rule == PROF_CHANGE_ART)
+        say("the hot set changed by %.1f%%, %s the limit of %g%%", gate->change, side, limit);
+    else
+        say("functions gained %.1f points, %s the limit of %g%%; the total changed by %+.1f%%", gate->change,
+            side, limit, gate->base_whole ? 100 * ((double)gate->whole / (double)gate->base_whole - 1) : 0);
     size_t count = in_full && gate->exceeded ? gate->count : 0;
     for (size_t i = 0; i < count && i < MOST_CHANGES; i++)
         say("%+6.1f points  %s", gate->items[i].change, gate->items[i].name);

@@ -44,3 +44,9 @@ library:
     is: locking
   - {frame: 'CompileBroker::compiler_thread_loop.*', is: compiling}
   - {frame: 'java\.lang\.Throwable\.(?:<init>|fillInStackTrace).*', is: throwing}
+
+  # How long these take depends on what else the machine does, so the gate charges them to the code they interrupt.
+  - frame: >-
+      (?x) (?: (?:asm_)?(?:exc_)?(?:async_)?page_fault | (?:asm_)?(?:common_interrupt|sysvec_\w+) | apic_timer_interrupt | ret_from_intr
+      | el0_(?:da|ia|interrupt) | el[01][ht]_64_irq | runtime\.asyncPreempt2? ) (?:_\[k\])?
+    is: interrupting

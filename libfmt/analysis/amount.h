@@ -11,6 +11,8 @@ struct amount {
 
 struct amounts {
     struct amount of[SIDES];
+    double
+        spread; /* the variance that differences between runs give its change, as a fraction; 0 if unknown */
 };
 
 typedef VEC(struct amounts) amounts_vec;
@@ -30,6 +32,9 @@ static inline double percentage(int64_t part, int64_t whole)
 {
     return whole ? 100 * ((double)part / (double)whole) : 0;
 }
+
+/* Returns the variance of each of the kind's rows, for the caller to free. NULL on failure. */
+double *variances_of_rows(struct job *job, const prof_profile *profile, struct weight weight);
 
 /* In percentage points. */
 struct change {

@@ -45,42 +45,56 @@ static uint32_t link_of(void *user, const prof_id *path, size_t depth)
     return NO_ID;
 }
 
-static prof_id end_of_chain(prof_id *next, prof_id name)
+/* `next` has, for each caller that is folded, the function that it is folded into; and for any other, itself.
+ */
+static prof_id end_of_chain(const prof_id *next, prof_id name, size_t *steps)
 {
-    while (next[name] != name)
-        name = next[name] = next[next[name]];
+    for (*steps = 0; next[name] != name; ++*steps)
+        name = next[name];
     return name;
 }
 
-static void fold(struct report *report, const struct chains *chains, const amounts_vec *shared, prof_id *next)
+static void link_chains(const struct chains *chains, const amounts_vec *shared, prof_id *next)
 {
-    const struct amounts *totals = report->totals.sums.items;
-    for (prof_id name = 0; name < report->totals.sums.count; name++)
+    const amounts_vec *totals = &chains->report->totals.sums;
+    for (prof_id name = 0; name < totals->count; name++)
         next[name] = name;
-    for (size_t i = 0; i < chains->links.count; i++) {
+    for (size_t i = 0, steps; i < chains->links.count; i++) {
         struct link link = chains->links.items[i];
-        prof_id end = end_of_chain(next, link.callee);
-        if (next[link.caller] != link.caller || end == link.caller ||
-            !nearly_all(&shared->items[i], &totals[link.caller]) ||
-            !nearly_all(&shared->items[i], &totals[link.callee]))
-            continue;
-        next[link.caller] = end;
-        report->folded[end] += report->folded[link.caller] + 1;
-        report->folded[link.caller] = FOLDED_AWAY;
+        if (next[link.caller] == link.caller && nearly_all(&shared->items[i], &totals->items[link.caller]) &&
+            nearly_all(&shared->items[i], &totals->items[link.callee]) &&
+            end_of_chain(next, link.callee, &steps) != link.caller)
+            next[link.caller] = link.callee;
     }
 }
 
-/* A lambda's generated class says less than the function that called it, so that one stands for the chain. */
-static void pass_over_lambdas(struct report *report, const struct chains *chains, prof_id *next)
+struct chain {
+    prof_id name; /* of its row */
+    int worth;
+    size_t steps; /* from that function to the chain's end */
+    uint32_t callers;
+};
+
+/* A chain's row is named after its innermost function of the user's own, else of a library, else of any sort.
+ */
+static void name_chains(struct report *report, const prof_id *next)
 {
-    for (size_t i = 0; i < chains->links.count; i++) {
-        struct link link = chains->links.items[i];
-        if (report->folded[link.callee] != FOLDED_AWAY && end_of_chain(next, link.caller) == link.callee &&
-            span_has(tally_name(&report->tally, link.callee), "$$Lambda")) {
-            report->folded[link.caller] = report->folded[link.callee];
-            report->folded[link.callee] = FOLDED_AWAY;
-        }
+    const struct tally *tally = &report->tally;
+    struct chain *by_end = mem_new(tally->job, report->totals.sums.count, sizeof *by_end);
+    for (prof_id name = 0; by_end && name < report->totals.sums.count; name++) {
+        size_t steps;
+        struct chain *chain = &by_end[end_of_chain(next, name, &steps)];
+        /* A lambda's generated class says less than anything else. */
+        int worth = span_has(tally_name(tally, name), "$$Lambda") ? 1 : 2 + worth_as_site(&tally->own, name);
+        if (worth > chain->worth || (worth == chain->worth && steps < chain->steps))
+            *chain = (struct chain){name, worth, steps, chain->callers};
+        chain->callers += steps > 0;
+        report->folded[name] = FOLDED_AWAY;
     }
+    for (prof_id end = 0; by_end && end < report->totals.sums.count; end++)
+        if (by_end[end].worth)
+            report->folded[by_end[end].name] = by_end[end].callers;
+    mem_free(by_end);
 }
 
 void report_fold_chains(struct report *report)
@@ -94,8 +108,8 @@ void report_fold_chains(struct report *report)
     for (size_t i = 0; job_ok(job) && i < MIN(report->totals.order.count, CANDIDATES); i++)
         chains.is_candidate[report->totals.order.items[i]] = true;
     if (job_ok(job) && tally_paths(&report->tally, link_of, &chains, MOST_LINKS, &shared)) {
-        fold(report, &chains, &shared, next);
-        pass_over_lambdas(report, &chains, next);
+        link_chains(&chains, &shared, next);
+        name_chains(report, next);
     }
     mem_free(chains.is_candidate);
     table_free(&chains.links);

@@ -34,7 +34,7 @@ static void mark_stacks(const struct tally *tally, uint8_t *by_frame, uint8_t *b
 {
     const struct stacks *stacks = &tally->profile->stacks;
     for (size_t frame = 1; frame < tally->profile->frames.count; frame++)
-        by_frame[frame] = (uint8_t)doubts_of_name(tally_name(tally, tally->name_of[frame]));
+        by_frame[frame] = (uint8_t)doubts_of_name(tally_name(tally, tally->functions.of_frame[frame]));
     by_stack[STACK_EMPTY_TRUNCATED] = 1 << DOUBT_TRUNCATED;
     for (prof_id stack = STACK_ROOTS; stack < stacks->nodes.count; stack++) {
         size_t length;

@@ -1,4 +1,4 @@
-/* The few functions that make up most of a profile, and how much they changed in a comparison. */
+/* The few functions that make up most of a profile. */
 #ifndef ANALYSIS_HOT_SET_H
 #define ANALYSIS_HOT_SET_H
 
@@ -10,10 +10,6 @@ struct hot_set {
     const amounts_vec *sums; /* by name */
     amounts_vec stack_sums;
     id_vec members; /* heaviest first; of the new side */
-
-    id_vec counted; /* in a comparison: the members that make up `change`, most first */
-    double change;  /* in percent */
-    bool exceeded;
 };
 
 /* Whether the tally for a hot set must keep overloads apart. */
@@ -25,5 +21,7 @@ static inline bool hot_set_needs_signatures(const prof_options *options)
 /* Call hot_set_free afterwards, whatever this returns. */
 bool hot_set_find(struct hot_set *set, struct tally *tally, bool of_stacks);
 void hot_set_free(struct hot_set *set);
+/* In a comparison: the members that the base's hot set lacks, heaviest first. */
+void hot_set_list_newcomers(const struct hot_set *set, const struct tally *tally, id_vec *newcomers);
 
 #endif

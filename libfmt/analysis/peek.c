@@ -25,7 +25,9 @@ static void find_matches(struct report *report, uint8_t *matches)
     struct matcher matcher = {0};
     for (size_t i = 0; i < report->totals.order.count && job_ok(tally->job); i++) {
         prof_id name = report->totals.order.items[i];
-        matches[name] = pattern_matches(tally->job, &matcher, pattern, tally_name(tally, name));
+        matches[name] =
+            pattern_matches(tally->job, &matcher, pattern, tally_name(tally, name)) ||
+            pattern_matches(tally->job, &matcher, pattern, function_plain_name(&tally->functions, name));
         if (matches[name])
             vec_push(tally->job, &report->peek.matches, name);
     }
@@ -34,7 +36,7 @@ static void find_matches(struct report *report, uint8_t *matches)
     if (!report->peek.matches.count)
         job_fail(
             tally->job, PROF_ERR_EMPTY,
-            "--peek '%.200s' matches no function; a pattern must match a whole name, so it may need .* at "
+            "`peek` '%.200s' matches no function; a pattern must match a whole name, so it may need .* at "
             "its ends",
             tally->options->peek);
 }

@@ -1,20 +1,30 @@
 /* prof_top, prof_hot_set and prof_gate: tallies as lists for a caller. */
-#include "analysis/hot_set.h"
+#include "analysis/gate.h"
+#include "analysis/runs.h"
+#include "core/context.h"
 #include "model/check.h"
 
 enum question { TOP, HOT_SET, GATE };
 
-/* One block holds the ranking, its items and their names. `totals` may be NULL. */
+/* One block holds all this, then the items, then their names. */
+struct kept_ranking {
+    prof_ranking ranking;
+    prof_context *context;
+};
+
+/* `totals` may be NULL. */
 static prof_ranking *make_ranking(const struct tally *tally, const id_vec *names, const amounts_vec *self,
                                   const amounts_vec *totals)
 {
-    size_t size = sizeof(prof_ranking) + names->count * sizeof(prof_ranked);
+    size_t size = sizeof(struct kept_ranking) + names->count * sizeof(prof_ranked);
     for (size_t i = 0; i < names->count; i++)
         size += tally_name(tally, names->items[i]).length + 1;
-    prof_ranking *ranking = mem_new(tally->job, 1, size);
-    if (!ranking)
+    struct kept_ranking *kept = mem_new(tally->job, 1, size);
+    if (!kept)
         return NULL;
-    prof_ranked *items = (prof_ranked *)(ranking + 1);
+    context_hold(kept->context = tally->job->context);
+    prof_ranking *ranking = &kept->ranking;
+    prof_ranked *items = (prof_ranked *)(kept + 1);
     char *text = (char *)(items + names->count);
     *ranking = (prof_ranking){.items = items,
                               .count = names->count,
@@ -36,36 +46,63 @@ static prof_ranking *make_ranking(const struct tally *tally, const id_vec *names
     return ranking;
 }
 
-static prof_ranking *rank_functions(struct tally *tally)
+static prof_ranking *rank_functions(struct tally *tally, const amounts_vec *totals)
 {
-    amounts_vec totals = {0};
     id_vec names = {0}, by_total = {0};
-    if (tally_totals(tally, &totals) && tally_order(tally, &tally->self, tally_compares(tally), &names))
-        tally_order(tally, &totals, tally_compares(tally), &by_total);
+    if (tally_order(tally, &tally->self, tally_compares(tally), &names))
+        tally_order(tally, totals, tally_compares(tally), &by_total);
     for (size_t i = 0; i < by_total.count; i++) {
         const struct amounts *self = &tally->self.items[by_total.items[i]];
         if (!self->of[NEW].value && !self->of[BASE].value)
             vec_push(tally->job, &names, by_total.items[i]);
     }
-    prof_ranking *ranking = job_ok(tally->job) ? make_ranking(tally, &names, &tally->self, &totals) : NULL;
-    vec_free(&totals);
+    prof_ranking *ranking = job_ok(tally->job) ? make_ranking(tally, &names, &tally->self, totals) : NULL;
     vec_free(&names);
     vec_free(&by_total);
     return ranking;
 }
 
-static prof_ranking *rank_hot_set(struct tally *tally, enum question question)
+static prof_ranking *rank_causes(struct tally *tally, const struct verdict *verdict,
+                                 const amounts_vec *totals)
 {
-    struct hot_set set;
-    amounts_vec totals = {0};
-    prof_ranking *ranking = NULL;
-    if (hot_set_find(&set, tally, tally->options->depth) && (set.of_stacks || tally_totals(tally, &totals)))
-        ranking = make_ranking(tally, question == GATE ? &set.counted : &set.members, set.sums,
-                               set.of_stacks ? NULL : &totals);
-    if (ranking) {
-        ranking->change = set.change;
-        ranking->exceeded = set.exceeded;
+    id_vec names = {0};
+    for (size_t i = 0; i < verdict->causes.count; i++)
+        vec_push(tally->job, &names, verdict->causes.items[i].name);
+    bool of_stacks = verdict->sums != totals && verdict->sums != &tally->self;
+    prof_ranking *ranking = !job_ok(tally->job) ? NULL
+                            : of_stacks         ? make_ranking(tally, &names, verdict->sums, NULL)
+                                                : make_ranking(tally, &names, &tally->self, totals);
+    for (size_t i = 0; ranking && i < names.count; i++) {
+        prof_ranked *item = (prof_ranked *)&ranking->items[i];
+        item->change = verdict->causes.items[i].points;
+        item->error = tally_change(tally, &verdict->sums->items[names.items[i]]).error;
     }
+    vec_free(&names);
+    return ranking;
+}
+
+static prof_ranking *rank(struct tally *tally, enum question question)
+{
+    bool compares = tally_compares(tally);
+    amounts_vec totals = {0};
+    struct hot_set set = {0};
+    struct verdict verdict = {0};
+    prof_ranking *ranking = NULL;
+    if (tally_totals(tally, &totals) && compares)
+        runs_measure_spread(tally, &totals);
+    if (job_ok(tally->job) && question == TOP) {
+        ranking = rank_functions(tally, &totals);
+    } else if (job_ok(tally->job) && hot_set_find(&set, tally, tally->options->depth) &&
+               (!compares || verdict_find(&verdict, tally, &totals, &set))) {
+        ranking = question == GATE
+                      ? rank_causes(tally, &verdict, &totals)
+                      : make_ranking(tally, &set.members, set.sums, set.of_stacks ? NULL : &totals);
+    }
+    if (ranking) {
+        ranking->change = verdict.change;
+        ranking->exceeded = verdict.exceeded;
+    }
+    verdict_free(&verdict);
     hot_set_free(&set);
     vec_free(&totals);
     return ranking;
@@ -81,9 +118,9 @@ static prof_status answer(enum question question, const prof_profile *profile, c
     if (job_init_for(&job, profile, NULL) && job_take_struct(&job, &options, sizeof options, theirs) &&
         tally_begin(&tally, &job, profile, &options, hot_set_needs_signatures(&options))) {
         if (question == GATE && !tally_compares(&tally))
-            job_fail(&job, PROF_ERR_USAGE, "--max-change needs a comparison: --diff BASE NEW");
+            job_fail(&job, PROF_ERR_USAGE, "`max_change` needs a comparison of two profiles");
         else
-            *ranking = question == TOP ? rank_functions(&tally) : rank_hot_set(&tally, question);
+            *ranking = rank(&tally, question);
     }
     tally_free(&tally);
     return job_finish(&job, error);
@@ -109,5 +146,9 @@ prof_status prof_gate(const prof_profile *diff, const prof_options *options, pro
 
 void prof_ranking_free(prof_ranking *ranking)
 {
+    if (!ranking)
+        return;
+    prof_context *context = ((struct kept_ranking *)ranking)->context;
     mem_free(ranking);
+    context_release(context);
 }

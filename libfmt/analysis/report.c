@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "analysis/runs.h"
+
 static int compare_groups(const void *first, const void *second, void *profile)
 {
     const struct group *a = first, *b = second;
@@ -78,6 +80,8 @@ bool report_gather(struct report *report, struct job *job, const prof_profile *p
         !tally_totals(tally, &report->totals.sums))
         return false;
     bool compares = tally_compares(tally);
+    if (compares && !runs_measure_spread(tally, &report->totals.sums))
+        return false;
     tally_order(tally, &tally->self, compares, &report->by_self);
     tally_order(tally, &report->totals.sums, compares, &report->totals.order);
     report_fold_chains(report);
@@ -90,7 +94,11 @@ bool report_gather(struct report *report, struct job *job, const prof_profile *p
     if (options->peek && job_ok(job))
         report_peek(report);
     report->has_hot_set = compares || options->top_k != 0;
-    return job_ok(job) && (!report->has_hot_set || hot_set_find(&report->hot_set, tally, options->depth));
+    if (report->has_hot_set && job_ok(job))
+        hot_set_find(&report->hot_set, tally, options->depth);
+    if (compares && job_ok(job))
+        verdict_find(&report->verdict, tally, &report->totals.sums, &report->hot_set);
+    return job_ok(job);
 }
 
 static void listing_free(struct listing *listing)
@@ -115,4 +123,5 @@ void report_free(struct report *report)
     listing_free(&report->peek.callers);
     listing_free(&report->peek.callees);
     hot_set_free(&report->hot_set);
+    verdict_free(&report->verdict);
 }

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_REPORT_H
 #define ANALYSIS_REPORT_H
 
-#include "analysis/hot_set.h"
+#include "analysis/gate.h"
 
 /* The samples that have one value of a label. */
 struct group {
@@ -65,6 +65,7 @@ struct report {
     struct peek peek;
     bool has_hot_set;
     struct hot_set hot_set;
+    struct verdict verdict; /* of a comparison */
 };
 
 /* Call report_free afterwards, whatever this returns. */

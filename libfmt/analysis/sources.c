@@ -45,7 +45,7 @@ static bool fill_cells(struct report *report, const uint32_t *source_of)
         const struct row *row = &kind->rows.items[i];
         if (tally_is_idle(tally, row))
             continue;
-        struct cell cell = {source_of[row->labels], tally_leaf(tally, row->stack)};
+        struct cell cell = {source_of[row->labels], function_at_leaf(&tally->functions, row->stack)};
         uint32_t id = table_intern(tally->job, &cells, &cell, offsetof(struct cell, self));
         enum side side;
         if (id != NO_ID)

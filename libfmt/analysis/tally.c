@@ -3,77 +3,30 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "model/idle.h"
-
 static size_t side_count(const struct tally *tally)
 {
     return tally_compares(tally) ? SIDES : 1;
-}
-
-static void name_frames(struct tally *tally, bool by_signature)
-{
-    const prof_profile *profile = tally->profile;
-    byte_vec name = {0};
-    for (size_t id = 1; id < profile->frames.count && job_ok(tally->job); id++) {
-        const prof_frame *frame = &profile->frames.items[id];
-        char buffer[FRAME_NAME_SIZE];
-        name.count = 0;
-        bytes_add(tally->job, &name, model_frame_name(profile, frame, buffer));
-        if (by_signature)
-            bytes_add(tally->job, &name,
-                      model_text(profile, profile->functions.items[frame->function].signature));
-        tally->name_of[id] = model_string(tally->names, span_of_bytes(&name));
-    }
-    vec_free(&name);
-    tally->no_stack = model_cstring(tally->names, NO_STACK_NAME);
-    job_join(tally->job, &tally->names->job);
-}
-
-prof_id tally_leaf(const struct tally *tally, prof_id stack)
-{
-    size_t length;
-    const prof_id *run = stack_run(&tally->profile->stacks, stack, &length);
-    return length ? tally->name_of[run[length - 1]] : tally->no_stack;
-}
-
-/* What one sample of a row weighs, in the units of the weight's values; 0 if that is not known. */
-static double sample_weight(const struct tally *tally, const struct row *row)
-{
-    const prof_profile *profile = tally->profile;
-    const struct kind *kind = tally->weight.kind;
-    const struct column *counts = &kind->columns[PROF_COUNT];
-    double count = fabs((double)row->values[PROF_COUNT]), total = fabs((double)row->values[PROF_TOTAL]);
-    double samples = counts->scale ? count / pow(10, counts->scale) : count;
-    /* Go scales its counts of objects up from one sample for each period of bytes. */
-    bool objects = span_ends(model_text(profile, counts->name), "_objects");
-    double period = (double)(objects ? profile->header.period : kind->period);
-    if (period > 0 && total > 0 && (objects || !counts->present))
-        samples = counts->present ? MIN(samples, total / period) : total / period;
-    return samples > 0 ? (tally->weight.role == PROF_COUNT ? count : total) / samples : 0;
 }
 
 struct amount tally_row(const struct tally *tally, const struct row *row, enum side *side)
 {
     int64_t value = row->values[tally->weight.role];
     *side = diff_side(tally->profile, tally->base_key, row);
-    return (struct amount){*side == BASE ? -value : value, fabs((double)value) * sample_weight(tally, row)};
+    return (struct amount){*side == BASE ? -value : value,
+                           tally->variances[row - tally->weight.kind->rows.items]};
 }
 
-static void sum_rows(struct tally *tally)
+void tally_add_row(struct tally *tally, const struct row *row)
 {
-    const struct kind *kind = tally->weight.kind;
-    for (size_t i = 0; i < kind->rows.count; i++) {
-        const struct row *row = &kind->rows.items[i];
-        enum side side;
-        struct amount amount = tally_row(tally, row, &side);
-        if (tally_is_idle(tally, row)) {
-            tally->set_aside[side] += magnitude_of(amount.value);
-            continue;
-        }
-        amount_add(&tally->by_stack[row->stack * side_count(tally) + side], amount);
-        amount_add(&tally->self.items[tally_leaf(tally, row->stack)].of[side], amount);
-        amount_add(&tally->whole.of[side], (struct amount){magnitude_of(amount.value), amount.variance});
+    enum side side;
+    struct amount amount = tally_row(tally, row, &side);
+    if (tally_is_idle(tally, row)) {
+        tally->set_aside[side] += magnitude_of(amount.value);
+        return;
     }
+    amount_add(&tally->by_stack[row->stack * side_count(tally) + side], amount);
+    amount_add(&tally->self.items[function_at_leaf(&tally->functions, row->stack)].of[side], amount);
+    amount_add(&tally->whole.of[side], (struct amount){magnitude_of(amount.value), amount.variance});
 }
 
 /* If only one side of a comparison had them, no function would be in both. */
@@ -92,6 +45,13 @@ static bool sides_have_signatures(const struct tally *tally)
     return !tally_compares(tally) || has[BASE] == has[NEW];
 }
 
+static bool make_sums(struct tally *tally, size_t functions)
+{
+    tally->by_stack =
+        mem_new(tally->job, tally->profile->stacks.nodes.count * side_count(tally), sizeof *tally->by_stack);
+    return tally->by_stack && vec_extend(tally->job, &tally->self, functions);
+}
+
 bool tally_begin(struct tally *tally, struct job *job, const prof_profile *profile,
                  const prof_options *options, bool by_signature)
 {
@@ -99,26 +59,40 @@ bool tally_begin(struct tally *tally, struct job *job, const prof_profile *profi
         (struct tally){.job = job, .profile = profile, .options = options, .base_key = diff_key(profile)};
     if (!weight_choose(job, profile, options, true, &tally->weight))
         return false;
-    if (!options->keep_idle && span_is(model_text(profile, tally->weight.kind->name), "wall"))
-        tally->idle = idle_rows(job, profile, tally->weight.kind);
-    tally->names = model_new(job, INTAKE_EVERYTHING);
-    tally->name_of = mem_new(job, profile->frames.count, sizeof *tally->name_of);
-    tally->by_stack = mem_new(job, profile->stacks.nodes.count * side_count(tally), sizeof *tally->by_stack);
-    if (job_ok(job))
-        name_frames(tally, by_signature && sides_have_signatures(tally));
-    if (job_ok(job) && vec_extend(job, &tally->self, tally->names->strings.count))
-        sum_rows(tally);
-    return job_ok(job);
+    tally->sets_idle_aside = idle_is_set_aside(profile, tally->weight.kind, options);
+    tally->variances = variances_of_rows(job, profile, tally->weight);
+    if (!functions_identify(&tally->functions, job, profile, by_signature && sides_have_signatures(tally)) ||
+        !own_code_find(&tally->own, job, &tally->functions, options) ||
+        (tally->sets_idle_aside && !idleness_find(&tally->idleness, job, profile)) ||
+        !make_sums(tally, tally->functions.list.count))
+        return false;
+    for (size_t i = 0; i < tally->weight.kind->rows.count; i++)
+        tally_add_row(tally, &tally->weight.kind->rows.items[i]);
+    return true;
+}
+
+bool tally_begin_part(struct tally *part, const struct tally *tally)
+{
+    *part = *tally;
+    memset(&part->by_stack, 0, sizeof *part - offsetof(struct tally, by_stack));
+    return make_sums(part, tally->self.count);
+}
+
+void tally_free_part(struct tally *part)
+{
+    mem_free(part->by_stack);
+    part->by_stack = NULL;
+    vec_free(&part->self);
+    vec_free(&part->visits);
 }
 
 void tally_free(struct tally *tally)
 {
-    prof_profile_free(tally->names);
-    mem_free(tally->name_of);
-    mem_free(tally->idle);
-    mem_free(tally->by_stack);
-    vec_free(&tally->self);
-    vec_free(&tally->visits);
+    tally_free_part(tally);
+    functions_free(&tally->functions);
+    own_code_free(&tally->own);
+    idleness_free(&tally->idleness);
+    mem_free(tally->variances);
 }
 
 double tally_share(const struct tally *tally, int64_t value, enum side side)
@@ -205,7 +179,8 @@ bool tally_paths(struct tally *tally, path_key_fn *key_of, void *user, size_t ke
         if (!vec_reserve(job, &walk.path, RUN_LENGTH) || !vec_extend(job, &walk.keys, walk.path.capacity))
             break;
         for (size_t at = 0; at < MAX(length, 1); at++)
-            enter_frame(&walk, length ? tally->name_of[run[at]] : tally->no_stack, key_of, user);
+            enter_frame(&walk, length ? tally->functions.of_frame[run[at]] : tally->functions.no_stack,
+                        key_of, user);
         if (visit.ends)
             add_stack(tally, visit.stack, &walk.passed);
     }
@@ -233,11 +208,12 @@ static prof_id name_stack(struct tally *tally, const id_vec *frames, byte_vec *t
         if (i)
             vec_push(tally->job, text, ';');
         size_t start = text->count;
-        bytes_add(tally->job, text, tally_name(tally, tally->name_of[frames->items[i]]));
+        bytes_add(tally->job, text, tally_name(tally, tally->functions.of_frame[frames->items[i]]));
         for (size_t at = start; at < text->count; at++)
             text->items[at] = text->items[at] == ';' ? '|' : text->items[at];
     }
-    return frames->count ? model_string(tally->names, span_of_bytes(text)) : tally->no_stack;
+    return frames->count ? functions_add(&tally->functions, tally->job, span_of_bytes(text))
+                         : tally->functions.no_stack;
 }
 
 bool tally_stacks(struct tally *tally, amounts_vec *sums)
@@ -255,7 +231,6 @@ bool tally_stacks(struct tally *tally, amounts_vec *sums)
     }
     vec_free(&frames);
     vec_free(&text);
-    job_join(job, &tally->names->job);
     return job_ok(job);
 }
 
@@ -266,12 +241,12 @@ struct ranked {
     int64_t weight;
 };
 
-static int compare_ranked(const void *first, const void *second, void *names)
+static int compare_ranked(const void *first, const void *second, void *tally)
 {
     const struct ranked *a = first, *b = second;
     int order = a->tier != b->tier ? COMPARE(a->tier, b->tier) : COMPARE(b->change, a->change);
     order = order ? order : COMPARE(b->weight, a->weight);
-    return order ? order : span_compare(model_text(names, a->name), model_text(names, b->name));
+    return order ? order : span_compare(tally_name(tally, a->name), tally_name(tally, b->name));
 }
 
 bool tally_order(const struct tally *tally, const amounts_vec *sums, bool by_change, id_vec *order)
@@ -288,7 +263,7 @@ bool tally_order(const struct tally *tally, const amounts_vec *sums, bool by_cha
         vec_push(tally->job, &list, item);
     }
     if (list.count)
-        qsort_r(list.items, list.count, sizeof *list.items, compare_ranked, tally->names);
+        qsort_r(list.items, list.count, sizeof *list.items, compare_ranked, (void *)tally);
     order->count = 0;
     for (size_t i = 0; i < list.count; i++)
         vec_push(tally->job, order, list.items[i].name);

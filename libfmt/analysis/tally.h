@@ -3,7 +3,9 @@
 #define ANALYSIS_TALLY_H
 
 #include "analysis/amount.h"
+#include "analysis/own_code.h"
 #include "analysis/weight.h"
+#include "model/idle.h"
 
 struct tally {
     struct job *job;
@@ -12,12 +14,16 @@ struct tally {
     struct weight weight;
     prof_id base_key; /* NO_ID unless this is a comparison */
 
-    /* Frames that read the same are one function. The strings of `names` are the functions. */
-    prof_profile *names;
-    prof_id *name_of; /* by frame */
-    prof_id no_stack;
+    /* These four are of the whole profile. A part of a tally shares them with it. */
+    struct functions functions;
+    struct own_code own;
+    struct idleness idleness;
+    double *variances; /* by row */
 
-    uint8_t *idle;            /* by row; NULL unless idle threads are set aside */
+    bool sets_idle_aside;
+    uint32_t runs[SIDES]; /* how many runs each side has, if their spread counts as noise; else 0 */
+
+    /* From here on are the sums. */
     struct amount *by_stack;  /* of each stack, for each side that there is; idle stacks have none */
     struct amounts whole;     /* what shares are of: the magnitude of all that is not set aside */
     int64_t set_aside[SIDES]; /* the idle weight */
@@ -30,6 +36,12 @@ bool tally_begin(struct tally *tally, struct job *job, const prof_profile *profi
                  const prof_options *options, bool by_signature);
 void tally_free(struct tally *tally);
 
+/* Starts an empty tally of the same profile, for some of its rows. Call tally_free_part, whatever this
+ * returns. */
+bool tally_begin_part(struct tally *part, const struct tally *tally);
+void tally_add_row(struct tally *tally, const struct row *row);
+void tally_free_part(struct tally *part);
+
 static inline bool tally_compares(const struct tally *tally)
 {
     return tally->base_key != NO_ID;
@@ -37,15 +49,14 @@ static inline bool tally_compares(const struct tally *tally)
 
 static inline struct span tally_name(const struct tally *tally, prof_id name)
 {
-    return model_text(tally->names, name);
+    return function_name(&tally->functions, name);
 }
 
 static inline bool tally_is_idle(const struct tally *tally, const struct row *row)
 {
-    return tally->idle && tally->idle[row - tally->weight.kind->rows.items];
+    return tally->sets_idle_aside && row_is_idle(&tally->idleness, row);
 }
 
-prof_id tally_leaf(const struct tally *tally, prof_id stack);
 /* A row's weight, which is positive on the base side too. */
 struct amount tally_row(const struct tally *tally, const struct row *row, enum side *side);
 /* As a percentage of the side's whole; of the base's whole, if the comparison is not scaled. */

@@ -30,7 +30,8 @@ void load_library_rule(struct loader *loader, uint64_t line)
                                            {"is", offsetof(struct library_rule, role_name), VALUE_TEXT},
                                            {0}};
     /* In the order of the bits of `enum role`. */
-    static const char *const roles[] = {"library", "runtime", "locking", "compiling", "throwing"};
+    static const char *const roles[] = {"library",   "runtime",  "locking",
+                                        "compiling", "throwing", "interrupting"};
     struct library_rule rule = {.role_name = "library"};
     if (!load_rule(loader, keys, &rule))
         return;
@@ -38,9 +39,10 @@ void load_library_rule(struct loader *loader, uint64_t line)
         if (strcmp(rule.role_name, roles[i]) == 0)
             rule.role = 1 << i;
     if (!rule.role)
-        job_fail_line(loader->job, PROF_ERR_CORRUPT, line,
-                      "'is' takes library, runtime, locking, compiling or throwing, not '%.100s'",
-                      rule.role_name);
+        job_fail_line(
+            loader->job, PROF_ERR_CORRUPT, line,
+            "'is' takes library, runtime, locking, compiling, throwing or interrupting, not '%.100s'",
+            rule.role_name);
     if (!rule.frame && !rule.file)
         job_fail_line(loader->job, PROF_ERR_CORRUPT, line, "this rule needs 'frame' or 'file'");
     check_pattern(loader, rule.frame, line);

@@ -14,9 +14,10 @@ struct idle_rule {
 enum role {
     ROLE_LIBRARY = 1,
     ROLE_RUNTIME = 2,
-    ROLE_LOCKING = 4,   /* a thread in it waits for a lock that another holds */
-    ROLE_COMPILING = 8, /* the JIT compiler */
-    ROLE_THROWING = 16  /* it builds an exception */
+    ROLE_LOCKING = 4,      /* a thread in it waits for a lock that another holds */
+    ROLE_COMPILING = 8,    /* the JIT compiler */
+    ROLE_THROWING = 16,    /* it builds an exception */
+    ROLE_INTERRUPTING = 32 /* it happens to a thread, which did not call it: a page fault, a signal */
 };
 
 struct library_rule {

@@ -21,8 +21,9 @@ static prof_status write_json(prof_sink *sink, const prof_profile *profile, cons
 }
 
 #define REPORT_FORMAT                                                                                        \
-    .labels = LABEL_POOL "," LABEL_SOURCE "," LABEL_BASE,                                                    \
-    .holds = PROF_HOLDS_KINDS | PROF_HOLDS_NEGATIVES | PROF_HOLDS_TRUNCATION,                                \
+    .labels = LABEL_POOL "," LABEL_SOURCE "," LABEL_BASE "," LABEL_CLASS,                                    \
+    .holds = PROF_HOLDS_KINDS | PROF_HOLDS_NEGATIVES | PROF_HOLDS_TRUNCATION | PROF_HOLDS_FILES |            \
+             PROF_HOLDS_TIMES,                                                                               \
     .flags = PROF_FORMAT_FOR_PEOPLE | PROF_FORMAT_REPORT
 
 const prof_format format_top = {

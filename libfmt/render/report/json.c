@@ -129,10 +129,22 @@ static void write_kinds(struct writer *writer)
 
 static void write_idle(struct writer *writer, const int64_t idle[SIDES])
 {
-    if (writer->tally->idle)
+    if (writer->tally->sets_idle_aside)
         weight(writer, "idle", idle[NEW]);
-    if (writer->tally->idle && tally_compares(writer->tally))
+    if (writer->tally->sets_idle_aside && tally_compares(writer->tally))
         weight(writer, "base_idle", idle[BASE]);
+}
+
+static void write_change_of_whole(struct writer *writer)
+{
+    const struct verdict *verdict = &writer->report->verdict;
+    real(writer, "change", verdict->whole.points);
+    real(writer, "error", verdict->whole.error);
+    json_put_boolean(&writer->json, "noise", !verdict->whole.real);
+    if (verdict->has_rate)
+        real(writer, "change_per_second", verdict->rate.points);
+    json_put_integer(&writer->json, "runs", writer->tally->runs[NEW]);
+    json_put_integer(&writer->json, "base_runs", writer->tally->runs[BASE]);
 }
 
 static void write_weight(struct writer *writer)
@@ -147,6 +159,7 @@ static void write_weight(struct writer *writer)
         weight(writer, "base_value", tally->whole.of[BASE].value);
         json_put_boolean(&writer->json, "scaled", !tally->options->no_scale);
         json_put_boolean(&writer->json, "error_known", report_knows_error(writer->report));
+        write_change_of_whole(writer);
     }
     write_idle(writer, tally->set_aside);
     json_close_object(&writer->json);
@@ -236,6 +249,25 @@ static void write_peek(struct writer *writer)
     json_close_object(&writer->json);
 }
 
+static void write_causes(struct writer *writer)
+{
+    const struct verdict *verdict = &writer->report->verdict;
+    const amounts_vec *totals = &writer->report->totals.sums;
+    json_open_array(&writer->json, "counted");
+    for (size_t i = 0; i < verdict->causes.count; i++) {
+        prof_id name = verdict->causes.items[i].name;
+        json_open_object(&writer->json, NULL);
+        json_put_string(&writer->json, "name", tally_name(writer->tally, name));
+        real(writer, "change", verdict->causes.items[i].points);
+        write_amounts(writer, "self",
+                      &(verdict->sums == totals ? &writer->tally->self : verdict->sums)->items[name]);
+        if (verdict->sums == totals)
+            write_amounts(writer, "total", &totals->items[name]);
+        json_close_object(&writer->json);
+    }
+    json_close_array(&writer->json);
+}
+
 static void write_hot_set(struct writer *writer)
 {
     const struct hot_set *set = &writer->report->hot_set;
@@ -246,11 +278,12 @@ static void write_hot_set(struct writer *writer)
                     span_of(options->change_rule == PROF_CHANGE_ART ? "art" : "share"));
     json_put_boolean(&writer->json, "of_stacks", set->of_stacks);
     if (tally_compares(writer->tally)) {
-        real(writer, "change", set->change);
+        const struct verdict *verdict = &writer->report->verdict;
+        real(writer, "change", verdict->change);
         if (options->gate)
             real(writer, "max_change", options->max_change);
-        json_put_boolean(&writer->json, "exceeded", set->exceeded);
-        write_list(writer, "counted", &set->counted, set->counted.count, "self", set->sums);
+        json_put_boolean(&writer->json, "exceeded", verdict->exceeded);
+        write_causes(writer);
     }
     write_list(writer, "members", &set->members, set->members.count, "self", set->sums);
     json_close_object(&writer->json);

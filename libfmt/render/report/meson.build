@@ -1,10 +1,10 @@
 formats += ['top', 'json', 'baseline']
 sources += files(
   'baseline.c',
-  'figure.c',
   'format.c',
   'json.c',
   'terminal.c',
   'text.c',
   'text_tables.c',
+  'words.c',
 )

@@ -1,7 +1,6 @@
 #include "render/report/text.h"
 
 #include <stdio.h>
-#include <time.h>
 
 enum { DEFAULT_ROWS = 15, POOL_ROWS = 5, MOST_NOTES = 10, FEW_SAMPLES = 1000, LINE_SIZE = 400 };
 /* The least share of doubtful stacks that is worth a note: in the kind that is shown, and in any other. */
@@ -10,55 +9,19 @@ enum { DEFAULT_ROWS = 15, POOL_ROWS = 5, MOST_NOTES = 10, FEW_SAMPLES = 1000, LI
 
 #define SECTION(text, ...) (page_end_line(&(text)->page), page_say(&(text)->page, BOLD, __VA_ARGS__))
 
-static struct span kind_name(const struct text *text)
-{
-    return model_text(text->tally->profile, text->tally->weight.kind->name);
-}
-
 static const char *plural(size_t count)
 {
     return count == 1 ? "" : "s";
 }
 
-static void add_time_span(char line[LINE_SIZE], const struct header *header, bool with_duration)
+static void say(struct text *text, enum style style, const char *marked)
 {
-    enum { SECOND = 1000000000, DAY = 86400 };
-    /* An earlier start is no date: perf and V8 count from boot. */
-    enum { YEAR_2000 = 946684800 };
-    char part[LINE_SIZE] = "", figure[HUMAN_SIZE];
-    time_t start = header->start / SECOND, end = header->end / SECOND;
-    struct tm fields;
-    size_t length =
-        start >= YEAR_2000 && gmtime_r(&start, &fields) ? strftime(part, sizeof part, "%F %T", &fields) : 0;
-    if (length && end > start && gmtime_r(&end, &fields))
-        length += strftime(part + length, sizeof part - length,
-                           start / DAY == end / DAY ? " to %T" : " to %F %T", &fields);
-    if (length)
-        list_append(line, LINE_SIZE, (struct span){part, (size_t)(stpcpy(part + length, " UTC") - part)});
-    if (header->duration > 0 && with_duration) {
-        snprintf(part, sizeof part, "%s%s",
-                 unit_format(figure, (double)header->duration, (struct unit){UNIT_TIME, 1}),
-                 header->inputs > 1 ? " in all" : "");
-        list_append(line, LINE_SIZE, span_of(part));
-    }
+    page_say(&text->page, style, "%s", sentence_without_marks(marked).text);
 }
 
 static void write_header(struct text *text)
 {
-    const prof_profile *profile = text->tally->profile;
-    const struct header *header = &profile->header;
-    bool compares = tally_compares(text->tally);
-    struct span producer =
-        header->producer || compares ? model_text(profile, header->producer) : span_of(profile->format);
-    char line[LINE_SIZE] = "";
-    if (compares)
-        strcpy(line, "Comparison");
-    else if (header->inputs > 1)
-        snprintf(line, sizeof line, "%u inputs", header->inputs);
-    if (producer.length)
-        list_append(line, sizeof line, (struct span){producer.text, MIN(producer.length, LINE_SIZE / 2)});
-    add_time_span(line, header, !compares);
-    page_say(&text->page, BOLD, "%s", *line ? line : "Profile");
+    say(text, BOLD, title_sentence(text->report).text);
     page_end_line(&text->page);
     table_of_kinds(text);
 }
@@ -78,14 +41,15 @@ static void write_idle_share(struct text *text)
     if (tally_compares(tally))
         page_say(
             &text->page, YELLOW,
-            "Idle: threads waiting for work have %s of the base's wall time and %s of the new. What follows "
+            "Idle: threads waiting for work have %s of the base's %s time and %s of the new. What follows "
             "is of the rest (--keep-idle counts them).",
-            idle_share(tally, BASE).text, idle_share(tally, NEW).text);
+            idle_share(tally, BASE).text, shown_kind(tally).text, idle_share(tally, NEW).text);
     else
         page_say(&text->page, YELLOW,
-                 "Idle: threads waiting for work have %s of the wall time. What follows is of the other %s "
+                 "Idle: threads waiting for work have %s of the %s time. What follows is of the other %s "
                  "(--keep-idle counts them).",
-                 idle_share(tally, NEW).text, weight_figure(text, tally->whole.of[NEW].value).text);
+                 idle_share(tally, NEW).text, shown_kind(tally).text,
+                 weight_figure(text->tally, tally->whole.of[NEW].value).text);
 }
 
 static void explain_odd_source(struct text *text, size_t source)
@@ -132,46 +96,20 @@ static void write_pools(struct text *text)
     table_of_groups(text, "pool", &text->report->pools, text->tally->options->rows ? text->rows : POOL_ROWS);
 }
 
-static double real_gain(const struct text *text, const struct amounts *amounts)
-{
-    struct change change = tally_change(text->tally, amounts);
-    return change.real ? MAX(change.points, 0) : 0;
-}
-
-/*
- * A function that got slower by calling a shared helper more often changes no self share. Returns the one
- * that gained most in total, if self gains explain less than half of that; else NO_ID.
- */
-static prof_id gainer_through_callees(const struct text *text)
-{
-    const struct report *report = text->report;
-    if (!tally_compares(text->tally))
-        return NO_ID;
-    double self_gains = 0;
-    for (size_t i = 0; i < report->by_self.count; i++)
-        self_gains += real_gain(text, &text->tally->self.items[report->by_self.items[i]]);
-    for (size_t i = 0; i < report->totals.order.count; i++) {
-        prof_id name = report->totals.order.items[i];
-        if (report->folded[name] != FOLDED_AWAY && !span_is(tally_name(text->tally, name), TRUNCATED_NAME))
-            return real_gain(text, &report->totals.sums.items[name]) > 2 * self_gains ? name : NO_ID;
-    }
-    return NO_ID;
-}
-
 static void write_totals(struct text *text, const char *title)
 {
-    SECTION(text, "%s by total %.*s; (+N) stands for N callers that only pass through", title,
-            SPAN_ARGS(kind_name(text)));
+    SECTION(text, "%s by total %.*s; (+N) stands for N more frames that only pass through", title,
+            SPAN_ARGS(shown_kind(text->tally)));
     table_of_totals(text);
 }
 
 static void write_functions(struct text *text)
 {
     const char *title = tally_compares(text->tally) ? "Changes" : "Top functions";
-    bool totals_first = gainer_through_callees(text) != NO_ID;
+    bool totals_first = tally_compares(text->tally);
     if (totals_first)
         write_totals(text, title);
-    SECTION(text, "%s by self %.*s", title, SPAN_ARGS(kind_name(text)));
+    SECTION(text, "%s by self %.*s", title, SPAN_ARGS(shown_kind(text->tally)));
     table_of_self(text);
     if (!totals_first)
         write_totals(text, title);
@@ -186,7 +124,7 @@ static void write_peek(struct text *text)
     SECTION(text, "%s matching function%s: %s of %s%.*s in total, %s self",
             count_figure(peek->matches.count).text, plural(peek->matches.count),
             percent_figure(tally_share(text->tally, peek->total.of[NEW].value, NEW)).text,
-            tally_compares(text->tally) ? "the new " : "", SPAN_ARGS(kind_name(text)),
+            tally_compares(text->tally) ? "the new " : "", SPAN_ARGS(shown_kind(text->tally)),
             percent_figure(tally_share(text->tally, self, NEW)).text);
     table_of_names(text, "function", &peek->matches, text->rows, &text->report->totals.sums);
     SECTION(text, "Callers");
@@ -205,7 +143,7 @@ static void write_hot_set(struct text *text)
     const struct hot_set *set = &text->report->hot_set;
     SECTION(text, "Hot set: %s %s%s for the top %s%% of %.*s", count_figure(set->members.count).text,
             member_noun(set), plural(set->members.count), number_figure(set->top_k, 4).text,
-            SPAN_ARGS(kind_name(text)));
+            SPAN_ARGS(shown_kind(text->tally)));
     if (set->members.count)
         table_of_hot_set(text);
 }
@@ -213,51 +151,33 @@ static void write_hot_set(struct text *text)
 static void write_scaling(struct text *text)
 {
     const struct tally *tally = text->tally;
-    bool changed = false;
-    for (size_t name = 0; name < text->report->totals.sums.count; name++)
-        changed |= tally_change(tally, &tally->self.items[name]).real ||
-                   tally_change(tally, &text->report->totals.sums.items[name]).real;
+    struct sentence noise = sentence("Those within sampling error are marked as noise.");
+    if (tally->runs[NEW])
+        noise = sentence(
+            "Those within sampling error, or the spread between runs (%u and %u), are marked as noise.",
+            tally->runs[BASE], tally->runs[NEW]);
+    else if (!report_knows_error(text->report))
+        noise = sentence("The input has no counts, so sampling error is not known.");
     page_end_line(&text->page);
     page_say(&text->page, PLAIN, "%s %s",
              tally->options->no_scale ? "Not scaled: shares and changes are percentages of the base's total."
                                       : "Scaled to a common total: changes are in percentage points of share "
                                         "(--no-scale compares weights).",
-             report_knows_error(text->report) ? "Those within sampling error are marked as noise."
-                                              : "The input has no counts, so sampling error is not known.");
-    if (!changed)
-        page_say(&text->page, GREEN, "No function changed%s.",
-                 report_knows_error(text->report) ? " beyond sampling error" : "");
+             noise.text);
 }
 
-static void write_gate(struct text *text)
+static void write_verdict(struct text *text)
 {
-    const struct hot_set *set = &text->report->hot_set;
-    const prof_options *options = text->tally->options;
-    char verdict[LINE_SIZE] = "";
-    if (options->gate)
-        snprintf(verdict, sizeof verdict, ", %s the limit of %s%%", set->exceeded ? "over" : "within",
-                 number_figure(options->max_change, 4).text);
+    const struct verdict *verdict = &text->report->verdict;
+    struct change whole = verdict->has_rate ? verdict->rate : verdict->whole;
+    say(text,
+        !text->tally->options->gate ? BOLD
+        : verdict->exceeded         ? RED
+                                    : GREEN,
+        verdict_sentence(text->report).text);
+    say(text, whole.real && whole.points > 0 ? YELLOW : PLAIN, whole_sentence(text->report).text);
+    table_of_causes(text);
     page_end_line(&text->page);
-    page_say(&text->page,
-             !options->gate  ? BOLD
-             : set->exceeded ? RED
-                             : GREEN,
-             "The hot set changed by %s%s", percent_figure(set->change).text, verdict);
-    page_say(&text->page, PLAIN, "  Of the %s %s%s in the top %s%%, %s %s.",
-             count_figure(set->members.count).text, member_noun(set), plural(set->members.count),
-             number_figure(set->top_k, 4).text,
-             set->counted.count ? count_figure(set->counted.count).text : "none",
-             options->change_rule == PROF_CHANGE_ART ? "came into it" : "gained beyond sampling error");
-    if (set->counted.count && (options->gate || options->top_k != 0))
-        table_of_names(text, member_noun(set), &set->counted, options->rows ? text->rows : SIZE_MAX,
-                       set->sums);
-    prof_id gainer = set->of_stacks || set->exceeded ? NO_ID : gainer_through_callees(text);
-    double gain = gainer == NO_ID ? 0 : real_gain(text, &text->report->totals.sums.items[gainer]);
-    if (options->gate && gain > options->max_change)
-        page_say(&text->page, YELLOW,
-                 "But %.*s gained %s points in total, which self shares do not show. With --depth 3 the gate "
-                 "tells apart the callers of a shared function.",
-                 SPAN_ARGS(tally_name(text->tally, gainer)), number_figure(gain, 1).text);
 }
 
 /* The heading comes with the first note. */
@@ -342,6 +262,8 @@ void report_write_text(const struct report *report, prof_sink *sink)
                         &report->tally,
                         {sink, options->color, options->width},
                         options->rows ? options->rows : DEFAULT_ROWS};
+    if (compares)
+        write_verdict(&text);
     write_header(&text);
     write_idle_share(&text);
     if (compares)
@@ -357,7 +279,5 @@ void report_write_text(const struct report *report, prof_sink *sink)
             write_sources(&text);
     }
     write_notes(&text);
-    if (compares)
-        write_gate(&text);
     page_free(&text.page);
 }

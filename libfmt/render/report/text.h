@@ -2,8 +2,8 @@
 #ifndef RENDER_REPORT_TEXT_H
 #define RENDER_REPORT_TEXT_H
 
-#include "render/report/figure.h"
 #include "render/report/terminal.h"
+#include "render/report/words.h"
 #include "render/report/writers.h"
 
 struct text {
@@ -13,8 +13,6 @@ struct text {
     size_t rows; /* in a table of functions */
 };
 
-struct figure weight_figure(const struct text *text, int64_t value);
-
 void table_of_kinds(struct text *text);
 void table_of_groups(struct text *text, const char *noun, const group_vec *groups, size_t rows);
 void table_of_self(struct text *text);
@@ -22,6 +20,7 @@ void table_of_totals(struct text *text);
 /* The first `rows` of these names, with one sum each. */
 void table_of_names(struct text *text, const char *noun, const id_vec *names, size_t rows,
                     const amounts_vec *sums);
+void table_of_causes(struct text *text);
 void table_of_hot_set(struct text *text);
 void table_by_source(struct text *text);
 

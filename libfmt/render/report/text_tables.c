@@ -5,11 +5,6 @@
 /* Column widths. In a comparison, noise takes few rows: it only shows how large chance is. */
 enum { WEIGHT = 9, SHARE = 6, MARK = -5, KIND_WEIGHT = 13, NOISE_ROWS = 5, SOURCE_COLUMNS = 5 };
 
-struct figure weight_figure(const struct text *text, int64_t value)
-{
-    return column_figure(text->tally->profile, weight_column(text->tally->weight), value);
-}
-
 static void heading(struct text *text, int width, const char *title)
 {
     page_cell(&text->page, DIM, width, title);
@@ -22,7 +17,7 @@ static void last_heading(struct text *text, const char *noun)
 
 static void weight_cell(struct text *text, enum style style, int64_t value)
 {
-    page_cell(&text->page, style, WEIGHT, value ? weight_figure(text, value).text : "-");
+    page_cell(&text->page, style, WEIGHT, value ? weight_figure(text->tally, value).text : "-");
 }
 
 static void percent_cell(struct text *text, enum style style, double percent)
@@ -91,11 +86,7 @@ static void sum_cells(struct text *text, const struct amounts *sum)
     struct change change = tally_change(text->tally, sum);
     enum style style = !change.real ? DIM : change.points > 0 ? RED : GREEN;
     page_cell(&text->page, style, SHARE, points_figure(change.points).text);
-    page_cell(&text->page, style, MARK,
-              !change.real           ? (change.points != 0 ? "noise" : "")
-              : !sum->of[BASE].value ? "new"
-              : !sum->of[NEW].value  ? "gone"
-                                     : "");
+    page_cell(&text->page, style, MARK, change_remark(text->tally, sum));
     style = change.real ? PLAIN : DIM;
     share_cell(text, style, sum, BASE);
     share_cell(text, style, sum, NEW);
@@ -261,9 +252,25 @@ void table_of_names(struct text *text, const char *noun, const id_vec *names, si
     last_heading(text, noun);
     for (size_t i = 0; i < MIN(names->count, rows); i++) {
         sum_cells(text, &sums->items[names->items[i]]);
-        end_row(text, names->items[i], sums == &text->report->hot_set.stack_sums);
+        page_name(&text->page, PLAIN, tally_name(text->tally, names->items[i]), "");
     }
     say_how_many_more(text, names->count - MIN(names->count, rows));
+}
+
+void table_of_causes(struct text *text)
+{
+    const struct verdict *verdict = &text->report->verdict;
+    if (!verdict->causes.count)
+        return;
+    size_t rows = MIN(verdict->causes.count, text->tally->options->rows ? text->rows : SIZE_MAX);
+    bool of_stacks = verdict->sums == &text->report->hot_set.stack_sums;
+    sum_headings(text, "total");
+    last_heading(text, of_stacks ? "stack" : "function");
+    for (size_t i = 0; i < rows; i++) {
+        sum_cells(text, &verdict->sums->items[verdict->causes.items[i].name]);
+        end_row(text, verdict->causes.items[i].name, of_stacks);
+    }
+    say_how_many_more(text, verdict->causes.count - rows);
 }
 
 void table_of_hot_set(struct text *text)

@@ -81,7 +81,7 @@ static void only_a_terminal_gets_colour_and_short_names(void **state)
 static void the_gate_sets_the_exit_status_whatever_the_output(void **state)
 {
     save_sides();
-    assert_run("$P --diff base.txt new.txt", 0, "The hot set changed by 22.9%\n");
+    assert_run("$P --diff base.txt new.txt", 0, "Slow.run gained 22.9 points of samples.\n");
     assert_run("$P --diff base.txt new.txt --max-change 23", 0, "within the limit of 23%");
     assert_run("$P --diff base.txt new.txt --max-change 10", 3, "over the limit of 10%");
     assert_run("$P --diff base.txt base.txt --max-change 0", 0, "within the limit of 0%");

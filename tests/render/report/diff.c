@@ -100,7 +100,7 @@ static void truncation_is_marked_where_both_sides_can_tell_it(void **state)
     for (size_t i = 0; i < 3; i++) {
         prof_input other = buffer_input(convert(recording, options[i]));
         prof_profile *diff = read_diff(recording, other, OPTIONS(.format = "top"));
-        assert_contains(TEXT_OF(diff, "top"), "No function changed");
+        assert_contains(TEXT_OF(diff, "top"), "by self cpu\n  none\n");
         assert_int_equal(strstr(TEXT_OF(diff, "collapsed"), "[truncated];") != NULL, i < 2);
         assert_int_equal(strstr(TEXT_OF(diff, "top"), "so none is marked") != NULL, i == 2);
     }

@@ -129,7 +129,7 @@ static void another_sampling_rate_is_no_change(void **state)
 {
     prof_profile *diff = diff_of("m;a 900\nm;b 100", "m;a 90\nm;b 10");
     assert_contains(TEXT_OF(diff, "top"), "Scaled to a common total");
-    assert_contains(TEXT_OF(diff, "top"), "No function changed");
+    assert_contains(TEXT_OF(diff, "top"), "No function's share of cpu grew beyond noise.\n");
     assert_contains(TEXT_OF(diff, "top", .no_scale = true), "Not scaled");
     assert_contains(TEXT_OF(diff, "json"), "\"scaled\": true");
 }
@@ -142,13 +142,163 @@ static void new_and_vanished_functions_are_marked(void **state)
                           "   +1.0 noise  70.0%  71.0%       700       710  same\n");
 }
 
+#define BLAMED(base, changed, ...) GATE(diff_of(base, changed), __VA_ARGS__).names
+
 static void a_gain_through_a_shared_callee_leads_the_report(void **state)
 {
     prof_profile *diff = diff_of("m;slow;spin 200\nm;rest;spin 800", "m;slow;spin 600\nm;rest;spin 800");
     const char *text = TEXT_OF(diff, "top", .gate = true, .max_change = 10);
-    assert_true(strstr(text, "600  slow\n") && strstr(text, "600  slow\n") < strstr(text, "by self"));
-    assert_contains(text, "But slow gained 22.9 points");
-    assert_string_equal(GATE(diff, .depth = 3).names, "m;slow;spin");
+    const char *verdict = "slow gained 22.9 points of cpu, over the limit of 10%.\n"
+                          "In all, cpu went from 1,000 to 1,400: +40.0%.\n";
+    assert_memory_equal(text, verdict, strlen(verdict));
+    assert_true(GATE(diff).exceeded);
+}
+
+static void the_innermost_function_that_explains_a_gain_is_named(void **state)
+{
+    const char *base = "m;a;b;leaf 2000\nm;a;b 50\nm;c;helper 300\nm;rest 8000";
+    assert_string_equal(BLAMED(base, "m;a;b;leaf 4000\nm;a;b 200\nm;c;helper 300\nm;rest 8000"), "leaf");
+    const char *new_caller = "m;a;b;leaf 2000\nm;a;b 50\nm;c;helper 300\nm;rest 8000\nm;audit;helper 4000";
+    assert_string_equal(BLAMED(base, new_caller), "audit");
+    const char *helper_gains_more =
+        "m;a;b;leaf 2000\nm;a;b 50\nm;c;helper 800\nm;rest 8000\nm;audit;helper 4000";
+    assert_string_equal(BLAMED(base, helper_gains_more), "audit");
+    assert_string_equal(
+        BLAMED("m;a;leaf 900\nm;b;leaf 100\nm;rest 9000", "m;a;leaf 2700\nm;b;leaf 300\nm;rest 9000"),
+        "leaf");
+    assert_string_equal(BLAMED(base, new_caller, .no_scale = true), "audit");
+    assert_string_equal(
+        BLAMED("A.m;A.rest 900", "A.m;A.rest 900\nA.m;A.audit;A.check;java/util/regex/Pattern.match 300"),
+        "A.check");
+    assert_string_equal(BLAMED("A.m;A.rest 900\nA.m;A.get;java/util/Map.get 100",
+                               "A.m;A.rest 900\nA.m;A.get;java/util/Map.get 400"),
+                        "java/util/Map.get");
+}
+
+static void separate_gains_add_up_and_no_sample_counts_twice(void **state)
+{
+    struct verdict verdict = GATE(diff_of("m;rest 10000", "m;rest 8700\nm;a;x;y 700\nm;b 500\nm;c 100"));
+    assert_string_equal(verdict.names, "y b");
+    assert_true(verdict.change == 12 && verdict.exceeded);
+}
+
+static void what_the_machine_and_the_jit_do_is_no_regression(void **state)
+{
+    assert_string_equal(
+        BLAMED("m;a 5000\nm;b 5000",
+               "m;a 4000\nm;a;asm_exc_page_fault;clear_page 1000\nm;b 4000\nm;b;runtime.asyncPreempt 1000"),
+        "");
+    assert_string_equal(
+        BLAMED("m;a 5000\nm;b 5000", "m;a 5000\nm;a;asm_exc_page_fault;clear_page 5000\nm;b 5000"), "a");
+    assert_string_equal(
+        BLAMED("m;a 5000", "m;a 5000\nstart;CompileBroker::compiler_thread_loop;Compile::Compile 5000"), "");
+}
+
+static void a_change_in_the_whole_is_told_although_no_share_changed(void **state)
+{
+    prof_profile *base = profile_of("m;a 900\nm;b 100"), *changed = profile_of("m;a 1800\nm;b 200");
+    assert_contains(TEXT_OF(diff_of("m;a 900\nm;b 100", "m;a 1800\nm;b 200"), "top"),
+                    "from 1,000 to 2,000: +100.0%.\n");
+    prof_set_time(base, 1700000000000000000, 10000000000);
+    prof_set_time(changed, 1800000000000000000, 20200000000);
+    assert_int_equal(prof_diff(base, changed, NULL), PROF_OK);
+    assert_contains(TEXT_OF(base, "top"),
+                    "lasted 10 s and 20.2 s, so for each second it is -1.0% (noise).\n");
+}
+
+/* A side whose runs give `moving` these samples of 100,000. */
+static prof_profile *runs_of(const int *counts)
+{
+    prof_profile *profile = own_profile(prof_profile_new(context));
+    for (int run = 0; counts[run] >= 0; run++) {
+        char labels[40], lines[80];
+        sprintf(labels, "source=run-%d", run);
+        sprintf(lines, "m;moving %d\nm;rest %d", counts[run], 100000 - counts[run]);
+        add_lines(profile, "cpu", 0, labels, lines);
+    }
+    return profile;
+}
+
+static double change_between(const int *base, const int *changed)
+{
+    prof_profile *diff = runs_of(base);
+    assert_int_equal(prof_diff(diff, runs_of(changed), NULL), PROF_OK);
+    return GATE(diff).change;
+}
+
+#define RUNS(...) ((const int[]){__VA_ARGS__, -1})
+
+static void several_runs_are_judged_by_their_spread(void **state)
+{
+    assert_true(change_between(RUNS(20000), RUNS(26000)) == 6);
+    assert_true(change_between(RUNS(14000, 20000, 26000), RUNS(20000, 26000, 32000)) == 0);
+    assert_true(change_between(RUNS(14000, 20000, 26000), RUNS(26000)) == 0);
+    assert_true(change_between(RUNS(19500, 20000, 20500), RUNS(25500, 26000, 26500)) == 6);
+    /* These sources are two different programs, so their spread says nothing. */
+    assert_true(change_between(RUNS(0, 20000), RUNS(0, 40000)) == 10);
+}
+
+static void one_heavy_sample_among_light_ones_is_noise(void **state)
+{
+    prof_profile *sides[2];
+    for (int side = 0; side < 2; side++) {
+        sides[side] = own_profile(prof_profile_new(context));
+        size_t kind = prof_add_kind(sides[side], "alloc", "bytes", 0);
+        for (int i = 0; i < 2000; i++) {
+            prof_sample sample = {
+                add_stack(sides[side], i % 2 ? "a" : "b"), 0, {1, side && !i ? 2000000 : 1000}, 1 + i};
+            assert_int_equal(prof_add_sample(sides[side], kind, &sample, NULL), PROF_OK);
+        }
+    }
+    assert_int_equal(prof_diff(sides[0], sides[1], NULL), PROF_OK);
+    assert_contains(TEXT_OF(sides[0], "top"), "+25.0 noise");
+}
+
+/* A profile in which `render` has these samples in each of two files. */
+static prof_profile *renders(const char *first, int64_t first_count, const char *second, int64_t second_count)
+{
+    prof_profile *profile = own_profile(prof_profile_new(context));
+    for (int i = 0; i < 2; i++) {
+        const char *file = i ? second : first;
+        prof_function function = {.name = prof_add_string(profile, "render", 6),
+                                  .file = prof_add_string(profile, file, strlen(file))};
+        prof_id frame =
+            prof_add_frame(profile, &(prof_frame){.function = prof_add_function(profile, &function)});
+        prof_sample sample = {.stack = prof_add_stack(profile, &frame, 1, false),
+                              .values = {i ? second_count : first_count}};
+        assert_int_equal(prof_add_sample(profile, prof_add_kind(profile, "cpu", NULL, 0), &sample, NULL),
+                         PROF_OK);
+    }
+    return profile;
+}
+
+static struct verdict gate_between(prof_profile *base, const prof_profile *changed)
+{
+    assert_int_equal(prof_diff(base, changed, NULL), PROF_OK);
+    return GATE(base);
+}
+
+static void namesakes_in_two_files_are_two_functions(void **state)
+{
+    assert_string_equal(ask(prof_top, renders("/app/Header.js", 9, "/app/Table.js", 1), NULL).names,
+                        "render (Header.js) render (Table.js)");
+    assert_string_equal(ask(prof_top, renders("/app/a/index.js", 9, "/app/b/index.js", 1), NULL).names,
+                        "render (a/index.js) render (b/index.js)");
+    assert_string_equal(gate_between(renders("/1/Header.js", 950, "/1/Table.js", 50),
+                                     renders("/2/Header.js", 50, "/2/Table.js", 950))
+                            .names,
+                        "render (Table.js)");
+    /* A build in another folder, a bundle under another name and a side without files are no change. */
+    assert_string_equal(
+        gate_between(renders("/1/a/x.js", 950, "/1/b/x.js", 50), renders("/2/a/x.js", 950, "/2/b/x.js", 50))
+            .names,
+        "");
+    assert_string_equal(gate_between(renders("main.3f.js", 950, "main.3f.js", 50),
+                                     renders("main.9c.js", 950, "main.9c.js", 50))
+                            .names,
+                        "");
+    assert_string_equal(
+        gate_between(profile_of("render 1000"), renders("Header.js", 950, "Table.js", 50)).names, "");
 }
 
 static void the_gate_needs_a_comparison(void **state)
@@ -163,4 +313,10 @@ RUN_TESTS(TEST(the_hot_set_takes_the_member_that_crosses_the_share),
           TEST(the_gate_passes_chance_and_fails_a_slowdown), TEST(a_few_heavy_samples_are_noise),
           TEST(a_profile_compared_with_itself_has_no_change), TEST(a_caller_shows_the_change_of_its_total),
           TEST(another_sampling_rate_is_no_change), TEST(new_and_vanished_functions_are_marked),
-          TEST(a_gain_through_a_shared_callee_leads_the_report), TEST(the_gate_needs_a_comparison))
+          TEST(a_gain_through_a_shared_callee_leads_the_report), TEST(the_gate_needs_a_comparison),
+          TEST(the_innermost_function_that_explains_a_gain_is_named),
+          TEST(separate_gains_add_up_and_no_sample_counts_twice),
+          TEST(what_the_machine_and_the_jit_do_is_no_regression),
+          TEST(a_change_in_the_whole_is_told_although_no_share_changed),
+          TEST(several_runs_are_judged_by_their_spread), TEST(one_heavy_sample_among_light_ones_is_noise),
+          TEST(namesakes_in_two_files_are_two_functions))

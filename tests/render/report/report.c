@@ -56,7 +56,7 @@ static void a_small_report_reads_so(void **state)
     add_lines(profile, "lock", 500, NULL, "run;loop 3");
     prof_set_time(profile, 1700000000000000000, 5000000000);
     assert_string_equal(TEXT_OF(profile, "top"),
-                        "2023-11-14 22:13:20 to 22:13:25 UTC, 5 s\n"
+                        "2023-11-14 22:13:20 UTC to 22:13:25 UTC, 5 s\n"
                         "\n"
                         "         count         total  kind\n"
                         "         5,000           5 s  cpu  (shown)\n"
@@ -71,7 +71,7 @@ static void a_small_report_reads_so(void **state)
                         "       4 s  80.0%  80.0%  copy\n"
                         "       1 s  20.0%  80.0%  parse\n"
                         "\n"
-                        "Top functions by total cpu; (+N) stands for N callers that only pass through\n"
+                        "Top functions by total cpu; (+N) stands for N more frames that only pass through\n"
                         "     total  share   self  function\n"
                         "       5 s 100.0%      -  loop (+1)\n"
                         "       4 s  80.0%  80.0%  copy\n"

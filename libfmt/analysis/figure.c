@@ -1,4 +1,4 @@
-#include "render/report/figure.h"
+#include "analysis/figure.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -16,6 +16,20 @@ struct figure count_figure(uint64_t count)
 {
     struct figure figure;
     unit_format(figure.text, (double)count, (struct unit){UNIT_OTHER, 1});
+    return figure;
+}
+
+struct figure time_figure(int64_t nanoseconds)
+{
+    struct figure figure;
+    unit_format(figure.text, (double)nanoseconds, (struct unit){UNIT_TIME, 1});
+    return figure;
+}
+
+struct figure size_figure(int64_t bytes)
+{
+    struct figure figure;
+    unit_format(figure.text, (double)bytes, (struct unit){UNIT_SIZE, 1});
     return figure;
 }
 
@@ -46,4 +60,30 @@ struct figure number_figure(double number, unsigned places)
     struct figure figure;
     text_decimal(figure.text, llround(MIN(number, 1e12) * pow(10, places)), places);
     return figure;
+}
+
+struct quoted quoted(struct span text)
+{
+    struct quoted result = {{NAME_MARK}};
+    result.text[1 + text_printable(text, result.text + 1, sizeof result.text - 2)] = NAME_MARK;
+    return result;
+}
+
+struct sentence sentence(const char *format, ...)
+{
+    struct sentence result;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+struct sentence sentence_without_marks(const char *marked)
+{
+    struct sentence result = {""};
+    for (size_t length = 0; *marked && length + 1 < sizeof result.text; marked++)
+        if (*marked != NAME_MARK)
+            result.text[length++] = *marked;
+    return result;
 }
