@@ -1,5 +1,8 @@
 """Figures that are not races: the size of pfz, and memory and sums on a recording that is repeated."""
 
+import sys
+from pathlib import Path
+
 import peers
 from measure import Contender
 from rivals import quoted, script
@@ -22,7 +25,7 @@ def sizes(subject: Subject, with_zstd: bool) -> list[str]:
 
 def repeated(subject: Subject, copies: int) -> list[str]:
     """Raises unless every sum is `copies` times that of one copy."""
-    feed = f"yes {quoted([subject.path])} | head -n {copies} | xargs -d '\\n' cat"
+    feed = quoted([sys.executable, Path(__file__).with_name("copies.py"), subject.path, str(copies)])
     one = Contender("one", [*subject.ours, subject.path, "out.pb.gz"])
     many = Contender("many", script(f"{feed} | {quoted(subject.ours)} - out.pb.gz"))
     for contender in (one, many):

@@ -3,16 +3,16 @@
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import peers
+from copies import chunks
 from workloads import binaries, stacks, texts
 
 ROOT = Path(__file__).resolve().parent.parent
 WORKLOADS = ROOT / "bench/workloads"
-JFR_MAGIC = b"FLR\0"
 # Each size has its folder, and does this fraction of the work.
 DIVISORS = {"large": 1, "tenth": 10, "small": 100}
 # The first compiler tier alone leaves the CPU to the workload. Other collectors allocate without telling the recorder.
@@ -45,12 +45,6 @@ class Store:
 
 
 Recipe = Callable[[Store, Path], object]
-
-
-def chunks(recording: Path) -> Iterator[bytes]:
-    with recording.open("rb") as file:
-        while (header := file.read(16)).startswith(JFR_MAGIC):
-            yield header + file.read(max(int.from_bytes(header[8:], "big") - len(header), 0))
 
 
 def first_tenth(recording: Path, output: Path) -> None:

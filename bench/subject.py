@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 import peers
-from inputs import JFR_MAGIC, chunks
+from copies import JFR_MAGIC, chunks, later_copy
 from measure import Command, Contender
 
 # Nearly all samples of these are allocations.
@@ -64,11 +64,11 @@ class Subject:
         return output
 
     def split(self, count: int) -> list[Path]:
-        """At most so many recordings of whole chunks. What cannot be split is there twice."""
+        """At most so many recordings of whole chunks. What cannot be split is there twice, at different times."""
         with self.path.open("rb") as file:
             pieces = list(chunks(self.path)) if file.read(4) == JFR_MAGIC else []
         if len(pieces) < 2:
-            return [self.path, Path(shutil.copyfile(self.path, self.work / f"copy-{self.name}"))]
+            return [self.path, later_copy(self.path, self.work / f"copy-{self.name}")]
         count = min(count, len(pieces))
         paths = [self.work / f"part-{i}-of-{count}.jfr" for i in range(count)]
         for i, path in enumerate(paths):

@@ -99,9 +99,11 @@ static void a_merge_has_pools_for_threads_and_one_spelling_for_each_lambda(void 
 
 static void names_are_the_same_however_many_inputs_there_are(void **state)
 {
+    /* A recording would count only once, however often it is named. */
+    prof_buffer archive = convert(prof_input_path("tests/data/jfr/jdk17.jfr.zst"), OPTIONS(.format = "pfz"));
     prof_input inputs[9];
     for (size_t i = 0; i < 9; i++)
-        inputs[i] = prof_input_path("tests/data/jfr/jdk17.jfr.zst");
+        inputs[i] = buffer_input(archive);
     const prof_options *options = OPTIONS(.format = "collapsed", .kinds = "alloc", .roots = "pool,thread");
     prof_profile *all, *one = read_profile(inputs[0], options),
                        *each = own_profile(prof_profile_new(context));
