@@ -33,6 +33,7 @@ subdir('analysis')
 subdir('formats')
 subdir('render')
 subdir('convert')
+subdir('arrow')
 
 format_list = ''
 foreach name : formats
@@ -49,7 +50,7 @@ config = configure_file(
   },
 )
 
-public_headers = files('include/profformat.h')
+public_headers = files('include/profformat.h', 'include/profformat_arrow.h')
 public_includes = include_directories('include')
 internal_includes = [public_includes, include_directories('.', '..')]
 

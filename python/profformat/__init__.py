@@ -1,0 +1,68 @@
+"""Reads, converts and compares JFR, pprof, collapsed stacks and other profiles, without a JVM.
+
+An input is a path to a file or a directory, bytes, or a file that is open for reading bytes. Several, in a list,
+are merged. Options are the flags of `prof-convert --help`, as keywords: --no-idle is no_idle=True, and --from 5s
+is from_="5s". A flag that may be repeated takes a list.
+
+A call releases the interpreter's lock, and Ctrl-C stops it. A failure raises `Error`.
+"""
+
+from __future__ import annotations
+
+import io
+from typing import overload
+
+from . import _native
+from ._arguments import Inputs, Output, Value, format_of, inputs_of, options_of, output_of
+from ._errors import Error, FileError, ProfileWarning, Status, UsageError
+from ._profile import Profile
+from ._session import Session
+from ._table import Ranking, Table
+
+__all__ = [
+    "Error",
+    "FileError",
+    "Profile",
+    "ProfileWarning",
+    "Ranking",
+    "Status",
+    "Table",
+    "UsageError",
+    "convert",
+    "diff",
+    "read",
+]
+__version__ = _native.version()
+
+# Tracebacks and help() then show these by the names that users know.
+for _class in (Error, FileError, Profile, ProfileWarning, Ranking, Status, Table, UsageError):
+    _class.__module__ = __name__
+
+
+@overload
+def convert(inputs: Inputs, output: None = None, **options: Value) -> bytes: ...
+@overload
+def convert(inputs: Inputs, output: Output, **options: Value) -> None: ...
+def convert(inputs: Inputs, output: Output | None = None, **options: Value) -> bytes | None:
+    """Converts as prof-convert does. Without an output, returns the bytes.
+
+    The output's name gives the format, unless `format` does. A path's file appears whole or not at all.
+    """
+    buffer = io.BytesIO()
+    target = output_of(buffer if output is None else output)
+    Session().call(_native.convert, format_of(target) | options_of(options), inputs_of(inputs), target)
+    return buffer.getvalue() if output is None else None
+
+
+def read(inputs: Inputs, **options: Value) -> Profile:
+    """Reads every kind of sample, with its times and labels. Names are stable, as in reports, unless raw_names=True."""
+    session, sources = Session(), inputs_of(inputs)
+    chosen = {"names": [b"stable"]} | options_of(options)
+    return Profile(session, session.call(_native.read, chosen, sources), chosen, sources)
+
+
+def diff(base: Inputs, new: Inputs = (), **options: Value) -> Profile:
+    """Compares two profiles; or, with `base_from` and `base_to` and no `new`, two spans of one."""
+    session, before, chosen = Session(), inputs_of(base), options_of(options)
+    sources = before + inputs_of(new)
+    return Profile(session, session.call(_native.read, chosen, sources, len(before)), chosen, sources)
