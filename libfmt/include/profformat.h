@@ -573,7 +573,7 @@ PROF_API prof_status prof_choose_weight(const prof_profile *profile, const prof_
 
 /* Returns NULL when out of memory. */
 PROF_API prof_profile *prof_profile_new(prof_context *context);
-/* The JVM's modified UTF-8 is converted, and other bad bytes become U+FFFD. */
+/* The JVM's modified UTF-8 is converted, and other bad bytes are read as Latin-1, with a warning. */
 PROF_API prof_id prof_add_string(prof_profile *profile, const char *text, size_t length);
 PROF_API prof_id prof_add_mapping(prof_profile *profile, const prof_mapping *mapping);
 PROF_API prof_id prof_add_function(prof_profile *profile, const prof_function *function);

@@ -114,7 +114,7 @@ static prof_id intern_string(prof_profile *profile, struct span text, uint32_t h
     prof_id string = find_string(profile, text, hash);
     byte_vec repaired = {0};
     if (string == NO_ID && !utf8_is_valid(text)) {
-        utf8_repair(&profile->job, &repaired, text);
+        model_repair_text(profile, text, &repaired);
         text = span_of_bytes(&repaired);
         hash = hash_text(profile, text);
         string = job_ok(&profile->job) ? find_string(profile, text, hash) : 0;

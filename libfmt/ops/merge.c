@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "model/check.h"
+#include "model/columns.h"
 #include "model/copy.h"
 #include "model/units.h"
 
@@ -117,7 +118,8 @@ static bool share_column(struct copy *copy, const struct kind *to, const struct 
                          prof_column_role role)
 {
     return to->columns[role].present && from->columns[role].present &&
-           to->columns[role].name == copy_string(copy, from->columns[role].name);
+           model_columns_agree(copy->to, to, role, model_text(copy->to, to->columns[role].name),
+                               model_text(copy->from, from->columns[role].name));
 }
 
 /* A column that only some inputs have would give a sum over those alone, so it goes. */

@@ -99,7 +99,7 @@ static void equal_things_share_an_id(void **state)
 static void strings_become_valid_utf8(void **state)
 {
     prof_profile *profile = new_profile();
-    assert_string_equal(text_of(profile, add_text(profile, "a\xff")), "a\xef\xbf\xbd");
+    assert_string_equal(text_of(profile, add_text(profile, "a\xff")), "aÿ");
     assert_int_equal(add_text(profile, "\xed\xa0\xb5\xed\xb2\xb3"), add_text(profile, "\xf0\x9d\x92\xb3"));
     size_t length;
     assert_memory_equal(prof_get_string(profile, prof_add_string(profile, "a\0b", 3), &length), "a\0b", 4);

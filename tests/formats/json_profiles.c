@@ -123,7 +123,7 @@ static void speedscope_gets_names_as_valid_json(void **state)
     const char *text =
         convert(text_input("main;caf\xE9 2\nmain;blk\x01x\\ 1\n"), OPTIONS(.format = "speedscope")).data;
     assert_null(strpbrk(text, "\xE9\x01"));
-    assert_string_equal(collapse(text_input(text), NULL), "main;blk\x01x\\ 1\nmain;caf\xEF\xBF\xBD 2\n");
+    assert_string_equal(collapse(text_input(text), NULL), "main;blk\x01x\\ 1\nmain;café 2\n");
 }
 
 static void speedscope_names_frames_that_have_only_an_address(void **state)

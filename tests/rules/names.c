@@ -209,9 +209,9 @@ static void a_bad_byte_in_a_name_reaches_no_output(void **state)
     for (size_t i = 0; i < sizeof plain_formats / sizeof *plain_formats; i++) {
         prof_buffer file = convert(text_input("main;caf\xE9 2\n"), OPTIONS(.format = plain_formats[i]));
         assert_null(memmem(file.data, file.length, "caf\xE9", 4));
-        assert_true(memmem(file.data, file.length, "caf\xEF\xBF\xBD", 6) || strstr(file.data, "caf\\ufffd"));
+        assert_true(memmem(file.data, file.length, "café", 5));
         if (prof_context_find_format(context, plain_formats[i])->read)
-            assert_string_equal(collapse(buffer_input(file), NULL), "main;caf\xEF\xBF\xBD 2\n");
+            assert_string_equal(collapse(buffer_input(file), NULL), "main;café 2\n");
     }
 }
 

@@ -39,7 +39,8 @@ static void every_frame_is_kept(void **state)
     const char *text = "#include;a;;b 1\n[main tid=7];operator new(unsigned long);-;f (x.py:12) 2\n";
     assert_reads(text, text);
     assert_reads(" 5\na 1\n", "[no_stack] 5\na 1\n");
-    assert_reads("main;caf\xE9 2\n", "main;caf\xEF\xBF\xBD 2\n");
+    assert_reads("main;caf\xE9 2\nmain;caf\xE8 1\n", "main;cafè 1\nmain;café 2\n");
+    assert_contains(warnings, "not UTF-8");
 }
 
 static void suffixes_become_frame_types(void **state)

@@ -56,7 +56,7 @@ static void inlined_lines_are_frames_and_one_location_again(void **state)
 static void bad_bytes_in_names_are_repaired(void **state)
 {
     assert_reads(wire(COUNTS STRINGS "6'caf\xE9;[u8; 16]' 5{1:1 2:9} 4{1:1 4{1:1}} 2{1[1] 2[2]}"),
-                 "caf\xEF\xBF\xBD|[u8| 16] 2\n");
+                 "café|[u8| 16] 2\n");
 }
 
 static void the_header_is_kept(void **state)
