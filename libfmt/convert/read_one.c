@@ -3,7 +3,6 @@
 #include "analysis/weight.h"
 #include "convert/table.h"
 #include "ops/leak.h"
-#include "ops/merge.h"
 
 static const prof_format *choose_format(prof_source *source, const char *name)
 {
@@ -115,7 +114,6 @@ prof_profile *read_one(struct job *job, prof_input input, const struct plan *pla
     if (!profile)
         return NULL;
     read_source(profile, input, plan, alone);
-    merge_recall_rates(profile);
     if (plan->options.as_kind && job_ok(&profile->job))
         say_what_it_measures(profile, &plan->options);
     if (plan->options.leak && job_ok(&profile->job))

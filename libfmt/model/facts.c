@@ -15,7 +15,6 @@ static const struct {
     [FACT_THRESHOLD] = {"threshold"},
     [FACT_PROCESS_CPU] = {"process_cpu", true},
     [FACT_CLOCK] = {"clock"},
-    [FACT_MIXED_RATES] = {"mixed_rates"},
     [FACT_BASE] = {"base"},
     [FACT_FILTERED] = {"filtered"},
     [FACT_MERGED] = {"merged"},

@@ -25,8 +25,6 @@ enum fact_type {
     FACT_PROCESS_CPU,
     /* Times are not moments since the Unix epoch. The subject is CLOCK_FROM_BOOT or CLOCK_WITHOUT_ZONE. */
     FACT_CLOCK,
-    /* The kind was merged from inputs that sampled at different rates. */
-    FACT_MIXED_RATES,
     /* A filter or a view was applied, so the profile does not stand for the whole of its origins. */
     FACT_FILTERED,
     /* It was made from several inputs. */

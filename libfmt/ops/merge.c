@@ -147,24 +147,13 @@ static bool keep_common_columns(struct copy *copy, struct kind *to, const struct
     return true;
 }
 
-enum { RATE_NOTE_SIZE = 300 };
-
-static struct span rate_note(const prof_profile *profile, const struct kind *kind, char note[RATE_NOTE_SIZE])
+static void note_mixed_rates(prof_profile *profile, const struct kind *kind)
 {
-    snprintf(note, RATE_NOTE_SIZE,
+    char note[300];
+    snprintf(note, sizeof note,
              "the %.*s samples were taken at different rates, so weigh them by their total",
              SPAN_ARGS(model_text(profile, kind->name)));
-    return span_of(note);
-}
-
-void merge_recall_rates(prof_profile *profile)
-{
-    char note[RATE_NOTE_SIZE];
-    for (size_t i = 0; i < profile->kinds.count; i++) {
-        prof_id text = model_find_string(profile, rate_note(profile, profile->kinds.items[i], note));
-        profile->kinds.items[i]->mixed_rates |=
-            table_find(&profile->job, &profile->comments, &text, sizeof text) != NO_ID;
-    }
+    model_comment(profile, span_of(note));
 }
 
 static void report_lost_times(prof_profile *profile, const struct kind *to, const struct kind *from)
@@ -181,9 +170,8 @@ static void merge_kind(struct copy *copy, struct kind *to, const struct kind *fr
 {
     struct sample_edits edits = {0};
     to->mixed_rates |= from->mixed_rates || rates_differ(copy, to, from);
-    char note[RATE_NOTE_SIZE];
     if (to->mixed_rates)
-        model_comment(copy->to, rate_note(copy->to, to, note));
+        note_mixed_rates(copy->to, to);
     if (!keep_common_columns(copy, to, from))
         return;
     for (prof_column_role role = PROF_COUNT; role <= PROF_TOTAL; role++)

@@ -9,8 +9,4 @@
  */
 bool merge_profile(prof_profile *profile, const prof_profile *other, const char *source);
 
-/* A merge of different rates says so in a comment, which is all that pprof keeps of it. This reads that back.
- */
-void merge_recall_rates(prof_profile *profile);
-
 #endif
