@@ -25,7 +25,7 @@ static void show_help(struct command *command, const char *flag)
 
 static void show_version(struct command *command, const char *flag)
 {
-    printf("prof-convert %s\n", prof_version());
+    printf("prof-convert %s\nfeatures: %s\n", prof_version(), prof_features());
     exit(EXIT_DONE);
 }
 
@@ -39,7 +39,7 @@ const struct own_flag own_flags[] = {
     {{.flag = "quiet", .letter = 'q', .help = "no closing line and no progress bar; warnings stay"},
      set_quiet},
     {{.flag = "help", .letter = 'h', .help = "print this"}, show_help},
-    {{.flag = "version", .letter = 'v', .help = "print the version"}, show_version},
+    {{.flag = "version", .letter = 'v', .help = "print the version, and the features of this build"}, show_version},
     {{.flag = "classify"}, refuse},
     {{.flag = "grain", .value_name = "X"}, refuse},
     {{.flag = "latency", .value_name = "X"}, refuse},

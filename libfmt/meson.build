@@ -39,10 +39,15 @@ format_list = ''
 foreach name : formats
   format_list += 'FORMAT(@0@) '.format(name)
 endforeach
+features = []
+foreach name, library : {'archives': libarchive, 'json': yajl, 'xml': expat}
+  features += (library.found() ? '+' : '-') + name
+endforeach
 config = configure_file(
   output: 'build_config.h',
   configuration: {
     'PROF_VERSION': '"@0@"'.format(meson.project_version()),
+    'PROF_FEATURES': '"@0@"'.format(' '.join(features)),
     'BUILT_IN_FORMATS': format_list,
     'HAVE_LZ4': lz4.found().to_int(),
     'HAVE_ZIP': zip.found().to_int(),

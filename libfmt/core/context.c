@@ -23,6 +23,11 @@ const char *prof_version(void)
     return PROF_VERSION;
 }
 
+const char *prof_features(void)
+{
+    return PROF_FEATURES;
+}
+
 void context_hold(prof_context *context)
 {
     atomic_fetch_add(&context->holders, 1);

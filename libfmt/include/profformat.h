@@ -31,6 +31,8 @@ extern "C" {
 
 /* The version of the library that is linked, as "major.minor.patch". */
 PROF_API const char *prof_version(void);
+/* The optional features that it was built with and without, as "+archives +json -xml". */
+PROF_API const char *prof_features(void);
 
 /* ---- Errors ---- */
 
