@@ -13,6 +13,10 @@
 /* Each point is a reading at one moment. */
 #define TRACK_CPUS "cpus"                   /* how many CPUs there are */
 #define TRACK_HEAP_AFTER_GC "heap_after_gc" /* bytes in use after a collection */
+/* Each point is a reading of a sum that only grows. */
+#define TRACK_COMPILE_TIME "compile_time"   /* nanoseconds that the JIT has worked */
+#define TRACK_CPU_THROTTLED "cpu_throttled" /* nanoseconds that the container was held back */
+#define TRACK_EXCEPTIONS "exceptions"
 
 struct track_point {
     int64_t time, length; /* nanoseconds, as for a sample */

@@ -251,7 +251,7 @@ static void tell_facts(const struct teller *teller)
 {
     for (size_t i = 0; (teller->facets & FACTS) && i < teller->profile->facts.count; i++) {
         const struct fact *fact = &teller->profile->facts.items[i];
-        if (fact->type == FACT_ORIGIN || fact->type == FACT_MIXED_RATES)
+        if (fact->type == FACT_ORIGIN)
             continue;
         tell_number(teller, "fact", fact->type);
         tell_string(teller, "kind", fact->kind);
