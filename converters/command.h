@@ -31,6 +31,8 @@ void print_help(const prof_context *context, FILE *stream);
 
 /* The closing line of a conversion. */
 void say_what_was_written(const struct command *command, const prof_profile *profile, const char *name);
+void say_what_events_were_written(const struct command *command, const prof_events_written *written,
+                                  prof_output output);
 /* Says how the hot set changed, and with `in_full` which of its members did. */
 void say_what_changed(const struct command *command, const prof_ranking *gate, bool in_full);
 

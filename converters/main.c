@@ -21,7 +21,7 @@ static prof_output choose_output(struct command *command, const char *name)
 {
     prof_options *options = command->options;
     if (!options->format)
-        options->format = !name ? "top" : is_dash(name) ? "collapsed" : name;
+        options->format = !name ? "top" : !is_dash(name) ? name : options->events ? "jsonl" : "collapsed";
     const prof_format *format = command->format = prof_context_find_format(command->context, options->format);
     bool to_file = name && !is_dash(name);
     options->output = to_file ? name : "/dev/fd/1";
@@ -42,6 +42,8 @@ static void check_flags(const struct command *command)
     const prof_options *options = command->options;
     if ((options->base_from || options->base_to) && !command->compares)
         fail_usage("--base-from and --base-to go with --diff");
+    if (options->events && command->compares)
+        fail_usage("--diff compares samples, and does not go with --events");
     if (!command->format || (command->format->flags & PROF_FORMAT_REPORT))
         return;
     const char *flag = options->peek      ? "peek"
@@ -130,6 +132,22 @@ static enum exit_status convert(const struct command *command, const prof_input 
     return status != PROF_OK ? report_error(&error) : exceeded ? EXIT_CHANGED : EXIT_DONE;
 }
 
+static enum exit_status convert_events(const struct command *command, const prof_input *inputs, size_t count,
+                                       prof_output output)
+{
+    prof_events_written written = {.size = sizeof written};
+    prof_error error;
+    terminal_attach(command->context, command->quiet, output.medium == PROF_PATH);
+    prof_status status =
+        prof_convert_events(command->context, inputs, count, output, command->options, &written, &error);
+    terminal_finish();
+    if (status != PROF_OK)
+        return report_error(&error);
+    if (!command->quiet)
+        say_what_events_were_written(command, &written, output);
+    return EXIT_DONE;
+}
+
 static size_t count_inputs(const struct command *command)
 {
     size_t files = command->file_count;
@@ -195,7 +213,8 @@ static enum exit_status run(struct command *command)
                                                : prof_input_path(command->files[i]);
     char *start = command_for_inputs(command, count);
     command->options->command = start;
-    enum exit_status status = convert(command, inputs, count, output);
+    enum exit_status status =
+        (command->options->events ? convert_events : convert)(command, inputs, count, output);
     free(start);
     free(inputs);
     return status;

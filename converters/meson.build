@@ -36,7 +36,8 @@ endforeach
 
 prof_convert = executable(
   'prof-convert',
-  files('arguments.c', 'closing.c', 'help.c', 'main.c', 'terminal.c'),
+  files('arguments.c', 'closing.c',
+    'closing_events.c', 'help.c', 'main.c', 'terminal.c'),
   dependencies: archives + profformat_static_dep,
   build_by_default: not meson.is_subproject(),
   install: not meson.is_subproject(),

@@ -18,11 +18,11 @@ secrets:
   - {event: jdk.SystemProcess}
   - {event: jdk.ProcessStart, fields: [command, directory]}
   # The same under the names of format 0.9 (Oracle's JDK 7 and 8, and JRockit).
-  - {event: os/initial_environment_variable}
-  - {event: os/environment_variable*}
-  - {event: vm/initial_system_property}
-  - {event: "*/system_propert*"}
-  - {event: os/system_process}
-  - {event: os/process*list*}
-  - {event: vm/flag/string, fields: [value]}
-  - {event: vm/flag/string_changed, fields: [old_value, new_value]}
+  - {event: os.initial_environment_variable}
+  - {event: os.environment}
+  - {event: vm.initial_system_property}
+  - {event: vm.system_properties}
+  - {event: os.system_process}
+  - {event: os.processes}
+  - {event: vm.flag.string, fields: [value]}
+  - {event: vm.flag.string_changed, fields: [old_value, new_value]}

@@ -89,6 +89,11 @@ prof_status prof_convert(prof_context *context, const prof_input *inputs, size_t
 {
     struct job job;
     job_init(&job, context, output.name);
+    prof_options ours;
+    if (written)
+        *written = NULL;
+    if (job_take_struct(&job, &ours, sizeof ours, options) && ours.events)
+        return prof_convert_events(context, inputs, count, output, options, NULL, error);
     struct plan plan;
     prof_profile *profile = NULL;
     if (plan_for_output(&job, options, output, &plan) &&

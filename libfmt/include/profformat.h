@@ -606,6 +606,102 @@ PROF_API void prof_add_comment(prof_profile *profile, const char *text);
 /* Both in nanoseconds; `start` since the Unix epoch. */
 PROF_API void prof_set_time(prof_profile *profile, int64_t start, int64_t duration);
 
+/* ---- Events ----
+ *
+ * A cursor over every event of JFR recordings and pfz archives, in the order of the files. It holds a few
+ * chunks at a time, and reads a value only when asked for it. One thread may use a cursor at a time.
+ */
+
+typedef struct prof_events prof_events;
+
+typedef enum prof_sort {
+    PROF_SORT_NULL,     /* no value, a value that the recording marks as missing, or a secret */
+    PROF_SORT_BOOLEAN,  /* `integer` is 0 or 1 */
+    PROF_SORT_INTEGER,  /* `integer` */
+    PROF_SORT_UNSIGNED, /* `integer`, cast to uint64_t */
+    PROF_SORT_REAL,     /* `real` */
+    PROF_SORT_TIME,     /* `integer` is nanoseconds since the Unix epoch */
+    PROF_SORT_DURATION, /* `integer` is nanoseconds; INT64_MAX is for ever */
+    PROF_SORT_TEXT,     /* prof_value_text gives it */
+    PROF_SORT_STRUCT,   /* an event, thread, class, stack trace or the like, with `count` fields */
+    PROF_SORT_ARRAY     /* `count` items */
+} prof_sort;
+
+/* Types and fields hold until the cursor is closed. What the recording does not say is "". */
+typedef struct prof_type {
+    const char *name, *label, *description;
+    const struct prof_field *fields;
+    size_t field_count;
+} prof_type;
+
+typedef struct prof_field {
+    const char *name, *label, *description;
+    /* "nanoseconds", "bytes", "bits", "bytes/s", "bits/s", "hertz", "fraction" (1 is all), "address" or "" */
+    const char *unit;
+    const prof_type *type;
+    prof_sort sort; /* of its value, or of an array's items, unless that is null */
+    bool is_array;
+} prof_field;
+
+/* Holds until the next call of prof_events_next. */
+typedef struct prof_value {
+    prof_sort sort;
+    const prof_field *field; /* that it is the value or an item of; NULL for an event */
+    const prof_type *type;   /* NULL only for a field that does not exist */
+    int64_t integer;
+    double real;
+    size_t count;
+    /* While prof_events_chunk stays the same, structs of one type with the same `place` are the same. */
+    const void *place;
+} prof_value;
+
+/*
+ * Takes the options `events` (NULL is all), `keep_secrets`, `from`, `to`, `where`, `strict` and `salvage`,
+ * and for the text of stacks `depth` and `lines`. The inputs and the options' texts are borrowed until the
+ * cursor is closed. On failure *events is NULL.
+ */
+PROF_API prof_status prof_events_open(prof_context *context, const prof_input *inputs, size_t count,
+                                      const prof_options *options, prof_events **events, prof_error *error);
+/* Gives the next event, as a struct. Returns false at the end, and after a failure. */
+PROF_API bool prof_events_next(prof_events *events, prof_value *event);
+/* How many chunks have been begun. */
+PROF_API uint64_t prof_events_chunk(const prof_events *events);
+/* Frees the cursor, and returns the first failure of any call on it. Takes NULL. */
+PROF_API prof_status prof_events_close(prof_events *events, prof_error *error);
+/*
+ * The chosen event types of the chunks so far, whether or not they have events; NULL past the last. A name
+ * comes again if a later chunk gives it other fields.
+ */
+PROF_API const prof_type *prof_events_type(const prof_events *events, size_t index);
+
+/* A struct's field by name, or by a path such as "eventThread.javaName". Null if there is none. */
+PROF_API prof_value prof_value_field(prof_events *events, const prof_value *value, const char *name);
+/* Copies up to `capacity` of a struct's fields or an array's items, and returns how many. */
+PROF_API size_t prof_value_parts(prof_events *events, const prof_value *value, prof_value *parts,
+                                 size_t capacity);
+/*
+ * Any value as a table shows it: a thread, class or method by its name, a stack as its frames' names, root
+ * first and joined by ';', any other struct or array as JSON, and null as "". It is valid UTF-8, ended by a
+ * NUL, and holds until the next call of this function. `length`, if not NULL, receives its size.
+ */
+PROF_API const char *prof_value_text(prof_events *events, const prof_value *value, size_t *length);
+
+typedef struct prof_events_written {
+    size_t size;
+    uint64_t events, types; /* that the output has */
+    uint64_t secret_events; /* left out */
+    uint64_t secret_values; /* that became null */
+} prof_events_written;
+
+/*
+ * Writes the chosen events in the format "csv", "jsonl", "jfr" or "pfz". "top" lists the types with their
+ * counts or, if `events` is one name, that type's rows. prof_convert calls this when `events` is set.
+ * `written` may be NULL.
+ */
+PROF_API prof_status prof_convert_events(prof_context *context, const prof_input *inputs, size_t count,
+                                         prof_output output, const prof_options *options,
+                                         prof_events_written *written, prof_error *error);
+
 /* ---- Formats ---- */
 
 /* What a format's writer can hold. */

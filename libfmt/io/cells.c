@@ -111,6 +111,7 @@ struct fragment fragments_cut(struct fragments *fragments, size_t start)
 
 void fragments_close(struct fragments *fragments)
 {
-    sink_close(&fragments->sink);
+    if (fragments->sink.job)
+        sink_close(&fragments->sink);
     vec_free(&fragments->bytes);
 }

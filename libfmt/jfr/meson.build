@@ -1,5 +1,7 @@
 sources += files(
   'chunk.c',
+  'copy.c',
+  'legacy/describe.c',
   'legacy/metadata.c',
   'legacy/rewrite.c',
   'metadata.c',

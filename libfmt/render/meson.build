@@ -1,2 +1,3 @@
 subdir('page')
 subdir('report')
+sources += files('events.c')

@@ -1,5 +1,6 @@
 /* The one pass over a chunk's events. */
 #include "formats/jfr/decoder.h"
+#include "jfr/copy.h"
 #include "formats/jfr/own.h"
 
 /* A type's handler is one of these, or FIRST_BINDING plus the index of its binding. */
@@ -211,18 +212,6 @@ static bool read_events(struct chunk_decoder *decoder)
     return job_ok(jfr->job);
 }
 
-/*
- * A recorder's chunk is known by its clock, which stays the same while it grows and when events are cut from
- * it. Two of our conversions of one recording contribution that clock, so ours are known by their bytes.
- */
-static uint64_t fingerprint_of(const struct chunk *chunk, bool written_by_us)
-{
-    const struct jfr_header *header = &chunk->header;
-    const uint64_t clock[] = {htole64((uint64_t)header->start), htole64((uint64_t)header->start_ticks)};
-    return written_by_us || !header->start ? XXH3_64bits(chunk->bytes.items, chunk->bytes.count)
-                                           : XXH3_64bits(clock, sizeof clock);
-}
-
 static bool has_rule(const struct job *job, struct span event)
 {
     return rule_for_event(job, event);
@@ -245,7 +234,7 @@ bool decoder_run(struct chunk_decoder *decoder, struct job *job, struct decoded_
         read_events(decoder)) {
         decoded->start = decoder->chunk.header.start;
         decoded->size = decoder->chunk.header.size;
-        decoded->fingerprint = fingerprint_of(&decoder->chunk, decoded->written_by_us);
+        decoded->fingerprint = chunk_origin(&decoder->chunk).fingerprint;
         decoded->duration = MAX(decoder->chunk.header.duration, 0);
         decoded_settle_groups(decoded);
         traces_resolve(decoder);

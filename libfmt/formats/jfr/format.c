@@ -1,4 +1,5 @@
 #include "formats/jfr/jfr.h"
+#include "jfr/copy.h"
 
 static unsigned probe(const uint8_t *head, size_t length, bool whole)
 {
@@ -11,7 +12,8 @@ static bool replaceable(prof_source *source)
     for (struct span head; (head = source_peek(source, JFR_MARK_WITHIN)).length;) {
         struct jfr_header header;
         head.length = MIN(head.length, JFR_MARK_WITHIN);
-        if (jfr_parse_header(head, &header) || !header.major || !span_has(head, JFR_MARK))
+        if (jfr_parse_header(head, &header) || !header.major ||
+            !(span_has(head, JFR_MARK) || jfr_copy_origin(head).is_copy))
             return false;
         source_skip(source, header.size);
     }

@@ -6,6 +6,23 @@
 
 enum { MARK_SIZE = sizeof BLOCK_MARK - 1, CHECKED_SIZE = BLOCK_HEADER_SIZE - 4, TEXT_LEVEL = 7 };
 
+void pfz_write_start(prof_sink *sink)
+{
+    sink_write(sink, PFZ_MAGIC, PFZ_MAGIC_SIZE);
+    sink_write(sink, &(uint8_t){PFZ_VERSION}, 1);
+}
+
+uint8_t pfz_take_version(prof_source *source)
+{
+    uint8_t version = (uint8_t)source_peek(source, PFZ_START_SIZE).text[PFZ_MAGIC_SIZE];
+    source_consume(source, PFZ_START_SIZE);
+    if (version && version <= PFZ_VERSION)
+        return version;
+    return job_fail_at(source->job, PROF_ERR_UNSUPPORTED, PFZ_MAGIC_SIZE,
+                       "pfz version %u needs a newer release to be read; this one reads up to version %d",
+                       version, PFZ_VERSION);
+}
+
 uint32_t block_checksum(const void *bytes, size_t length)
 {
     return crc32_gzip_refl(0, bytes, length);
@@ -29,6 +46,26 @@ void block_put_header(const struct block_head *header, uint8_t out[BLOCK_HEADER_
     at = put_little_endian(at, header->length, 4);
     at = put_little_endian(at, header->checksum, 4);
     put_little_endian(at, block_checksum(out, CHECKED_SIZE), 4);
+}
+
+void block_write(prof_sink *sink, struct block_head header, struct span payload)
+{
+    uint8_t bytes[BLOCK_HEADER_SIZE];
+    if (payload.length > UINT32_MAX)
+        job_fail(sink->job, PROF_ERR_LIMIT, "a pfz block would be larger than 4 GiB");
+    if (!job_ok(sink->job))
+        return;
+    header.length = (uint32_t)payload.length;
+    header.checksum = block_checksum(payload.text, payload.length);
+    block_put_header(&header, bytes);
+    sink_write(sink, bytes, sizeof bytes);
+    sink_text(sink, payload);
+}
+
+bool block_refuse_type(struct job *job, uint16_t type, uint64_t offset)
+{
+    return job_fail_at(job, PROF_ERR_UNSUPPORTED, offset,
+                       "a block of type %u needs a newer release to be read", type);
 }
 
 bool block_get_header(const void *bytes, struct block_head *header)
@@ -57,10 +94,6 @@ bool block_pack(struct job *job, struct block *block)
         stream_pack(job, &block->codec, &block->text, TEXT_LEVEL, payload);
     size_t padded = (block->codec.spent + MAX_EXPANSION - 1) / MAX_EXPANSION;
     vec_extend(job, payload, padded);
-    if (payload->count > UINT32_MAX)
-        job_fail(job, PROF_ERR_LIMIT, "a pfz block would be larger than 4 GiB");
-    block->header.length = (uint32_t)payload->count;
-    block->header.checksum = block_checksum(payload->items, payload->count);
     return job_ok(job);
 }
 

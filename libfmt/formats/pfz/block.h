@@ -3,6 +3,11 @@
 #define FORMATS_PFZ_BLOCK_H
 
 #include "formats/pfz/columns.h"
+#include "io/sink.h"
+#include "io/source.h"
+
+#define PFZ_MAGIC "\x89PFZ\r\n\x1A"
+enum { PFZ_MAGIC_SIZE = sizeof PFZ_MAGIC - 1, PFZ_START_SIZE = PFZ_MAGIC_SIZE + 1, PFZ_VERSION = 2 };
 
 #define BLOCK_MARK "\xB1pfz"
 enum { BLOCK_HEADER_SIZE = 32, MAX_COLUMNS = 17 };
@@ -23,7 +28,8 @@ enum block_type {
     BLOCK_TIMES,
     BLOCK_END,
     BLOCK_POINTS,
-    BLOCK_TYPES,
+    BLOCK_TYPES,               /* of a profile */
+    BLOCK_CHUNK = BLOCK_TYPES, /* an archive has only these, and the end */
     TABLE_COUNT = BLOCK_ROWS,
     FIRST_OPTIONAL_BLOCK = 0x8000
 };
@@ -48,12 +54,20 @@ struct block {
     struct codec codec;
 };
 
+void pfz_write_start(prof_sink *sink);
+/* Consumes the signature, which must be there, and the version. Returns that, or 0 if it is not known. */
+uint8_t pfz_take_version(prof_source *source);
+
 uint32_t block_checksum(const void *bytes, size_t length);
 void block_put_header(const struct block_head *header, uint8_t out[BLOCK_HEADER_SIZE]);
+/* Fills in the header's length and checksum. */
+void block_write(prof_sink *sink, struct block_head header, struct span payload);
+/* Fails the job, for a type of block that is not known and not optional. */
+bool block_refuse_type(struct job *job, uint16_t type, uint64_t offset);
 /* False if the mark or the header's own checksum is wrong. */
 bool block_get_header(const void *bytes, struct block_head *header);
 
-/* Makes the payload from the columns, which it overwrites, and completes the header. */
+/* Makes the payload from the columns, which it overwrites. */
 bool block_pack(struct job *job, struct block *block);
 /* Makes the columns from the payload, and checks that those with a number for each item have as many. */
 bool block_unpack(struct job *job, struct block *block);

@@ -5,7 +5,7 @@
 
 /* Runs of tokens repeat only by chance, so a higher zstd level costs time and gains nothing on them. */
 enum { VARINT_LEVEL = 6, TOKEN_LEVEL = 1 };
-enum { PLAIN_TOKENS = 16, WORD = sizeof(uint64_t) };
+enum { WORD = sizeof(uint64_t) };
 
 static bool spend(struct codec *codec, uint64_t amount)
 {
@@ -111,10 +111,6 @@ static bool unpack_varints(struct job *job, struct codec *codec, struct cursor *
     return !plain.failed && !cursor_left(&plain);
 }
 
-/*
- * Splits each number into a token, which compresses well, and its middle bits, which are noise. The token
- * holds the number's length, its second highest bit, and its lowest bit, which for a delta is the sign.
- */
 static bool pack_tokens(struct job *job, struct codec *codec, const number_vec *steps, byte_vec *out)
 {
     byte_vec *tokens = &codec->plain, *bits = &codec->bits;
@@ -126,12 +122,8 @@ static bool pack_tokens(struct job *job, struct codec *codec, const number_vec *
     unsigned held = 0;
     for (const uint64_t *step = steps->items, *end = step + steps->count; step < end; step++) {
         uint64_t number = *step;
-        if (number < PLAIN_TOKENS) {
-            *token++ = (uint8_t)number;
-            continue;
-        }
-        unsigned top = 63 - (unsigned)__builtin_clzll(number), width = top - 2;
-        *token++ = (uint8_t)(top << 2 | (number >> (top - 1) & 1) << 1 | (number & 1));
+        unsigned width;
+        *token++ = token_of(number, &width);
         uint64_t middle = number >> 1 & ((1ull << width) - 1);
         pending |= middle << held;
         held += width;

@@ -18,6 +18,22 @@ enum {
     FORM_ALL = 3
 };
 
+enum { PLAIN_TOKENS = 16 };
+
+/*
+ * Splits a number into a token, which compresses well, and `width` middle bits, which are noise. The token
+ * holds the number's length, its second highest bit, and its lowest bit, which for a delta is the sign.
+ */
+ALWAYS_INLINE uint8_t token_of(uint64_t number, unsigned *width)
+{
+    *width = 0;
+    if (number < PLAIN_TOKENS)
+        return (uint8_t)number;
+    unsigned top = 63 - (unsigned)__builtin_clzll(number);
+    *width = top - 2;
+    return (uint8_t)(top << 2 | (number >> (top - 1) & 1) << 1 | (number & 1));
+}
+
 /* A block may unpack to this many numbers and bytes for each byte of its payload. */
 enum { MAX_EXPANSION = 512 };
 

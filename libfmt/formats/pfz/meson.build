@@ -1,5 +1,12 @@
-formats += 'pfz'
+formats += ['pfz', 'pfz_archive']
 sources += files(
+  'archive/columns.c',
+  'archive/decode.c',
+  'archive/encode.c',
+  'archive/guesses.c',
+  'archive/paths.c',
+  'archive/read.c',
+  'archive/write.c',
   'block.c',
   'columns.c',
   'format.c',

@@ -6,9 +6,6 @@
 #include "io/source.h"
 #include "model/model.h"
 
-#define PFZ_MAGIC "\x89PFZ\r\n\x1A"
-enum { PFZ_MAGIC_SIZE = sizeof PFZ_MAGIC - 1, PFZ_VERSION = 2 };
-
 prof_status pfz_read(prof_source *source, prof_profile *profile, const prof_options *options);
 prof_status pfz_write(prof_sink *sink, const prof_profile *profile, const prof_options *options);
 

@@ -110,8 +110,7 @@ static bool admit(struct reader *reader, struct walk *walk, const struct block_h
     if (header->type >= FIRST_OPTIONAL_BLOCK)
         return false;
     if (header->type >= BLOCK_TYPES)
-        return job_fail_at(reader->job, PROF_ERR_UNSUPPORTED, offset,
-                           "a block of type %u needs a newer release to be read", header->type);
+        return block_refuse_type(reader->job, header->type, offset);
     if (header->type >= BLOCK_ROWS && !reader->tables_done) {
         pipeline_drain(reader->pipeline);
         reader->tables_done = true;
@@ -165,18 +164,15 @@ static void read_blocks(struct reader *reader, struct walk *walk)
 
 static bool read_start(struct reader *reader)
 {
-    struct span head = source_peek(reader->source, PFZ_MAGIC_SIZE + 1);
+    struct span head = source_peek(reader->source, PFZ_START_SIZE);
     if (head.length <= PFZ_MAGIC_SIZE)
         return job_fail_at(reader->job, PROF_ERR_TRUNCATED, head.length,
                            "the file is cut short before its first block");
-    uint8_t version = reader->version = (uint8_t)head.text[PFZ_MAGIC_SIZE];
-    if (!span_starts(head, PFZ_MAGIC))
-        meet_damage(reader, 0, "the file does not start as pfz does; it may have been copied as text");
-    else if (!version || version > PFZ_VERSION)
-        job_fail_at(reader->job, PROF_ERR_UNSUPPORTED, PFZ_MAGIC_SIZE,
-                    "pfz version %u needs a newer release to be read; this one reads up to version %d",
-                    version, PFZ_VERSION);
-    source_consume(reader->source, PFZ_MAGIC_SIZE + 1);
+    if (span_starts(head, PFZ_MAGIC))
+        return (reader->version = pfz_take_version(reader->source));
+    reader->version = (uint8_t)head.text[PFZ_MAGIC_SIZE];
+    meet_damage(reader, 0, "the file does not start as pfz does; it may have been copied as text");
+    source_consume(reader->source, PFZ_START_SIZE);
     return job_ok(reader->job);
 }
 

@@ -11,13 +11,8 @@ static void put(void *user, void *task, struct job *job)
 {
     const struct writer *writer = user;
     const struct block *block = task;
-    uint8_t header[BLOCK_HEADER_SIZE];
-    if (!job_ok(job))
-        return;
-    block_put_header(&block->header, header);
-    sink_write(writer->sink, header, sizeof header);
-    if (block->payload.count)
-        sink_write(writer->sink, block->payload.items, block->payload.count);
+    if (job_ok(job))
+        block_write(writer->sink, block->header, span_of_bytes(&block->payload));
 }
 
 static void release(void *block)
@@ -65,8 +60,7 @@ prof_status pfz_write(prof_sink *sink, const prof_profile *profile, const prof_o
     struct job *job = sink->job;
     struct writer writer = {.job = job, .profile = profile, .sink = sink, .timed = !options->no_times};
     writer.pipeline = pipeline_new(job, job->threads, &steps, &writer);
-    sink_write(sink, PFZ_MAGIC, PFZ_MAGIC_SIZE);
-    sink_write(sink, &(uint8_t){PFZ_VERSION}, 1);
+    pfz_write_start(sink);
     if (job_ok(job) && pfz_plan_rows(&writer) && pfz_write_tables(&writer) && pfz_write_samples(&writer) &&
         pfz_write_tracks(&writer) && writer_begin_block(&writer, BLOCK_END, 0, 0))
         writer_end_block(&writer, 0);

@@ -29,13 +29,20 @@ enum legacy_data {
 enum { THREAD_CONTENT = 7, STACK_CONTENT = 9 };
 
 /* The new ids of types. The old format numbers each sort of type on its own. */
-enum { NEW_LONG = 2, NEW_FLOAT, NEW_DOUBLE, NEW_STRING, NEW_SETTING };
+enum { NEW_LONG = 2, NEW_FLOAT, NEW_DOUBLE, NEW_STRING, NEW_BOOLEAN, NEW_SETTING };
 #define NEW_CONTENT(id) (UINT64_C(1) << 32 | (id))
 #define NEW_STRUCT(index) (UINT64_C(2) << 32 | (index))
 #define NEW_EVENT(id) (UINT64_C(3) << 32 | (id))
+#define NEW_ANNOTATION(index) (UINT64_C(4) << 32 | (index))
+
+/* What the old metadata says of a type or field for people. Only a pool has a name here. */
+struct legacy_words {
+    struct span name, label, description;
+};
 
 struct legacy_field {
     struct span name;
+    struct legacy_words words;
     uint8_t data;
     uint32_t content; /* if not 0, the field is a key into this pool */
     uint32_t inner;   /* a struct's index; for OLD_ARRAY, the data type of its elements */
@@ -59,11 +66,17 @@ struct legacy_schema {
     VEC(struct legacy_field) fields;
     VEC(struct legacy_struct) structs;
     TABLE(struct legacy_type) types;
+    VEC(struct legacy_words) type_words, field_words; /* by the indexes that they have in the chunk */
 };
 
 /* Reads the old metadata, sets the header's clock, and declares the chunk's types in their new form. */
 bool legacy_read_metadata(struct chunk *chunk, struct legacy_schema *schema);
-/* Replaces the chunk's bytes, and sets its types and its header. */
+/* Appends a metadata event that declares the chunk's types. */
+void legacy_add_metadata(const struct chunk *chunk, const struct legacy_schema *schema, byte_vec *out);
+/*
+ * Replaces the chunk's bytes, and sets its types and its header. If all events are wanted, the new bytes also
+ * have metadata, and the header says that they are of today's format.
+ */
 bool legacy_rewrite(struct chunk *chunk);
 
 #endif

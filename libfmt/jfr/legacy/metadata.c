@@ -1,17 +1,19 @@
 #include "jfr/legacy/legacy.h"
 
-enum { MILLIS_CONTENT = 3, NANOS_CONTENT = 4, PERCENT_CONTENT = 11 };
+enum { PERCENT_CONTENT = 11 };
+
+/* By content type. The others make a field a key. */
+static const enum jfr_unit content_units[] = {
+    JFR_NO_UNIT, JFR_BYTES,   JFR_TIME_IN_MILLISECONDS,        JFR_MILLISECONDS, JFR_NANOSECONDS,
+    JFR_TICKS,   JFR_ADDRESS, [PERCENT_CONTENT] = JFR_FRACTION};
 
 static uint32_t read_u32(struct cursor *cursor)
 {
     return (uint32_t)cursor_big_endian(cursor, 4);
 }
 
-/* Steps over `before` texts and returns the next. */
-static struct span read_text(struct chunk *chunk, struct cursor *cursor, int before)
+static struct span read_text(struct chunk *chunk, struct cursor *cursor)
 {
-    for (; before > 0; before--)
-        cursor_take(cursor, cursor_big_endian(cursor, 2));
     size_t length = cursor_big_endian(cursor, 2);
     const uint8_t *text = cursor_take(cursor, length);
     /* The chunk's bytes are about to be replaced. */
@@ -54,7 +56,10 @@ static struct span new_field_name(struct span name, uint64_t owner, const char *
                                            {"bci", "bytecodeIndex"},
                                            {"signature", "descriptor"},
                                            {"stacktrace", "stackTrace"},
-                                           {"thread", "sampledThread"}};
+                                           {"thread", "sampledThread"},
+                                           /* Every event has two fields of these names already. */
+                                           {"startTime", "statedStartTime"},
+                                           {"duration", "statedDuration"}};
     if (span_is(name, "class") || span_is(name, "klass"))
         return span_of(class_field ? class_field : "type");
     if (span_is(name, "name") && owner == NEW_CONTENT(THREAD_CONTENT))
@@ -65,13 +70,37 @@ static struct span new_field_name(struct span name, uint64_t owner, const char *
     return name;
 }
 
-static void declare_field(struct chunk *chunk, struct span name, uint64_t type, bool pooled)
+static struct legacy_words read_words(struct chunk *chunk, struct cursor *cursor)
 {
-    chunk_add_field(chunk, (struct jfr_field){.name = name, .type_id = type, .pooled = pooled});
+    struct legacy_words words = {.label = read_text(chunk, cursor)};
+    words.description = read_text(chunk, cursor);
+    return words;
 }
 
-static void declare_fields(struct chunk *chunk, const struct legacy_schema *schema, uint32_t layout,
-                           uint64_t owner, const char *class_field)
+static bool declare_type(struct chunk *chunk, struct legacy_schema *schema, uint64_t id, struct span name,
+                         struct legacy_words words)
+{
+    return chunk_add_type(chunk, id, name) && vec_push(chunk->job, &schema->type_words, words);
+}
+
+static void add_field(struct chunk *chunk, struct legacy_schema *schema, struct jfr_field field,
+                      struct legacy_words words)
+{
+    if (chunk_add_field(chunk, field))
+        vec_push(chunk->job, &schema->field_words, words);
+}
+
+/* For a field that the old format does not list. */
+static void declare_field(struct chunk *chunk, struct legacy_schema *schema, const char *name, uint64_t type,
+                          enum jfr_unit unit)
+{
+    struct jfr_field field = {
+        .name = span_of(name), .type_id = type, .pooled = type > NEW_SETTING, .unit = unit};
+    add_field(chunk, schema, field, (struct legacy_words){0});
+}
+
+static void declare_fields(struct chunk *chunk, struct legacy_schema *schema, uint32_t layout, uint64_t owner,
+                           const char *class_field)
 {
     struct legacy_struct fields = schema->structs.items[layout];
     /* Types share layouts, so a small file could declare a great many fields. */
@@ -85,37 +114,37 @@ static void declare_fields(struct chunk *chunk, const struct legacy_schema *sche
                                   .pooled = old->content && data <= OLD_U64,
                                   .unit = old->unit};
         field.type_id = field.pooled         ? NEW_CONTENT(old->content)
+                        : data == OLD_BOOL   ? NEW_BOOLEAN
                         : data <= OLD_U64    ? NEW_LONG
                         : data <= OLD_DOUBLE ? NEW_FLOAT + (data - OLD_FLOAT)
                         : data <= OLD_UTF16  ? NEW_STRING
                                              : NEW_STRUCT(old->inner);
-        chunk_add_field(chunk, field);
+        field.is_unsigned = !field.pooled && data == OLD_U64;
+        add_field(chunk, schema, field, old->words);
     }
 }
 
 static void read_field(struct chunk *chunk, struct cursor *cursor, struct legacy_schema *schema,
                        uint32_t first_struct)
 {
-    struct legacy_field field = {.name = read_text(chunk, cursor, 0)};
-    read_text(chunk, cursor, 1);
+    struct legacy_field field = {.name = read_text(chunk, cursor)};
+    field.words = read_words(chunk, cursor);
     cursor_byte(cursor);
     field.data = cursor_byte(cursor);
     uint32_t content = read_u32(cursor);
     field.content = content >= THREAD_CONTENT && content != PERCENT_CONTENT ? content : 0;
-    field.unit = content == MILLIS_CONTENT  ? JFR_MILLISECONDS
-                 : content == NANOS_CONTENT ? JFR_NANOSECONDS
-                                            : JFR_NO_UNIT;
+    field.unit = field.content ? JFR_NO_UNIT : content_units[content];
     field.inner = read_u32(cursor) + (field.data == OLD_ARRAY ? 0 : first_struct);
     read_u32(cursor);
     vec_push(chunk->job, &schema->fields, field);
 }
 
 static bool add_type(struct chunk *chunk, struct cursor *cursor, struct legacy_schema *schema,
-                     struct legacy_type type, struct span name)
+                     struct legacy_type type, struct span name, struct legacy_words words)
 {
     if (type.layout >= schema->structs.count)
         cursor_fail(cursor);
-    return !cursor->failed && chunk_add_type(chunk, type.id, name) &&
+    return !cursor->failed && declare_type(chunk, schema, type.id, name, words) &&
            table_intern(chunk->job, &schema->types, &type, sizeof type.id) != NO_ID;
 }
 
@@ -123,7 +152,8 @@ static void read_event_type(struct chunk *chunk, struct cursor *cursor, struct l
                             uint32_t first_struct)
 {
     struct legacy_type type = {.id = NEW_EVENT(read_u32(cursor))};
-    struct span path = read_text(chunk, cursor, 2);
+    struct legacy_words words = read_words(chunk, cursor);
+    struct span path = read_text(chunk, cursor);
     type.has_start = cursor_byte(cursor);
     type.has_thread = cursor_byte(cursor);
     type.has_stack = cursor_byte(cursor);
@@ -134,17 +164,17 @@ static void read_event_type(struct chunk *chunk, struct cursor *cursor, struct l
     struct span name = known ? span_of(known->name) : path;
     type.matters = known || !chunk->wants_old_event || chunk->wants_old_event(chunk->job, name);
     type.is_setting = span_is(path, "recordings/recording_setting");
-    if (!add_type(chunk, cursor, schema, type, name))
+    if (!add_type(chunk, cursor, schema, type, name, words))
         return;
     chunk->types.items[chunk->types.count - 1].is_event = true;
     if (!type.matters)
         return;
-    declare_field(chunk, span_of("startTime"), NEW_LONG, false);
-    declare_field(chunk, span_of("duration"), NEW_LONG, false);
+    declare_field(chunk, schema, "startTime", NEW_LONG, JFR_TIME_IN_TICKS);
+    declare_field(chunk, schema, "duration", NEW_LONG, JFR_TICKS);
     if (type.has_thread)
-        declare_field(chunk, span_of("eventThread"), NEW_CONTENT(THREAD_CONTENT), true);
+        declare_field(chunk, schema, "eventThread", NEW_CONTENT(THREAD_CONTENT), JFR_NO_UNIT);
     if (type.has_stack)
-        declare_field(chunk, span_of("stackTrace"), NEW_CONTENT(STACK_CONTENT), true);
+        declare_field(chunk, schema, "stackTrace", NEW_CONTENT(STACK_CONTENT), JFR_NO_UNIT);
     declare_fields(chunk, schema, type.layout, type.id, known ? known->class_field : "class");
 }
 
@@ -153,7 +183,8 @@ static void read_producer(struct chunk *chunk, struct cursor *cursor, struct leg
     struct job *job = chunk->job;
     uint32_t first_struct = (uint32_t)schema->structs.count;
     read_u32(cursor);
-    read_text(chunk, cursor, 2);
+    read_words(chunk, cursor);
+    read_text(chunk, cursor);
     for (uint32_t relations = read_u32(cursor); relations && !cursor->failed; relations--)
         cursor_take(cursor, cursor_big_endian(cursor, 2));
     for (uint32_t structs = read_u32(cursor); structs && !cursor->failed && job_ok(job); structs--) {
@@ -162,32 +193,35 @@ static void read_producer(struct chunk *chunk, struct cursor *cursor, struct leg
             read_field(chunk, cursor, schema, first_struct);
         uint32_t index = (uint32_t)schema->structs.count;
         if (!cursor->failed && job_ok(job) && vec_push(job, &schema->structs, layout) &&
-            chunk_add_type(chunk, NEW_STRUCT(index), span_of("")))
+            declare_type(chunk, schema, NEW_STRUCT(index), span_of(""), (struct legacy_words){0}))
             declare_fields(chunk, schema, index, NEW_STRUCT(index), NULL);
     }
     for (uint32_t events = read_u32(cursor); events && !cursor->failed && job_ok(job); events--)
         read_event_type(chunk, cursor, schema, first_struct);
     for (uint32_t contents = read_u32(cursor); contents && !cursor->failed && job_ok(job); contents--) {
         struct legacy_type type = {.id = NEW_CONTENT(read_u32(cursor))};
-        read_text(chunk, cursor, 1);
+        struct legacy_words words = {.name = read_text(chunk, cursor)};
+        words.description = read_text(chunk, cursor);
         type.key_data = cursor_byte(cursor);
         type.layout = first_struct + read_u32(cursor);
-        if (add_type(chunk, cursor, schema, type, span_of("")))
+        if (add_type(chunk, cursor, schema, type, span_of(""), words))
             declare_fields(chunk, schema, type.layout, type.id, NULL);
     }
 }
 
 bool legacy_read_metadata(struct chunk *chunk, struct legacy_schema *schema)
 {
-    static const char *const built_in[] = {"long", "float", "double", "java.lang.String",
-                                           "jdk.ActiveSetting"};
+    static const char *const built_in[] = {
+        "long", "float", "double", "java.lang.String", "boolean", "jdk.ActiveSetting"};
     for (size_t i = 0; i < COUNT_OF(built_in); i++)
-        chunk_add_type(chunk, NEW_LONG + i, span_of(built_in[i]));
+        declare_type(chunk, schema, NEW_LONG + i, span_of(built_in[i]), (struct legacy_words){0});
     if (!job_ok(chunk->job))
         return false;
-    declare_field(chunk, span_of("id"), NEW_LONG, false);
-    declare_field(chunk, span_of("name"), NEW_STRING, false);
-    declare_field(chunk, span_of("value"), NEW_STRING, false);
+    chunk->types.items[chunk->types.count - 1].is_event = true;
+    declare_field(chunk, schema, "startTime", NEW_LONG, JFR_TIME_IN_TICKS);
+    declare_field(chunk, schema, "id", NEW_LONG, JFR_NO_UNIT);
+    declare_field(chunk, schema, "name", NEW_STRING, JFR_NO_UNIT);
+    declare_field(chunk, schema, "value", NEW_STRING, JFR_NO_UNIT);
 
     struct jfr_header *header = &chunk->header;
     struct cursor cursor = chunk_cursor(chunk, chunk->bytes.items + header->metadata_offset);

@@ -84,6 +84,8 @@ static void rewrite_value(struct rewriter *rewriter, struct cursor *cursor, cons
         uint64_t value = read_integer(cursor, data);
         if (field->content)
             value = new_key(rewriter, field->content, value);
+        else if (data == OLD_BOOL)
+            value = value != 0;
         else if (data % 2)
             value = data == OLD_I8    ? (uint64_t)(int8_t)value
                     : data == OLD_I16 ? (uint64_t)(int16_t)value
@@ -166,6 +168,7 @@ static void add_setting(struct rewriter *rewriter)
     char period[DECIMAL_SIZE + 3];
     memcpy(period + text_decimal(period, rewriter->setting_period, 0), " ms", 4);
     size_t start = jfr_event_begin(rewriter->job, &rewriter->out, NEW_SETTING);
+    add_number(rewriter->job, &rewriter->out, (uint64_t)rewriter->ticks);
     add_number(rewriter->job, &rewriter->out, NEW_EVENT((uint32_t)rewriter->setting_id));
     add_string(rewriter->job, &rewriter->out, span_of("period"));
     add_string(rewriter->job, &rewriter->out, span_of(period));
@@ -248,6 +251,12 @@ bool legacy_rewrite(struct chunk *chunk)
         if (vec_extend(chunk->job, &rewriter.out, JFR_HEADER_SIZE) && each_event(&rewriter, rewrite_event))
             add_checkpoint(&rewriter);
     }
+    if (job_ok(chunk->job) && !chunk->wants_old_event) {
+        chunk->header.metadata_offset = rewriter.out.count;
+        chunk->header.major = 2;
+        chunk->header.minor = 0;
+        legacy_add_metadata(chunk, &rewriter.schema, &rewriter.out);
+    }
     if (job_ok(chunk->job)) {
         byte_vec old = chunk->bytes;
         chunk->bytes = rewriter.out;
@@ -259,5 +268,7 @@ bool legacy_rewrite(struct chunk *chunk)
     vec_free(&rewriter.schema.fields);
     vec_free(&rewriter.schema.structs);
     table_free(&rewriter.schema.types);
+    vec_free(&rewriter.schema.type_words);
+    vec_free(&rewriter.schema.field_words);
     return job_ok(chunk->job);
 }

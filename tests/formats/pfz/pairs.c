@@ -27,7 +27,7 @@ static void check_pair(const struct format *first, const struct format *second, 
     prof_profile *model = random_model(seed, traits, 12);
     const struct column *columns = model->kinds.items[0]->columns;
     model->header.default_column = columns[columns[PROF_TOTAL].present ? PROF_TOTAL : PROF_COUNT].name;
-    prof_buffer one = write_profile(model, OPTIONS(.format = first->name));
+    prof_buffer one = write_profile(model, OPTIONS(.format = first->name, .labels = "all"));
     prof_buffer two =
         convert(buffer_input(one), OPTIONS(.format = second->name, .labels = "all", .strict = true));
     const prof_profile *back = read_profile(buffer_input(two), OPTIONS(.strict = true));
