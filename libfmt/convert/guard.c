@@ -2,25 +2,9 @@
 
 #include <sys/stat.h>
 
+#include "convert/inputs/inputs.h"
 #include "convert/table.h"
-
-static const prof_format *format_of_file(struct job *parent, const char *path, bool *replaceable)
-{
-    struct job job;
-    job_fork(&job, parent);
-    prof_source *source = source_open(&job, prof_input_path(path), true);
-    const prof_format *format = source ? format_detect(source) : NULL;
-    /* An archive of several files may hold a recording. */
-    *replaceable = job_status(&job) != PROF_ERR_UNSUPPORTED &&
-                   (!format || !format->replaceable || format->replaceable(source));
-    source_close(source);
-    mem_free(job.warnings);
-    /* A file that cannot be looked into may be a recording. */
-    if (job_status(&job) == PROF_ERR_MEMORY || job_status(&job) == PROF_ERR_IO ||
-        job_status(&job) == PROF_ERR_LIMIT)
-        parent->error = job.error;
-    return format;
-}
+#include "io/target.h"
 
 static bool is_same_file(const prof_input *input, const struct stat *output)
 {
@@ -31,7 +15,34 @@ static bool is_same_file(const prof_input *input, const struct stat *output)
     return known && status.st_dev == output->st_dev && status.st_ino == output->st_ino;
 }
 
-/* As when a shell's pattern took in the last argument too. */
+/* Every profile that we make from a file names its origins, if its format has room for them. */
+static bool names_its_origins(prof_source *source, const prof_format *format)
+{
+    prof_profile *profile = model_new(source->job, (struct intake){0});
+    if (!profile)
+        return false;
+    format->read(source, profile, &(prof_options)PROF_OPTIONS_INIT);
+    bool found = false;
+    for (size_t i = 0; i < profile->facts.count; i++)
+        found |= profile->facts.items[i].type == FACT_ORIGIN;
+    job_join(source->job, &profile->job);
+    prof_profile_free(profile);
+    return found;
+}
+
+/* Returns why the file may not be replaced, or NULL. A shell's pattern may have made an input the output. */
+static const char *reason_to_keep(prof_source *source, const prof_format *format, const prof_input *inputs,
+                                  size_t count, const char *path)
+{
+    if (format->replaceable ? !format->replaceable(source) : !format->write)
+        return "is a profile that we did not write, and is never replaced";
+    if (!format->replaceable && format->read &&
+        inputs_have_format(source->job, inputs, count, path, format) && !names_its_origins(source, format))
+        return "is in the format of an input, and may be an original, so it is replaced only if you delete "
+               "it";
+    return NULL;
+}
+
 static bool looks_like_an_input(struct job *job, const prof_input *inputs, size_t count, const char *path)
 {
     const prof_format *format = prof_context_find_format(job->context, path);
@@ -41,8 +52,36 @@ static bool looks_like_an_input(struct job *job, const prof_input *inputs, size_
            (!suffix || span_ends(span_of(inputs[count - 1].name), suffix));
 }
 
+static bool guard_file(struct job *job, const prof_input *inputs, size_t count, const char *path,
+                       bool replace)
+{
+    struct job look;
+    job_fork(&look, job);
+    prof_source *source = source_open(&look, prof_input_path(path), true);
+    const prof_format *format = source ? format_detect(source) : NULL;
+    format = format ? format : inputs_refusal_by_name(job->context, path);
+    const char *reason = NULL;
+    if (job_status(&look) == PROF_ERR_UNSUPPORTED)
+        reason = "may hold a recording, and is never replaced";
+    else if (source && format)
+        reason = reason_to_keep(source, format, inputs, count, path);
+    if (!reason && !replace && format && looks_like_an_input(job, inputs, count, path))
+        reason = "exists and looks like one more input";
+    source_close(source);
+    mem_free(look.warnings);
+    /* A file that cannot be looked into may be a recording. */
+    if (job_status(&look) == PROF_ERR_MEMORY || job_status(&look) == PROF_ERR_IO ||
+        job_status(&look) == PROF_ERR_LIMIT)
+        job->error = look.error;
+    if (reason)
+        return job_fail(job, PROF_ERR_EXISTS, "%s; if it is an input, name an output after it", reason);
+    return replace ? job_ok(job)
+                   : job_fail(job, PROF_ERR_EXISTS, "exists already; use `replace` to replace it");
+}
+
 bool guard_output(struct job *job, const prof_input *inputs, size_t count, prof_output output, bool replace)
 {
+    output = target_resolve(output);
     struct stat status;
     bool exists = output.medium == PROF_PATH
                       ? stat(output.name, &status) == 0
@@ -54,18 +93,5 @@ bool guard_output(struct job *job, const prof_input *inputs, size_t count, prof_
     for (size_t i = 0; i < count; i++)
         if (is_same_file(&inputs[i], &status))
             return job_fail(job, PROF_ERR_EXISTS, "is also an input; name another output");
-    if (output.medium != PROF_PATH)
-        return true;
-    bool replaceable;
-    const prof_format *format = format_of_file(job, output.name, &replaceable);
-    if (!replaceable)
-        return job_fail(
-            job, PROF_ERR_EXISTS,
-            "is or may hold a recording, and is never replaced; if it is an input, name an output after it");
-    if (replace)
-        return job_ok(job);
-    if (format && looks_like_an_input(job, inputs, count, output.name))
-        return job_fail(job, PROF_ERR_EXISTS,
-                        "exists and looks like one more input; name an output after it");
-    return job_fail(job, PROF_ERR_EXISTS, "exists already; use -f to replace it");
+    return output.medium != PROF_PATH || guard_file(job, inputs, count, output.name, replace);
 }

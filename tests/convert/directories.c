@@ -7,15 +7,9 @@
 #define JDK "tests/data/jfr/jdk17.jfr.zst"
 #define ASPROF "tests/data/jfr/asprof-multichunk.jfr.zst"
 
-static time_t clock_now = 1000000;
-
-/* Each file is a second newer than the one before. */
 static const char *save(const char *name, prof_buffer content)
 {
-    const char *path = save_file(name, content.data, content.length);
-    clock_now++;
-    assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){{clock_now, 0}, {clock_now, 0}}, 0), 0);
-    return path;
+    return save_file(name, content.data, content.length);
 }
 
 static const char *save_text(const char *name, const char *text)
@@ -39,6 +33,14 @@ static const char *collapse_all(const prof_input *inputs, size_t count, const ch
     prof_profile *profile;
     assert_int_equal(prof_read(context, inputs, count, options, &profile, NULL), PROF_OK);
     return write_profile(own_profile(profile), options).data;
+}
+
+/* Converts the directory into itself. */
+static void merge_into(const char *name, prof_options *options)
+{
+    prof_input input = directory();
+    assert_int_equal(
+        prof_convert(context, &input, 1, prof_output_path(scratch_path(name)), options, NULL, NULL), PROF_OK);
 }
 
 /* A pprof of two stacks, recorded for 10 s from `second` on. */
@@ -112,17 +114,6 @@ static void files_that_only_start_alike_both_count(void **state)
     assert_string_equal(merged(NULL), "m;a 2\nm;b 1\n");
 }
 
-static void a_cut_copy_of_a_recording_adds_nothing(void **state)
-{
-    prof_buffer whole = load_file("examples/recording.jfr");
-    char *joined = own(malloc(2 * whole.length));
-    memcpy(mempcpy(joined, whole.data, whole.length), whole.data, whole.length);
-    save("d/a.jfr", (prof_buffer){joined, whole.length + 100});
-    const char *longer = save("d/b.jfr", (prof_buffer){joined, 2 * whole.length});
-    assert_string_equal(merged(NULL), collapse(prof_input_path(longer), NULL));
-    assert_contains(warnings, "a.jfr (all of its samples are in another input)");
-}
-
 static void save_joined(const char *name, prof_buffer first, prof_buffer second)
 {
     char *joined = own(malloc(first.length + second.length));
@@ -130,16 +121,38 @@ static void save_joined(const char *name, prof_buffer first, prof_buffer second)
     save(name, (prof_buffer){joined, first.length + second.length});
 }
 
+static void a_cut_copy_of_a_recording_adds_nothing(void **state)
+{
+    prof_buffer whole = load_file("examples/recording.jfr");
+    save_joined("d/a.jfr", whole, (prof_buffer){whole.data, 100});
+    save_joined("d/b.jfr", whole, load_file(JDK));
+    assert_string_equal(merged(NULL), collapse(prof_input_path(scratch_path("d/b.jfr")), NULL));
+    assert_contains(warnings, "a.jfr (all of its samples are in another input)");
+}
+
+static prof_input stream_of(const char *name)
+{
+    return prof_input_descriptor(open(scratch_path(name), O_RDONLY));
+}
+
 static void chunks_that_files_share_count_once(void **state)
 {
-    prof_buffer first = load_file(JDK), second = load_file(ASPROF),
-                third = load_file("tests/data/jfr/jdk25-cputime.jfr.zst");
-    save("d/a.jfr", first);
-    save("d/b.jfr", second);
-    save_joined("d/both.jfr", first, second);
-    assert_string_equal(merged(NULL), collapse(prof_input_path(scratch_path("d/both.jfr")), NULL));
-    save_joined("d/later.jfr", second, third);
-    assert_contains(read_error(directory(), NULL).message, "shares some chunks with");
+    const char *third = "tests/data/jfr/jdk25-cputime.jfr.zst";
+    const char *expected = collapse_all(
+        (prof_input[]){prof_input_path(JDK), prof_input_path(ASPROF), prof_input_path(third)}, 3, NULL);
+    save("d/a.jfr", load_file(JDK));
+    save_joined("d/both.jfr", load_file(JDK), load_file(ASPROF));
+    save_joined("d/later.jfr", load_file(ASPROF), load_file(third));
+    assert_string_equal(merged(NULL), expected);
+
+    prof_input both = prof_input_path(scratch_path("d/both.jfr"));
+    prof_input streams[] = {stream_of("d/later.jfr"), stream_of("d/both.jfr"), stream_of("d/later.jfr")};
+    assert_string_equal(
+        collapse_all((prof_input[]){both, prof_input_path(scratch_path("d/later.jfr"))}, 2, NULL), expected);
+    assert_string_equal(collapse_all((prof_input[]){both, streams[0]}, 2, NULL), expected);
+    assert_string_equal(collapse_all(streams + 1, 2, NULL), expected);
+    for (size_t i = 0; i < 3; i++)
+        close(streams[i].descriptor);
 }
 
 static void outputs_beside_recordings_are_passed_over(void **state)
@@ -147,37 +160,60 @@ static void outputs_beside_recordings_are_passed_over(void **state)
     save("d/jdk.jfr", load_file(JDK));
     save("d/sub/asprof.jfr", load_file(ASPROF));
     const char *expected = merged(NULL);
-    static const char *const formats[] = {"pb.gz", "collapsed", "pfz", "otlp", "jfr", "html", "top"};
-    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
+    const prof_format *format;
+    for (size_t i = 0; (format = prof_context_format(context, i)); i++) {
         char name[40];
-        snprintf(name, sizeof name, "d/all.%s", formats[i]);
-        if (prof_context_find_format(context, formats[i])->write)
-            save(name, convert(directory(), OPTIONS(.format = formats[i])));
+        snprintf(name, sizeof name, "d/all.%s", format->name);
+        if (format->write)
+            merge_into(name, OPTIONS(.format = format->name));
     }
-    save("d/one.txt", convert(prof_input_path(JDK), OPTIONS(.format = "collapsed")));
-    save("d/jdk.folded", convert(prof_input_path(JDK), OPTIONS(.format = "collapsed", .depth = 2)));
+    save("d/one.pb.gz", convert(prof_input_path(JDK), OPTIONS(.format = "pb.gz", .depth = 2)));
     assert_string_equal(merged(NULL), expected);
     prof_info info = {.size = sizeof info};
     prof_get_info(read_profile(directory(), NULL), &info);
     assert_int_equal(info.inputs, 2);
 }
 
-static void an_earlier_merge_of_the_same_format_is_passed_over(void **state)
+static void an_earlier_merge_is_passed_over_while_any_of_its_origins_is_there(void **state)
 {
-    save_text("d/a.folded", "m;a 1\nm;b 2\n");
-    save_text("d/b.folded", "m;a 4\n");
-    save_text("d/all.folded", merged(NULL));
+    const char *a = save_text("d/a.folded", "m;a 1\nm;b 2\n"), *b = save_text("d/b.folded", "m;a 4\n");
+    merge_into("d/all.folded", NULL);
     save_text("d/c.folded", "m;c 8\n");
     assert_string_equal(merged(NULL), "m;a 5\nm;b 2\nm;c 8\n");
     assert_contains(warnings, "all.folded (made from other inputs");
+    unlink(a);
+    assert_string_equal(merged(NULL), "m;a 4\nm;c 8\n");
+    unlink(b);
+    assert_string_equal(merged(NULL), "m;a 5\nm;b 2\nm;c 8\n");
 }
 
-static void a_merge_is_known_in_a_copied_directory(void **state)
+static void collapsed_text_has_no_comments_elsewhere(void **state)
 {
-    save_text("d/all.folded", "m;a 5\nm;b 2\n");
-    save_text("d/a.folded", "m;a 1\nm;b 2\n");
-    save_text("d/b.folded", "m;a 4\n");
-    assert_string_equal(merged(NULL), "m;a 5\nm;b 2\n");
+    save_text("d/a.folded", "m;a 1\n");
+    merge_into("out.folded", NULL);
+    assert_int_equal(load_file(scratch_path("out.folded")).length, strlen("m;a 1\n"));
+}
+
+static void of_two_conversions_the_whole_one_counts(void **state)
+{
+    prof_input original = text_input("m;a 1\nm;b 2\n");
+    const char *first = save("d/1.pfz", convert(original, OPTIONS(.format = "pfz", .include = "a")));
+    const char *whole = save("d/2.pb.gz", convert(original, OPTIONS(.format = "pb.gz")));
+    const char *second = save("d/3.pfz", convert(original, OPTIONS(.format = "pfz", .include = "b")));
+    assert_string_equal(merged(NULL), "m;a 1\nm;b 2\n");
+    unlink(whole);
+    assert_contains(read_error(directory(), NULL).message, "each hold a part of the same profile");
+    assert_string_equal(
+        collapse_all((prof_input[]){prof_input_path(first), prof_input_path(second)}, 2, NULL),
+        "m;a 1\nm;b 2\n");
+}
+
+static void a_named_conversion_counts_with_a_warning(void **state)
+{
+    prof_input original = text_input("m;a 1\n");
+    prof_input inputs[] = {buffer_input(convert(original, OPTIONS(.format = "pfz"))), original};
+    assert_string_equal(collapse_all(inputs, 2, NULL), "m;a 2\n");
+    assert_contains(warnings, "both count, since they were named");
 }
 
 static void the_output_is_no_input(void **state)
@@ -209,13 +245,13 @@ static void what_is_unclear_is_an_error_with_a_way_out(void **state)
 {
     save("d/app.jfr", load_file(JDK));
     const char *other = save_text("d/other.folded", "m;a 1\n");
-    assert_contains(read_error(directory(), NULL).message, "--input-format jfr");
+    assert_contains(read_error(directory(), NULL).message, "`input_format=jfr`");
     assert_string_equal(merged(OPTIONS(.input_format = "collapsed")), "m;a 1\n");
     assert_string_equal(merged(OPTIONS(.input_format = "jfr")), collapse(prof_input_path(JDK), NULL));
     unlink(other);
     save("d/1.pb.gz", pprof_at(0, 1));
-    save("d/2.pb.gz", convert(buffer_input(pprof_at(0, 1)), OPTIONS(.format = "pb.gz", .hide = "m")));
-    assert_contains(read_error(directory(), NULL).message, "2.pb.gz: may have been made from");
+    save("d/2.pb.gz", pprof_at(0, 2));
+    assert_contains(read_error(directory(), NULL).message, "1.pb.gz may come from the same recording");
 }
 
 static void empty_cut_and_damaged_recordings_are_reported(void **state)
@@ -259,7 +295,7 @@ static void running_out_of_memory_is_an_error(void **state)
     save_text("d/a.folded", "m;a 1\nm;b 2\n");
     save_text("d/copy.folded", "m;a 1\nm;b 2\n");
     save_text("d/x/b.folded", "m;a 4\n");
-    save_text("d/all.folded", "m;a 5\nm;b 2\n");
+    merge_into("d/all.folded", NULL);
     prof_input input = directory();
     prof_profile *profile = NULL;
     for (uint64_t limit = 0; !profile; limit += 509) {
@@ -292,8 +328,9 @@ RUN_TESTS(TEST(files_are_found_by_content), TEST(links_and_devices_do_no_harm),
           TEST(a_directory_without_profiles_is_an_error), TEST(a_copy_counts_once_unless_it_is_named),
           TEST(files_that_only_start_alike_both_count), TEST(a_cut_copy_of_a_recording_adds_nothing),
           TEST(chunks_that_files_share_count_once), TEST(outputs_beside_recordings_are_passed_over),
-          TEST(an_earlier_merge_of_the_same_format_is_passed_over),
-          TEST(a_merge_is_known_in_a_copied_directory), TEST(the_output_is_no_input),
+          TEST(an_earlier_merge_is_passed_over_while_any_of_its_origins_is_there),
+          TEST(collapsed_text_has_no_comments_elsewhere), TEST(of_two_conversions_the_whole_one_counts),
+          TEST(a_named_conversion_counts_with_a_warning), TEST(the_output_is_no_input),
           TEST(sums_that_match_by_chance_count), TEST(profiles_of_other_times_count_though_they_are_alike),
           TEST(what_is_unclear_is_an_error_with_a_way_out),
           TEST(empty_cut_and_damaged_recordings_are_reported), TEST(sources_are_short_and_distinct),

@@ -71,6 +71,13 @@ static void forks_add_up_under_their_trial(void **state)
                         "a.B.c-Throughput-p-50%s+%n;m;a 3\na.B.c-Throughput-p-x_2Fy z;m;a 4\n");
 }
 
+static void outside_a_trial_no_file_is_dropped_for_its_name(void **state)
+{
+    save_text("out/collapsed-cpu.csv", "m;a 1\n");
+    save_text("out/collapsed-cpu.1.csv", "m;a 2\n");
+    assert_string_equal(results(OPTIONS(.kinds = "cpu")), "m;a 3\n");
+}
+
 static void events_are_never_added_to_each_other(void **state)
 {
     save_text(FIRST "collapsed-cpu.csv", "m;a 1\n");
@@ -83,4 +90,4 @@ static void events_are_never_added_to_each_other(void **state)
 
 RUN_TESTS(TEST(the_summary_has_the_stacks_of_the_collapsed_file), TEST(a_summary_says_what_it_lacks),
           TEST(the_richest_output_stands_for_the_trial), TEST(forks_add_up_under_their_trial),
-          TEST(events_are_never_added_to_each_other))
+          TEST(outside_a_trial_no_file_is_dropped_for_its_name), TEST(events_are_never_added_to_each_other))

@@ -1,3 +1,3 @@
-foreach name : ['directories', 'jmh', 'spark']
+foreach name : ['directories', 'jmh', 'once', 'spark']
   unit_tests += {'convert_' + name: files(name + '.c')}
 endforeach

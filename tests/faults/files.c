@@ -9,7 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define OLD_TEXT "old 1\n"
+/* An earlier output of ours. */
+#define OLD_TEXT "old 1\n# #profformat.origin=0,0,0123456789abcdef,\n"
 
 static const char *save(const char *name, prof_buffer bytes)
 {
@@ -199,6 +200,124 @@ static void a_link_stays_a_link_and_a_private_file_private(void **state)
     assert_string_equal(load_file(output).data, "a 1\n");
 }
 
+static void a_link_to_no_file_stays_a_link(void **state)
+{
+    const char *input = save("out/a.folded", text_buffer("a 1\n")), *soft = scratch_path("soft.txt");
+    assert_int_equal(symlink("out/step", soft) | symlink("../new.txt", scratch_path("out/step")), 0);
+    assert_int_equal(RUN(input, soft).status, 0);
+    assert_true(S_ISLNK(status_of(soft).st_mode));
+    assert_string_equal(load_file(scratch_path("new.txt")).data, "a 1\n");
+    assert_int_equal(symlink("loop.txt", scratch_path("loop.txt")), 0);
+    assert_contains(RUN("-f", input, scratch_path("loop.txt")).messages, "loop.txt: cannot create");
+}
+
+static void a_replaced_file_keeps_its_group_and_mode(void **state)
+{
+    const char *output = old_output();
+    gid_t groups[64] = {12345};
+    int count = geteuid() ? getgroups(COUNT_OF(groups), groups) : 1;
+    gid_t group = count > 0 ? groups[count - 1] : getegid();
+    assert_int_equal(chown(output, (uid_t)-1, group) | chmod(output, 0664), 0);
+    assert_int_equal(RUN("-f", save("a.folded", text_buffer("a 1\n")), output).status, 0);
+    assert_int_equal(status_of(output).st_gid, group);
+    assert_int_equal(status_of(output).st_mode & 0777, 0664);
+}
+
+static void a_descriptor_that_is_named_is_added_to(void **state)
+{
+    const char *input = save("a.folded", text_buffer("a 1\n")), *log = save("log", text_buffer("earlier\n"));
+    const char *names[] = {"/dev/stdout", "/dev/fd/1", scratch_path("soft")};
+    assert_int_equal(symlink("/dev/stdout", names[2]), 0);
+    int appending = open(log, O_WRONLY | O_APPEND | O_CLOEXEC);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_int_equal(
+            run_to_end((struct run){{"-f", "-o", "collapsed", input, names[i]}, .output = appending}).status,
+            0);
+    close(appending);
+    assert_string_equal(load_file(log).data, "earlier\na 1\na 1\na 1\n");
+}
+
+static void a_profile_that_we_did_not_write_is_never_replaced(void **state)
+{
+    const char *other = save("other.folded", text_buffer("a;b 1\n"));
+    for (const struct example *example = example_of_each_format(); example->format; example++) {
+        const char *input = save("d/input", example->bytes), *output = save("output", example->bytes);
+        const prof_format *format = example->format;
+        /* Our own JFR says so by itself, and other examples of ours may name their origins. */
+        if (format->replaceable ||
+            memmem(example->bytes.data, example->bytes.length, "#profformat.origin", 18))
+            continue;
+        assert_contains(RUN("-f", "-o", "pprof", format->write ? input : other, output).messages,
+                        "name an output after it");
+        assert_int_equal(RUN("-f", "-o", "pprof", scratch_path("d"), output).status, 1);
+        assert_true(same_bytes(load_file(output), example->bytes));
+    }
+}
+
+static void whatever_we_wrote_can_be_replaced(void **state)
+{
+    const char *input = save("in.pb", example_file("pprof", 20));
+    const prof_format *format;
+    for (size_t i = 0; (format = prof_context_format(context, i)); i++) {
+        const char *output = scratch_path(format->name);
+        for (int round = 0; round < 2 && writes_any_stacks(format); round++) {
+            struct run run = RUN("-f", "-o", format->name, input, output);
+            if (run.status)
+                fail_msg("%s", run.messages);
+        }
+    }
+}
+
+/* Copies from a pipe to a pipe, both non-blocking, with a child that is slow at the other ends. */
+static void pipes_that_do_not_block_are_waited_for(void **state)
+{
+    prof_buffer text = example_file("collapsed", 12000);
+    int in[2], out[2];
+    assert_int_equal(pipe(in) | pipe(out), 0);
+    pid_t child = fork();
+    if (!child) {
+        close(out[1]);
+        usleep(50000);
+        size_t left = (size_t)write(in[1], text.data, text.length);
+        close(in[1]);
+        usleep(200000);
+        for (ssize_t length; (length = read(out[0], text.data, text.length)) > 0;)
+            left -= (size_t)length;
+        _exit(left != 0);
+    }
+    assert_int_equal(close(in[1]) | close(out[0]) | fcntl(in[0], F_SETFL, O_NONBLOCK) |
+                         fcntl(out[1], F_SETFL, O_NONBLOCK),
+                     0);
+    prof_input input = prof_input_descriptor(in[0]);
+    prof_status status = prof_convert(context, &input, 1, prof_output_descriptor(out[1]),
+                                      OPTIONS(.format = "collapsed"), NULL, NULL);
+    int child_status = close(in[0]) | close(out[1]);
+    waitpid(child, &child_status, 0);
+    assert_int_equal(status, PROF_OK);
+    assert_int_equal(child_status, 0);
+}
+
+static void no_name_drives_a_terminal(void **state)
+{
+    int terminal = posix_openpt(O_RDWR | O_NOCTTY);
+    assert_true(terminal >= 0 && unlockpt(terminal) == 0);
+    int screen = open(ptsname(terminal), O_RDWR | O_NOCTTY | O_CLOEXEC);
+    const char *input = save("a.folded", text_buffer("m;a\x1b]0,x\a\xe2\x80\xaez\xc2\x9b 1\n"));
+    for (const char *const *format = (const char *[]){"collapsed", "top", "baseline", NULL}; *format;
+         format++) {
+        assert_int_equal(run_to_end((struct run){{"-o", *format, input, "-"}, .output = screen}).status, 0);
+        assert_int_equal(write(screen, "<end>", 5), 5);
+        char text[8000] = "";
+        for (size_t length = 0; !strstr(text, "<end>");)
+            length += (size_t)read(terminal, text + length, sizeof text - 1 - length);
+        assert_contains(text, "]0,x");
+        assert_false(strstr(text, "\x1b]") || strchr(text, '\a') || strstr(text, "\xe2\x80\xae") ||
+                     strstr(text, "\xc2\x9b"));
+    }
+    close(screen);
+    close(terminal);
+}
+
 static bool create_output(void *user, prof_stage stage, uint64_t done, uint64_t total)
 {
     return stage != PROF_WRITING || save("late.txt", text_buffer(OLD_TEXT));
@@ -227,4 +346,7 @@ RUN_TESTS(TEST(a_full_disk_leaves_the_old_file), TEST(a_full_device_is_an_error)
           TEST(an_input_that_grows_or_shrinks), TEST(the_output_is_never_an_input),
           TEST(a_fifo_is_read_and_written), TEST(a_device_is_written_not_replaced),
           TEST(a_link_stays_a_link_and_a_private_file_private), TEST(a_file_that_appears_meanwhile_is_kept),
-          TEST(paths_that_cannot_be_used))
+          TEST(paths_that_cannot_be_used), TEST(a_link_to_no_file_stays_a_link),
+          TEST(a_replaced_file_keeps_its_group_and_mode), TEST(a_descriptor_that_is_named_is_added_to),
+          TEST(a_profile_that_we_did_not_write_is_never_replaced), TEST(whatever_we_wrote_can_be_replaced),
+          TEST(pipes_that_do_not_block_are_waited_for), TEST(no_name_drives_a_terminal))

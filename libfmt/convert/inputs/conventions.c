@@ -1,4 +1,7 @@
 /* What the names of files say, where a tool saves one recording several times. */
+#include <limits.h>
+#include <stdlib.h>
+
 #include "convert/inputs/steps.h"
 
 /* Files with the same recording and fork hold the same samples, and the lowest rank holds the most. */
@@ -28,19 +31,21 @@ static bool take_suffix(struct span *text, const char *suffix)
 
 static struct span unpacked_name(struct span name)
 {
-    (void)(take_suffix(&name, ".gz") || take_suffix(&name, ".zst") || take_suffix(&name, ".lz4") ||
-           take_suffix(&name, ".zip"));
+    const char *suffixes = ".gz,.zst,.lz4,.xz,.bz2,.zip";
+    for (struct span suffix; list_next(&suffixes, &suffix);)
+        if (name.length >= suffix.length && span_equal(span_from(name, name.length - suffix.length), suffix))
+            return (struct span){name.text, name.length - suffix.length};
     return name;
 }
 
-struct span stem_of(const struct listed_input *file)
+/* The folder and the name, less suffixes such as ".csv.gz". */
+static struct span stem_of(const struct listed_input *file)
 {
     struct span path = unpacked_name(span_of(file->input.name));
     size_t folder = folder_of(file).length;
     const char *dot = memrchr(path.text + folder, '.', path.length - folder);
     if (dot && (dot[1] < '0' || dot[1] > '9'))
         path.length = (size_t)(dot - path.text);
-    take_suffix(&path, ".speedscope");
     return path;
 }
 
@@ -49,15 +54,26 @@ static const char *kind_of_event(struct job *job, struct input_list *list, struc
     return list_has("itimer,ctimer", event) ? "cpu" : arena_copy(job, &list->names, event.text, event.length);
 }
 
+static bool names_a_trial(struct span path)
+{
+    return span_has(path, "-Throughput") || span_has(path, "-AverageTime") || span_has(path, "-SampleTime") ||
+           span_has(path, "-SingleShotTime");
+}
+
+/* JMH names a trial's folder after the benchmark and its mode. The user may have called it ".". */
+static bool is_in_trial(const struct listed_input *file)
+{
+    char whole[PATH_MAX];
+    return names_a_trial(folder_of(file)) ||
+           (realpath(file->directory, whole) && names_a_trial(span_of(strrchr(whole, '/'))));
+}
+
 /* JMH writes OUTPUT-EVENT[.PID].SUFFIX for async-profiler, and profile.jfr for the JDK's recorder. */
 static struct form jmh_form(struct job *job, struct input_list *list, struct listed_input *file)
 {
     static const char *const outputs[][2] = {{"jfr-", ".jfr"},    {"profile", ".jfr"}, {"collapsed-", ".csv"},
                                              {"otlp-", ".pb"},    {"flame-", ".html"}, {"tree-", ".html"},
                                              {"summary-", ".txt"}};
-    struct span folder = folder_of(file);
-    bool trial = span_has(folder, "-Throughput") || span_has(folder, "-AverageTime") ||
-                 span_has(folder, "-SampleTime") || span_has(folder, "-SingleShotTime");
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
         struct span name = unpacked_name(base_name_of(file));
         if (!span_starts(name, outputs[i][0]) || !take_suffix(&name, outputs[i][1]))
@@ -66,15 +82,18 @@ static struct form jmh_form(struct job *job, struct input_list *list, struct lis
         bool reversed = take_suffix(&name, "-reverse");
         take_suffix(&name, "-forward");
         struct span event = span_from(name, MIN(name.length, strlen(outputs[i][0])));
-        /* Outside a trial's folder, anyone might have chosen such a name. */
-        bool jdk = !span_ends(span_of(outputs[i][0]), "-");
+        bool jdk = !span_ends(span_of(outputs[i][0]), "-"), trial = is_in_trial(file);
         if (jdk ? !trial || event.length : !trial && !list_has("cpu,itimer,ctimer,wall,alloc,lock", event))
             continue;
         file->kind = jdk || span_is(event, "profile") ? "cpu" : kind_of_event(job, list, event);
         file->named_by_folder = true;
+        /* Outside a trial's folder, anyone might have chosen such a name, so it costs no file its place. */
+        if (!trial)
+            break;
         file->convertible = false;
-        return (struct form){hash_span(span_of(file->kind ? file->kind : ""), hash_span(folder, job->seed)),
-                             fork, 2 * i + reversed};
+        return (struct form){
+            hash_span(span_of(file->kind ? file->kind : ""), hash_span(folder_of(file), job->seed)), fork,
+            2 * i + reversed};
     }
     return (struct form){0};
 }
@@ -88,15 +107,16 @@ static struct form yourkit_form(struct job *job, struct listed_input *file)
     for (size_t i = 0; i < COUNT_OF(views); i++)
         merged |= take_suffix(&stem, views[i]) && i;
     file->named_by_folder = span_starts(base_name_of(file), "Call-tree");
-    return (struct form){hash_span(stem, job->seed), 0, 2u * merged + format_is(file->format, "yourkit-csv")};
+    return (struct form){hash_span(stem, job->seed), 0,
+                         2u * merged + span_ends(unpacked_name(base_name_of(file)), ".csv")};
 }
 
 static struct form form_of(struct job *job, struct input_list *list, struct listed_input *file)
 {
     if (!file->directory || (file->omission && file->omission != OMIT_REFUSED) || !file->format)
         return (struct form){0};
-    bool yourkit = format_is(file->format, "yourkit-csv") || format_is(file->format, "yourkit-xml");
-    struct form form = yourkit ? yourkit_form(job, file) : jmh_form(job, list, file);
+    struct form form =
+        input_format_has(file, PROF_FORMAT_EXPORTED) ? yourkit_form(job, file) : jmh_form(job, list, file);
     form.rank = file->omission ? SIZE_MAX : form.rank;
     return form;
 }
@@ -114,9 +134,11 @@ void conventions_apply(struct job *job, struct input_list *list)
         if (form.fork && form.rank != SIZE_MAX)
             claim(job, &forked, form.recording, &files[i]);
     }
-    /* The file without a process id is the last fork's again. */
+    /* The file without a process id is the last fork's again. A recording's chunks show that by themselves.
+     */
     for (size_t i = 0; i < list->files.count && job_ok(job); i++)
-        if (forms[i].recording && !forms[i].fork && claimant(job, &forked, forms[i].recording))
+        if (forms[i].recording && !forms[i].fork && !input_format_has(&files[i], PROF_FORMAT_CHUNKED) &&
+            claimant(job, &forked, forms[i].recording))
             files[i].omission = OMIT_COPY;
     table_free(&best);
     table_free(&forked);

@@ -18,14 +18,11 @@ struct reading {
     struct job *caller; /* for progress, which a job that holds its warnings back cannot report */
     const struct plan *plan;
     struct input_list *list;
-    bool renames; /* names are made stable as inputs are folded in, once for all of them */
+    bool renames;    /* names are made stable as inputs are folded in, once for all of them */
+    bool first_try;  /* it is not known yet which inputs repeat others */
+    bool recordings; /* some input is in a format that nothing is converted to */
     prof_profile *merged;
     uint64_t done, total;
-    /* For each input that was folded in, the kinds that it gave. */
-    VEC(struct contribution {
-        const char *name;
-        char kinds[200], untimed_kinds[200];
-    }) contributions;
 };
 
 struct task {
@@ -34,20 +31,43 @@ struct task {
     prof_profile *profile;
 };
 
-static prof_profile *read_listed_file(struct job *job, const struct listed_input *file,
-                                      const struct plan *plan, bool alone)
+static prof_profile *read_or_refuse(struct job *job, const struct listed_input *file, struct plan plan,
+                                    bool alone)
 {
-    struct plan own = *plan;
-    own.options.as_kind = plan->options.as_kind ? plan->options.as_kind : file->kind;
-    prof_profile *profile = read_one(job, file->input, &own, alone);
+    plan.options.as_kind = plan.options.as_kind ? plan.options.as_kind : file->kind;
+    prof_profile *profile = read_one(job, file->input, &plan, alone);
     const prof_format *refusal = job_status(job) == PROF_ERR_FORMAT && file->regular
                                      ? inputs_refusal_by_name(job->context, file->input.name)
                                      : NULL;
     if (!refusal)
         return profile;
     job_recover(job);
-    own.options.input_format = refusal->name;
-    return read_one(job, file->input, &own, alone);
+    plan.options.input_format = refusal->name;
+    return read_one(job, file->input, &plan, alone);
+}
+
+/* Reads a file, less the chunks that are `counted`, and notes its contents. May run on any thread. */
+static prof_profile *read_listed_file(struct job *job, struct listed_input *file, struct plan plan,
+                                      bool alone, const origin_vec *counted)
+{
+    prof_profile *claims = counted->count ? model_new(job, INTAKE_EVERYTHING) : NULL;
+    for (size_t i = 0; claims && i < counted->count; i++)
+        model_claim_origin(claims, counted->items[i].fingerprint, counted->items[i].size);
+    if (claims)
+        job_join(job, &claims->job);
+    plan.reading.counted = claims;
+    prof_profile *profile = job_ok(job) ? read_or_refuse(job, file, plan, alone) : NULL;
+    prof_profile_free(claims);
+    contents_free(&file->contents);
+    if (!profile)
+        return NULL;
+    profile->intake.counted = NULL;
+    contents_note(&file->contents, profile, !alone && input_format_has(file, PROF_FORMAT_POLLED));
+    /* A file that we wrote hands on its origins. Any other file is one itself. */
+    if (profile->fingerprint && !file->contents.made_from.count)
+        model_claim_origin(profile, profile->fingerprint, 0);
+    job_join(job, &profile->job);
+    return profile;
 }
 
 static void read_file(void *user, void *argument, struct job *job)
@@ -60,11 +80,8 @@ static void read_file(void *user, void *argument, struct job *job)
         plan.options.names = PROF_NAMES_RAW;
         plan.reading.holds |= PROF_HOLDS_FUNCTION_FLAGS;
     }
-    task->profile = read_listed_file(job, task->file, &plan, false);
-    if (task->profile) {
-        inputs_summarise(reading->list, task->file, task->profile, &reading->plan->options);
-        job_join(job, &task->profile->job);
-    }
+    if (!input_is_stream(task->file))
+        task->profile = read_listed_file(job, task->file, plan, false, &task->file->chunks_elsewhere);
 }
 
 static void release_task(void *argument)
@@ -74,29 +91,16 @@ static void release_task(void *argument)
     task->profile = NULL;
 }
 
-static void note_contribution(struct reading *reading, const char *name, const prof_profile *profile)
-{
-    struct contribution contribution = {name, ""};
-    for (size_t i = 0; i < profile->kinds.count; i++) {
-        const struct kind *kind = profile->kinds.items[i];
-        if (kind->rows.count)
-            list_append(contribution.kinds, sizeof contribution.kinds, model_text(profile, kind->name));
-        if (kind->rows.count && !kind->times.count)
-            list_append(contribution.untimed_kinds, sizeof contribution.untimed_kinds,
-                        model_text(profile, kind->name));
-    }
-    vec_push(reading->job, &reading->contributions, contribution);
-}
-
-/* Takes over `profile`. */
-static void fold(struct reading *reading, const struct listed_input *file, prof_profile *profile)
+/* The first input becomes the merge if it can, which saves a copy. *profile is then NULL. */
+static void fold(struct reading *reading, struct listed_input *file, prof_profile **profile)
 {
     const struct plan *plan = reading->plan;
-    note_contribution(reading, file->input.name, profile);
-    if (!reading->merged && !plan->source_label && !reading->renames) {
-        reading->merged = profile;
-        profile->job.background = reading->job->background;
-        profile->intake.stable_names = false;
+    file->in_merge = true;
+    if (!reading->merged && !plan->source_label && !reading->renames && *profile != file->profile) {
+        reading->merged = *profile;
+        reading->merged->job.background = reading->job->background;
+        reading->merged->intake.stable_names = false;
+        *profile = NULL;
         return;
     }
     if (!reading->merged)
@@ -104,10 +108,9 @@ static void fold(struct reading *reading, const struct listed_input *file, prof_
     if (reading->merged) {
         reading->merged->job.name = file->input.name;
         reading->merged->intake.stable_names = reading->renames;
-        merge_profile(reading->merged, profile, plan->source_label ? file->source : NULL);
+        merge_profile(reading->merged, *profile, plan->source_label ? file->source : NULL);
         job_join(reading->job, &reading->merged->job);
     }
-    prof_profile_free(profile);
 }
 
 static bool may_go_on_without(const prof_options *options, prof_status failure)
@@ -118,19 +121,49 @@ static bool may_go_on_without(const prof_options *options, prof_status failure)
            (failure == PROF_ERR_CORRUPT || failure == PROF_ERR_FORMAT || failure == PROF_ERR_UNSUPPORTED);
 }
 
+/* Hands an input's warnings and failure to the merge's job. Some failures only cost that input. */
+static void join_input(struct job *merge, struct job *input, const prof_options *options)
+{
+    if (may_go_on_without(options, job_status(input))) {
+        job_warn(merge, "%s; this input is left out", input->error.message);
+        job_recover(input);
+    }
+    job_join(merge, input);
+}
+
+/* Streams are read once, before the rest, and on the caller's thread, where a program's callbacks must run.
+ */
+static void read_streams(struct job *job, struct input_list *list, const struct plan *plan)
+{
+    origin_vec counted = {0};
+    for (size_t i = 0; i < list->files.count && job_ok(job); i++) {
+        struct listed_input *file = &list->files.items[i];
+        if (!input_is_stream(file))
+            continue;
+        struct job own;
+        job_fork(&own, job);
+        own.threads = job->threads;
+        file->profile = read_listed_file(&own, file, *plan, false, &counted);
+        join_input(job, &own, &plan->options);
+        vec_append(job, &counted, file->contents.chunks.items, file->contents.chunks.count);
+    }
+    vec_free(&counted);
+}
+
 static void fold_file(void *user, void *argument, struct job *job)
 {
     struct reading *reading = user;
     struct task *task = argument;
-    if (may_go_on_without(&reading->plan->options, job_status(job))) {
-        job_warn(reading->job, "%s; this input is left out", job->error.message);
-        job_recover(job);
-    }
-    job_join(reading->job, job);
-    if (task->profile)
-        fold(reading, task->file, task->profile);
-    task->profile = NULL;
-    reading->done += task->file->size;
+    struct listed_input *file = task->file;
+    join_input(reading->job, job, &reading->plan->options);
+    /* Our own file among recordings was most likely made from them. Holding it back saves a second try. */
+    file->held_back =
+        reading->first_try && reading->recordings && file->directory && file->contents.made_from.count;
+    prof_profile **profile = file->profile ? &file->profile : &task->profile;
+    if (*profile && !file->held_back && job_ok(reading->job))
+        fold(reading, file, profile);
+    release_task(task);
+    reading->done += file->size;
     if (job_ok(reading->job) && !job_progress(reading->caller, PROF_READING, reading->done, reading->total))
         reading->job->error = reading->caller->error;
 }
@@ -143,8 +176,7 @@ static void read_many(struct reading *reading)
     reading->renames = list->files.count >= MANY_INPUTS && plan_wants_stable_names(reading->plan, NULL);
     for (size_t i = 0; i < list->files.count; i++) {
         reading->total += list->files.items[i].size;
-        /* A program's callbacks run on its own thread. */
-        threads = list->files.items[i].input.medium == PROF_CALLBACK ? 1 : threads;
+        reading->recordings |= list->files.items[i].format && !list->files.items[i].convertible;
     }
     struct pipeline *pipeline = pipeline_new(reading->job, threads, &steps, reading);
     for (size_t i = 0; pipeline && i < list->files.count; i++) {
@@ -157,20 +189,19 @@ static void read_many(struct reading *reading)
         pipeline_submit(pipeline);
     }
     pipeline_free(pipeline);
-    if (!reading->merged)
-        job_fail(reading->job, PROF_ERR_EMPTY, "none of the %zu inputs has samples", list->files.count);
 }
 
 static void warn_of_inputs_without(struct reading *reading, const char *kinds)
 {
     for (struct span kind; list_next(&kinds, &kind);) {
-        for (size_t i = 0; i < reading->contributions.count; i++) {
-            const struct contribution *input = &reading->contributions.items[i];
-            if (!list_has(input->kinds, kind))
-                job_warn(reading->job, "%s: no %.*s samples, so it adds nothing to them%s", input->name,
+        for (size_t i = 0; i < reading->list->files.count; i++) {
+            const struct listed_input *file = &reading->list->files.items[i];
+            if (file->in_merge && !list_has(file->contents.kinds, kind))
+                job_warn(reading->job, "%s: no %.*s samples, so it adds nothing to them%s", file->input.name,
                          SPAN_ARGS(kind),
-                         list_has(input->kinds, span_of("samples")) ? "; --as KIND says what it measures"
-                                                                    : "");
+                         list_has(file->contents.kinds, span_of("samples"))
+                             ? "; `as_kind=KIND` says what it measures"
+                             : "");
         }
     }
 }
@@ -178,12 +209,12 @@ static void warn_of_inputs_without(struct reading *reading, const char *kinds)
 /* The filter would find this too, but no longer knows which input is the cause. */
 static void refuse_inputs_without_times(struct reading *reading)
 {
-    for (size_t i = 0; i < reading->contributions.count; i++) {
-        const struct contribution *input = &reading->contributions.items[i];
-        const char *kinds = input->untimed_kinds;
+    for (size_t i = 0; i < reading->list->files.count; i++) {
+        const struct listed_input *file = &reading->list->files.items[i];
+        const char *kinds = file->contents.untimed_kinds;
         for (struct span kind; list_next(&kinds, &kind);) {
             if (model_find_kind(reading->merged, kind)) {
-                reading->job->name = input->name;
+                reading->job->name = file->input.name;
                 filter_fail_without_times(reading->job, kind);
             }
         }
@@ -212,7 +243,7 @@ static void settle_kinds(struct reading *reading)
         refuse_inputs_without_times(reading);
 }
 
-/* Returns false if some inputs turn out to repeat others; they are then gone from the list. */
+/* Returns false if some inputs turn out to repeat others, so that the merge must be made again. */
 static bool merge_inputs(struct reading *reading)
 {
     /* Warnings wait, since a second try would give them again. */
@@ -222,35 +253,54 @@ static bool merge_inputs(struct reading *reading)
     reading->job = &held;
     read_many(reading);
     reading->job = job;
-    bool again = job_ok(&held) && inputs_drop_overlaps(job, reading->list);
-    if (again)
-        mem_free(held.warnings);
-    else
+    bool stands = !reading->first_try || !job_ok(&held) ||
+                  inputs_drop_repeats(job, reading->list, reading->plan->source_label);
+    if (stands)
         job_join(job, &held);
-    return !again;
+    else
+        mem_free(held.warnings);
+    return stands;
 }
 
-/* Returns NULL without a failure if the list has shrunk, and must be read again. */
-static prof_profile *read_listed(struct job *job, struct input_list *list, const struct plan *plan)
+/* What a later search of a directory needs to know about the output, beside its origins. */
+static void note_how_it_was_made(struct reading *reading)
 {
-    struct reading reading = {.job = job, .caller = job, .plan = plan, .list = list};
-    prof_profile *only =
-        list->files.count == 1 ? read_listed_file(job, &list->files.items[0], plan, true) : NULL;
-    if (only) {
-        fold(&reading, &list->files.items[0], only);
+    prof_profile *profile = reading->merged;
+    if (reading->list->files.count > 1)
+        model_add_fact(profile, FACT_MERGED, span_of(""), span_of(""), 0, 0);
+    if (profile->header.skipped)
+        model_add_fact(profile, FACT_FILTERED, span_of(""), span_of(""), 0, 0);
+    profile->header.written_among_inputs = reading->list->holds_output;
+    job_join(reading->job, &profile->job);
+}
+
+/* Returns NULL without a failure if it needs a second try. */
+static prof_profile *read_listed(struct job *job, struct input_list *list, struct plan *plan, bool first_try)
+{
+    struct reading reading = {.job = job, .caller = job, .plan = plan, .list = list, .first_try = first_try};
+    struct listed_input *first = &list->files.items[0];
+    plan_set_merging(plan, list->files.count > 1);
+    if (first_try && list->files.count > 1)
+        read_streams(job, list, plan);
+    if (list->files.count == 1 && !first->profile) {
+        prof_profile *only = read_listed_file(job, first, *plan, true, &first->chunks_elsewhere);
+        if (only)
+            fold(&reading, first, &only);
+        prof_profile_free(only);
     } else if (job_ok(job) && !merge_inputs(&reading)) {
-        vec_free(&reading.contributions);
         prof_profile_free(reading.merged);
+        return NULL;
+    }
+    if (!reading.merged) {
+        job_fail(job, PROF_ERR_EMPTY, "none of the %zu inputs has samples", list->files.count);
         return NULL;
     }
     if (job_ok(job))
         settle_kinds(&reading);
-    vec_free(&reading.contributions);
-
-    if (job_ok(job)) {
-        model_seal(reading.merged);
+    note_how_it_was_made(&reading);
+    model_seal(reading.merged);
+    if (job_ok(job))
         return reading.merged;
-    }
     prof_profile_free(reading.merged);
     return NULL;
 }
@@ -259,11 +309,10 @@ prof_profile *gather_inputs(struct job *job, const prof_input *inputs, size_t co
 {
     struct input_list list;
     prof_profile *profile = NULL;
-    inputs_list(job, inputs, count, &plan->options, &list);
-    while (job_ok(job) && !profile) {
-        plan_set_merging(plan, list.files.count > 1);
-        profile = read_listed(job, &list, plan);
-    }
+    if (inputs_list(job, inputs, count, &plan->options, &list))
+        profile = read_listed(job, &list, plan, true);
+    if (!profile && job_ok(job))
+        profile = read_listed(job, &list, plan, false);
     inputs_free(&list);
     return profile;
 }

@@ -32,24 +32,27 @@ static void tell_of_omissions(struct job *job, const struct input_list *list, en
         job_warn(job, "passed over %s%s (%s)", names, more, reasons[omission]);
 }
 
-/* Returns how many files it removed. */
-static size_t remove_omitted(struct job *job, struct input_list *list)
+static void free_file(struct listed_input *file)
+{
+    contents_free(&file->contents);
+    vec_free(&file->chunks_elsewhere);
+    prof_profile_free(file->profile);
+}
+
+/* Returns whether that changed the `source` of a file that is left. */
+static bool remove_omitted(struct job *job, struct input_list *list)
 {
     for (enum omission omission = OMIT_NOT + 1; omission < OMISSIONS && job_ok(job); omission++)
         tell_of_omissions(job, list, omission);
-    size_t before = list->files.count;
-    list->files.count = 0;
-    for (size_t i = 0; i < before; i++) {
-        struct listed_input *file = &list->files.items[i];
-        vec_free(&file->summary.rows);
-        vec_free(&file->summary.pieces);
-        file->summary = (struct summary){0};
-        if (!file->omission)
-            list->files.items[list->files.count++] = *file;
+    size_t kept = 0;
+    for (size_t i = 0; i < list->files.count; i++) {
+        if (list->files.items[i].omission)
+            free_file(&list->files.items[i]);
+        else
+            list->files.items[kept++] = list->files.items[i];
     }
-    if (list->files.count && job_ok(job))
-        sources_name(job, list);
-    return before - list->files.count;
+    list->files.count = kept;
+    return kept && job_ok(job) && sources_name(job, list);
 }
 
 /* Where there is nothing else, reading a refused file tells the user what to do. */
@@ -85,12 +88,9 @@ bool inputs_list(struct job *job, const prof_input *inputs, size_t count, const 
     if (job_ok(job) && has_found_files(list)) {
         survey_formats(job, options, list);
         conventions_apply(job, list);
-        survey_copies(job, list);
         keep_a_refusal_if_alone(list);
     }
     remove_omitted(job, list);
-    for (size_t i = 0; i < list->files.count; i++)
-        list->compare_stacks |= list->files.items[i].directory && list->files.items[i].convertible;
     if (!list->files.count)
         job_fail(job, PROF_ERR_EMPTY, "%.500s: no profile%s%.100s is in %s", inputs[0].name,
                  options->input_format ? " in the format " : "",
@@ -99,28 +99,38 @@ bool inputs_list(struct job *job, const prof_input *inputs, size_t count, const 
     return job_ok(job);
 }
 
-void inputs_summarise(const struct input_list *list, struct listed_input *file, prof_profile *profile,
-                      const prof_options *options)
+bool inputs_have_format(struct job *job, const prof_input *inputs, size_t count, const char *output,
+                        const prof_format *format)
 {
-    if (file->format)
-        summary_take(&file->summary, profile, options, list->compare_stacks,
-                     format_is(file->format, "flink"));
+    const prof_options options = {.size = sizeof options, .output = output, .salvage = true};
+    struct input_list list = {0};
+    for (size_t i = 0; i < count && job_ok(job); i++)
+        walk_input(job, inputs[i], &options, &list);
+    survey_formats(job, &options, &list);
+    bool found = false;
+    for (size_t i = 0; i < list.files.count; i++)
+        found |= list.files.items[i].format == format && !list.files.items[i].omission;
+    inputs_free(&list);
+    return found;
 }
 
-bool inputs_drop_overlaps(struct job *job, struct input_list *list)
+bool inputs_drop_repeats(struct job *job, struct input_list *list, bool sources_matter)
 {
-    if (!has_found_files(list))
-        return false;
-    overlap_find(job, list);
-    return job_ok(job) && remove_omitted(job, list) && job_ok(job);
+    repeats_find(job, list);
+    unmarked_check(job, list);
+    bool right = true;
+    for (size_t i = 0; i < list->files.count; i++) {
+        const struct listed_input *file = &list->files.items[i];
+        right &= file->omission ? !file->in_merge : !file->held_back && !file->chunks_elsewhere.count;
+    }
+    bool renamed = remove_omitted(job, list);
+    return right && list->files.count > 1 && !(renamed && sources_matter);
 }
 
 void inputs_free(struct input_list *list)
 {
-    for (size_t i = 0; i < list->files.count; i++) {
-        vec_free(&list->files.items[i].summary.rows);
-        vec_free(&list->files.items[i].summary.pieces);
-    }
+    for (size_t i = 0; i < list->files.count; i++)
+        free_file(&list->files.items[i]);
     vec_free(&list->files);
     arena_free(&list->names);
 }

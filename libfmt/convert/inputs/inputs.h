@@ -1,13 +1,13 @@
 /*
- * The files behind the inputs that a user names. Nothing in a directory may count twice. Listing leaves out
- * what names and bytes give away; what only samples can show is judged from summaries, once all is read.
+ * The files behind the inputs that a user names. Listing leaves out what is no profile. Which files repeat
+ * the samples of others shows only once all have been read, from their origins.
  */
 #ifndef CONVERT_INPUTS_INPUTS_H
 #define CONVERT_INPUTS_INPUTS_H
 
-#include "convert/inputs/summary.h"
+#include "convert/inputs/contents.h"
 
-/* Why a file in a directory is passed over. */
+/* Why a file is passed over. */
 enum omission {
     OMIT_NOT,
     OMIT_HIDDEN,
@@ -36,27 +36,42 @@ struct listed_input {
     bool regular;
     bool convertible;          /* in a format that profiles are converted to, so it may be made from others */
     bool named_by_folder;      /* its tool gives each run a folder, and the same file names in each */
-    int64_t modified;          /* nanoseconds */
     const prof_format *format; /* NULL if unknown; looked for only when a directory is among the inputs */
-    uint64_t head,
-        content; /* hashes of its first unpacked bytes, and of all where the first are not unique */
-    struct summary summary;
+
+    struct contents contents;
+    origin_vec chunks_elsewhere; /* those of its chunks that another input gives */
+    bool in_merge, held_back;    /* what became of its samples; neither, if it had none */
+    prof_profile *profile;       /* of a stream, which is kept because it cannot be read again */
 };
 
 struct input_list {
     VEC(struct listed_input) files;
     struct arena names;
-    bool compare_stacks; /* the summaries need their marks */
+    bool holds_output; /* the output is, or will be, in one of the directories */
 };
+
+static inline bool input_is_stream(const struct listed_input *file)
+{
+    return !file->regular && file->input.medium != PROF_MEMORY;
+}
+
+static inline bool input_format_has(const struct listed_input *file, uint32_t flag)
+{
+    return file->format && (file->format->flags & flag);
+}
 
 /* Call inputs_free afterwards, whatever this returns. */
 bool inputs_list(struct job *job, const prof_input *inputs, size_t count, const prof_options *options,
                  struct input_list *list);
-/* Notes what a file held. Fails through the profile's job. May run on any thread. */
-void inputs_summarise(const struct input_list *list, struct listed_input *file, prof_profile *profile,
-                      const prof_options *options);
-/* Removes the files whose samples are in others too. Returns whether there were any; false on failure. */
-bool inputs_drop_overlaps(struct job *job, struct input_list *list);
+/*
+ * Once every file's contents are known, removes the files whose samples are in others, and notes the chunks
+ * that files share. Returns whether the merge so far is still right: it has just the files that are left,
+ * each of them whole and, if that matters, under the same `source`.
+ */
+bool inputs_drop_repeats(struct job *job, struct input_list *list, bool sources_matter);
+/* Whether a file among the inputs, other than `output`, is in this format. Streams are not looked into. */
+bool inputs_have_format(struct job *job, const prof_input *inputs, size_t count, const char *output,
+                        const prof_format *format);
 /* The format that is not read, has no magic number, and is known by this file's suffix; or NULL. */
 const prof_format *inputs_refusal_by_name(const prof_context *context, const char *name);
 void inputs_free(struct input_list *list);

@@ -1,1 +1,11 @@
-sources += files('conventions.c', 'gather.c', 'inputs.c', 'overlap.c', 'sources.c', 'summary.c', 'survey.c', 'walk.c')
+sources += files(
+  'contents.c',
+  'conventions.c',
+  'gather.c',
+  'inputs.c',
+  'repeats.c',
+  'sources.c',
+  'survey.c',
+  'unmarked.c',
+  'walk.c',
+)

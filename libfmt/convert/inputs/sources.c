@@ -36,7 +36,7 @@ static void keep_shared_end(struct span *shared, struct span path)
     *shared = span_from(*shared, shared->length - length);
 }
 
-void sources_name(struct job *job, struct input_list *list)
+bool sources_name(struct job *job, struct input_list *list)
 {
     struct listed_input *files = list->files.items;
     bool by_folder = has_several_folders(list);
@@ -48,6 +48,7 @@ void sources_name(struct job *job, struct input_list *list)
 
     claim_table taken = {0};
     byte_vec name = {0};
+    bool changed = false;
     for (size_t i = 0; i < list->files.count && job_ok(job); i++) {
         struct span path = span_from(path_of(&files[i], by_folder), start.length);
         path.length -= end.length;
@@ -56,8 +57,10 @@ void sources_name(struct job *job, struct input_list *list)
         const struct claim *first = claim(job, &taken, hash_span(path, job->seed), &files[i]);
         if (first && first->file != &files[i] && !files[i].named_by_folder)
             bytes_printf(job, &name, " #%zu", i + 1);
+        changed |= !files[i].source || !span_is(span_of_bytes(&name), files[i].source);
         files[i].source = arena_copy(job, &list->names, span_of_bytes(&name).text, name.count);
     }
     vec_free(&name);
     table_free(&taken);
+    return changed;
 }

@@ -8,16 +8,13 @@
 void walk_input(struct job *job, prof_input input, const prof_options *options, struct input_list *list);
 /* Finds each file's format. */
 void survey_formats(struct job *job, const prof_options *options, struct input_list *list);
-void survey_copies(struct job *job, struct input_list *list);
 /* Keeps one file of each recording that JMH or YourKit saved several times. */
 void conventions_apply(struct job *job, struct input_list *list);
-void overlap_find(struct job *job, struct input_list *list);
-void sources_name(struct job *job, struct input_list *list);
-
-static inline bool format_is(const prof_format *format, const char *name)
-{
-    return format && strcmp(format->name, name) == 0;
-}
+/* These two need the files' contents. */
+void repeats_find(struct job *job, struct input_list *list);
+void unmarked_check(struct job *job, struct input_list *list);
+/* Returns whether any file's `source` is other than before. */
+bool sources_name(struct job *job, struct input_list *list);
 
 /* With its last slash. */
 static inline struct span folder_of(const struct listed_input *file)
@@ -35,9 +32,6 @@ static inline uint64_t hash_span(struct span text, uint64_t seed)
 {
     return XXH3_64bits_withSeed(text.text, text.length, seed);
 }
-
-/* The folder and the name, less suffixes such as ".pb.gz". */
-struct span stem_of(const struct listed_input *file);
 
 /* Maps hashes to the first file that gave each. */
 struct claim {

@@ -1,13 +1,11 @@
-/* Looks into files side by side: which are profiles, and which are copies. */
+/* Looks into files side by side: which of them are profiles, and in what format. */
 #include "convert/inputs/steps.h"
 #include "convert/table.h"
 #include "core/pipeline.h"
 
-enum { HEAD_SIZE = 4096 };
-
 struct survey {
     const prof_options *options;
-    const prof_format *only; /* from --input-format */
+    const prof_format *only; /* from `input_format` */
 };
 
 const prof_format *inputs_refusal_by_name(const prof_context *context, const char *name)
@@ -20,7 +18,7 @@ const prof_format *inputs_refusal_by_name(const prof_context *context, const cha
 static bool is_believable(const prof_format *format, struct span head, const prof_format *by_name,
                           struct span name)
 {
-    return !format_is(format, "collapsed") || span_has(head, ";") ||
+    return !(format->flags & PROF_FORMAT_LOOSE) || span_has(head, ";") ||
            (by_name == format && !span_has(name, ".txt"));
 }
 
@@ -35,7 +33,7 @@ static enum omission judge(const struct survey *survey, struct listed_input *fil
     if (format && survey->only)
         return format == survey->only ? OMIT_NOT : OMIT_OTHER_FORMAT;
     if (format && is_believable(format, head, by_name, name))
-        return format->description ? OMIT_NOT : OMIT_REFUSED;
+        return format->description && !format->refusal ? OMIT_NOT : OMIT_REFUSED;
     file->format = inputs_refusal_by_name(context, file->input.name);
     if (file->format)
         return OMIT_REFUSED;
@@ -50,7 +48,7 @@ static bool is_convertible(prof_source *source, const prof_format *format)
 {
     if (format && format->replaceable)
         return format->replaceable(source);
-    return format && (format->write || format_is(format, "async-profiler-html"));
+    return format && (format->write || (format->flags & PROF_FORMAT_CONVERTED));
 }
 
 /* A fault in a file's bytes is for its reader to report. */
@@ -69,7 +67,6 @@ static void find_format(void *user, void *task, struct job *job)
     prof_source *source = source_open(job, file->input, false);
     file->format = source ? format_detect(source) : NULL;
     struct span head = source ? source_peek(source, 0) : span_of("");
-    file->head = hash_span((struct span){head.text, MIN(head.length, HEAD_SIZE)}, job->seed);
     if (file->directory)
         file->omission = judge(survey, file, head, job->context);
     file->convertible = source && !file->omission && is_convertible(source, file->format);
@@ -79,26 +76,6 @@ static void find_format(void *user, void *task, struct job *job)
         job_recover(job);
     }
     forget_fault(job);
-}
-
-static void hash_content(void *user, void *task, struct job *job)
-{
-    struct listed_input *file = *(struct listed_input **)task;
-    job->name = file->input.name;
-    prof_source *source = source_open(job, file->input, false);
-    XXH3_state_t state;
-    XXH3_INITSTATE(&state);
-    XXH3_64bits_reset_withSeed(&state, job->seed);
-    for (struct span piece; source && (piece = source_peek(source, 1)).length;
-         source_consume(source, piece.length))
-        XXH3_64bits_update(&state, piece.text, piece.length);
-    file->content = XXH3_64bits_digest(&state);
-    source_close(source);
-    forget_fault(job);
-}
-
-static void finish_nothing(void *user, void *task, struct job *job)
-{
 }
 
 static void release_nothing(void *task)
@@ -116,7 +93,7 @@ static void submit(struct pipeline *pipeline, struct listed_input *file)
 
 void survey_formats(struct job *job, const prof_options *options, struct input_list *list)
 {
-    static const struct pipeline_steps steps = {sizeof(void *), find_format, finish_nothing, release_nothing};
+    static const struct pipeline_steps steps = {sizeof(void *), find_format, NULL, release_nothing};
     struct survey survey = {options, options->input_format
                                          ? prof_context_find_format(job->context, options->input_format)
                                          : NULL};
@@ -125,43 +102,4 @@ void survey_formats(struct job *job, const prof_options *options, struct input_l
         if (list->files.items[i].regular && !list->files.items[i].omission)
             submit(pipeline, &list->files.items[i]);
     pipeline_free(pipeline);
-}
-
-static bool may_be_copied(const struct listed_input *file)
-{
-    return file->format && !file->omission;
-}
-
-/* Hashes the whole of only those files that start like another. */
-static void hash_lookalikes(struct job *job, struct input_list *list)
-{
-    static const struct pipeline_steps steps = {sizeof(void *), hash_content, finish_nothing,
-                                                release_nothing};
-    struct pipeline *pipeline = pipeline_new(job, job->threads, &steps, NULL);
-    claim_table heads = {0};
-    for (size_t i = 0; i < list->files.count && job_ok(job) && job_progress(job, PROF_READING, 0, 0); i++) {
-        struct listed_input *file = &list->files.items[i];
-        struct claim *first = may_be_copied(file) ? claim(job, &heads, file->head, file) : NULL;
-        if (!first || first->file == file)
-            continue;
-        if (first->file)
-            submit(pipeline, first->file);
-        first->file = NULL;
-        submit(pipeline, file);
-    }
-    pipeline_free(pipeline);
-    table_free(&heads);
-}
-
-void survey_copies(struct job *job, struct input_list *list)
-{
-    hash_lookalikes(job, list);
-    claim_table contents = {0};
-    for (size_t i = 0; i < list->files.count && job_ok(job); i++) {
-        struct listed_input *file = &list->files.items[i];
-        struct claim *first = file->content ? claim(job, &contents, file->content, file) : NULL;
-        if (first)
-            contest(first, file, false, OMIT_COPY);
-    }
-    table_free(&contents);
 }

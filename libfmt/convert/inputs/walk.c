@@ -12,8 +12,14 @@ struct walk {
     struct input_list *list;
     const char *directory;
     struct stat output;        /* zeroed if there is none */
+    struct stat output_folder; /* likewise */
     VEC(const char *) pending; /* the next is last */
 };
+
+static bool is_same(const struct stat *known, const struct stat *status)
+{
+    return known->st_nlink && status->st_dev == known->st_dev && status->st_ino == known->st_ino;
+}
 
 static void add_file(struct walk *walk, prof_input input, const struct stat *status, enum omission omission)
 {
@@ -22,9 +28,8 @@ static void add_file(struct walk *walk, prof_input input, const struct stat *sta
     if (status && S_ISREG(status->st_mode)) {
         file.regular = true;
         file.size = (uint64_t)status->st_size;
-        file.modified =
-            (int64_t)((uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec);
     }
+    walk->list->holds_output |= omission == OMIT_TARGET;
     vec_push(walk->job, &walk->list->files, file);
 }
 
@@ -42,7 +47,7 @@ static void fail_to_list(struct walk *walk, const char *path)
 
 static int last_first(const void *a, const void *b)
 {
-    return strverscmp(*(const char *const *)b, *(const char *const *)a);
+    return text_compare_numbered(*(const char *const *)b, *(const char *const *)a);
 }
 
 static const char *join(struct walk *walk, const char *folder, const char *name)
@@ -56,8 +61,9 @@ static const char *join(struct walk *walk, const char *folder, const char *name)
     return path;
 }
 
-static void open_folder(struct walk *walk, const char *path)
+static void open_folder(struct walk *walk, const char *path, const struct stat *status)
 {
+    walk->list->holds_output |= is_same(&walk->output_folder, status);
     DIR *folder = opendir(path);
     size_t first = walk->pending.count;
     for (const struct dirent *entry; folder && job_ok(walk->job) && (errno = 0, entry = readdir(folder));)
@@ -71,12 +77,6 @@ static void open_folder(struct walk *walk, const char *path)
         qsort(walk->pending.items + first, walk->pending.count - first, sizeof(char *), last_first);
 }
 
-static bool is_output(const struct walk *walk, const struct stat *status)
-{
-    return walk->output.st_nlink && status->st_dev == walk->output.st_dev &&
-           status->st_ino == walk->output.st_ino;
-}
-
 static void visit(struct walk *walk, const char *path)
 {
     struct stat status;
@@ -86,11 +86,24 @@ static void visit(struct walk *walk, const char *path)
     else if (!exists && errno != ENOENT)
         fail_to_list(walk, path);
     else if (exists && S_ISDIR(status.st_mode))
-        open_folder(walk, path);
+        open_folder(walk, path, &status);
     else if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
-        add_file(walk, prof_input_path(path), &status, is_output(walk, &status) ? OMIT_TARGET : OMIT_NOT);
+        add_file(walk, prof_input_path(path), &status,
+                 is_same(&walk->output, &status) ? OMIT_TARGET : OMIT_NOT);
     else
         add_file(walk, prof_input_path(path), NULL, OMIT_SPECIAL);
+}
+
+static void locate_output(struct walk *walk, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *folder =
+        slash ? arena_copy(walk->job, &walk->list->names, path, (size_t)(slash + 1 - path)) : ".";
+    struct stat status;
+    if (stat(path, &status) == 0)
+        walk->output = status;
+    if (folder && stat(folder, &status) == 0)
+        walk->output_folder = status;
 }
 
 void walk_input(struct job *job, prof_input input, const prof_options *options, struct input_list *list)
@@ -104,9 +117,9 @@ void walk_input(struct job *job, prof_input input, const prof_options *options, 
         return;
     }
     walk.directory = input.name;
-    if (options->output && stat(options->output, &status) == 0)
-        walk.output = status;
-    open_folder(&walk, input.name);
+    if (options->output)
+        locate_output(&walk, options->output);
+    open_folder(&walk, input.name, &status);
     while (walk.pending.count && job_ok(job))
         visit(&walk, walk.pending.items[--walk.pending.count]);
     vec_free(&walk.pending);
