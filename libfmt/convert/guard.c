@@ -52,6 +52,14 @@ static bool looks_like_an_input(struct job *job, const prof_input *inputs, size_
            (!suffix || span_ends(span_of(inputs[count - 1].name), suffix));
 }
 
+static bool is_in_archive(const prof_source *source)
+{
+    for (; source; source = source->inner)
+        if (source->decoder && source->decoder->is_archive)
+            return true;
+    return false;
+}
+
 static bool guard_file(struct job *job, const prof_input *inputs, size_t count, const char *path,
                        bool replace)
 {
@@ -61,7 +69,7 @@ static bool guard_file(struct job *job, const prof_input *inputs, size_t count, 
     const prof_format *format = source ? format_detect(source) : NULL;
     format = format ? format : inputs_refusal_by_name(job->context, path);
     const char *reason = NULL;
-    if (job_status(&look) == PROF_ERR_UNSUPPORTED)
+    if (job_status(&look) == PROF_ERR_UNSUPPORTED || is_in_archive(source))
         reason = "may hold a recording, and is never replaced";
     else if (source && format)
         reason = reason_to_keep(source, format, inputs, count, path);

@@ -7,8 +7,13 @@
 
 #ifndef __APPLE__
 #include <endian.h>
+
+#define UTF8_LOCALE "C.UTF-8"
 #else
 #include <libkern/OSByteOrder.h>
+#include <xlocale.h>
+
+#define UTF8_LOCALE "UTF-8"
 
 #define le16toh OSSwapLittleToHostInt16
 #define le32toh OSSwapLittleToHostInt32

@@ -1,4 +1,5 @@
 sources += files(
+  'archive.c',
   'cells.c',
   'decimal.c',
   'json_write.c',
@@ -9,9 +10,6 @@ sources += files(
   'timestamp.c',
   'unpack.c',
 )
-if zip.found()
-  sources += files('unzip.c')
-endif
 if yajl.found()
   sources += files('json.c', 'json_tokens.c')
 endif

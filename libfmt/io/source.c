@@ -64,6 +64,20 @@ static size_t fetch_raw(prof_source *source, uint8_t *out, size_t size)
     return 0;
 }
 
+uint64_t source_packed_offset(const prof_source *source)
+{
+    while (source->inner)
+        source = source->inner;
+    return source_offset(source);
+}
+
+bool source_within_limits(const prof_source *source, uint64_t unpacked)
+{
+    return job_within(source->job, PROF_LIMIT_UNPACKED, unpacked) &&
+           (unpacked <= RATIO_GRACE ||
+            job_within(source->job, PROF_LIMIT_RATIO, unpacked / (source_packed_offset(source) + 1)));
+}
+
 static size_t fetch_decoded(prof_source *source, uint8_t *out, size_t size)
 {
     struct job *job = source->job;
@@ -77,14 +91,7 @@ static size_t fetch_decoded(prof_source *source, uint8_t *out, size_t size)
         job->name = name;
         source->cut = true;
     }
-    const prof_source *raw = source;
-    while (raw->inner)
-        raw = raw->inner;
-    uint64_t unpacked = source->fetched + length;
-    job_within(job, PROF_LIMIT_UNPACKED, unpacked);
-    if (unpacked > RATIO_GRACE)
-        job_within(job, PROF_LIMIT_RATIO, unpacked / (source_offset(raw) + 1));
-    return job_ok(job) ? length : 0;
+    return source_within_limits(source, source->fetched + length) && job_ok(job) ? length : 0;
 }
 
 /* xxHash's state needs a stricter alignment than our blocks have. */
@@ -277,19 +284,27 @@ static void open_medium(prof_source *source, prof_input input)
     }
 }
 
-prof_source *source_open(struct job *job, prof_input input, bool salvage)
+prof_source *source_open_as_it_is(struct job *job, prof_input input)
 {
     prof_source *source = source_new(job, NULL);
     if (source)
         open_medium(source, input);
+    if (job_ok(job))
+        return source;
+    source_close(source);
+    return NULL;
+}
+
+/* `at_archive`, if not NULL, asks to stop at an archive, and tells whether there was one. */
+static prof_source *open_layers(struct job *job, prof_input input, bool salvage, bool *at_archive)
+{
+    prof_source *source = source_open_as_it_is(job, input);
     for (int layers = 0; source && job_ok(job); layers++) {
-        struct span head = source_peek(source, 4);
-        const struct decoder *decoder = decoder_for(head);
-        if (!decoder) {
-            if (span_starts(head, "\xEF\xBB\xBF"))
-                source_consume(source, 3);
+        const struct decoder *decoder = unpack_decoder_for(source);
+        if (!decoder && span_starts(source_peek(source, 3), "\xEF\xBB\xBF"))
+            source_consume(source, 3);
+        if (!decoder || (at_archive && (*at_archive = decoder->is_archive)))
             break;
-        }
         if (layers == MAX_LAYERS) {
             job_fail(job, PROF_ERR_LIMIT, "compressed more than %d times over", MAX_LAYERS);
         } else if ((source = source_new(job, source))) {
@@ -302,6 +317,49 @@ prof_source *source_open(struct job *job, prof_input input, bool salvage)
         return source;
     source_close(source);
     return NULL;
+}
+
+bool source_open_ahead(struct opened_source *opened, const struct job *parent, prof_input input, bool salvage)
+{
+    bool at_archive = false;
+    job_fork(&opened->job, parent);
+    opened->job.name = input.name;
+    opened->source = open_layers(&opened->job, input, salvage, &at_archive);
+    return opened->source && at_archive;
+}
+
+/* Never called: its address marks an input that is handed over. */
+static ptrdiff_t read_handed_over(void *user, void *buffer, size_t size)
+{
+    errno = EBADF;
+    return -1;
+}
+
+prof_input source_hand_over(struct opened_source *opened, const char *name)
+{
+    return (prof_input){.medium = PROF_CALLBACK, .read = read_handed_over, .user = opened, .name = name};
+}
+
+void source_close_ahead(struct opened_source *opened)
+{
+    source_close(opened->source);
+    mem_free(opened->job.warnings);
+    opened->source = NULL;
+    opened->job.warnings = NULL;
+    opened->job.warnings_length = 0;
+}
+
+prof_source *source_open(struct job *job, prof_input input, bool salvage)
+{
+    if (input.medium != PROF_CALLBACK || input.read != read_handed_over)
+        return open_layers(job, input, salvage, NULL);
+    struct opened_source *opened = input.user;
+    prof_source *source = opened->source;
+    opened->source = NULL;
+    job_join(job, &opened->job);
+    for (prof_source *layer = source; layer; layer = layer->inner)
+        layer->job = job;
+    return source;
 }
 
 void source_close(prof_source *source)

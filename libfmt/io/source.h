@@ -16,6 +16,7 @@ struct decoder {
     size_t (*decode)(prof_source *from, void *state, uint8_t *out, size_t size);
     /* Takes a state that decode may never have seen. May be NULL. */
     void (*release)(void *state);
+    bool is_archive;
 };
 
 struct prof_source {
@@ -38,7 +39,28 @@ struct prof_source {
 
 /* Compression is unpacked, UTF-16 becomes UTF-8, and a byte order mark is dropped. NULL on failure. */
 prof_source *source_open(struct job *job, prof_input input, bool salvage);
+/* Gives the bytes as they are. */
+prof_source *source_open_as_it_is(struct job *job, prof_input input);
 void source_close(prof_source *source);
+
+/* A source that is opened before its turn, to see whether it is an archive. Its failures wait in `job`. */
+struct opened_source {
+    struct job job;
+    prof_source *source;
+};
+
+/* Like source_open, but stops unpacking at an archive. Returns whether it did. */
+bool source_open_ahead(struct opened_source *opened, const struct job *parent, prof_input input,
+                       bool salvage);
+/* An input for which source_open gives this source, or its failure. It can be opened once. */
+prof_input source_hand_over(struct opened_source *opened, const char *name);
+/* Also takes one that is zeroed, or has been handed over. */
+void source_close_ahead(struct opened_source *opened);
+
+/* How far the input itself has been read, below any compression. */
+uint64_t source_packed_offset(const prof_source *source);
+/* Fails if it is past a limit for the input, as far as it has been read, to unpack to this many bytes. */
+bool source_within_limits(const prof_source *source, uint64_t unpacked);
 
 /* Hashes the unpacked bytes from the current offset on, as they arrive. */
 void source_start_fingerprint(prof_source *source);

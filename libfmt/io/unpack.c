@@ -1,25 +1,22 @@
-/* The wrappers that an input can come in: gzip, zstd, LZ4, zip and UTF-16. */
+/* The wrappers that an input can come in: gzip, zstd and UTF-16 here, and the rest in archive.c. */
 #include "io/unpack.h"
-
-#include "build_config.h"
 
 #include <errno.h>
 #include <iconv.h>
 #include <isa-l/igzip_lib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
-#if HAVE_LZ4
-#include <lz4frame.h>
-#endif
 
-#include "io/unzip.h"
+#include "io/archive.h"
 
-static size_t cut_short(prof_source *from, const char *name)
+enum { TAR_HEADER_SIZE = 512 };
+
+bool unpack_fail_cut(prof_source *from, const char *name)
 {
     return job_fail_at(from->job, PROF_ERR_TRUNCATED, source_offset(from), "the %s data is cut short", name);
 }
 
-static size_t damaged(prof_source *from, const char *name, const char *cause)
+bool unpack_fail_damaged(prof_source *from, const char *name, const char *cause)
 {
     return job_fail_at(from->job, PROF_ERR_CORRUPT, source_offset(from), "the %s data is damaged: %s", name,
                        cause);
@@ -44,7 +41,7 @@ static bool start_member(prof_source *from, struct gzip *gzip)
     if (!head.length)
         return false;
     if (!is_gzip(head))
-        return damaged(from, "gzip", "other bytes follow its end");
+        return unpack_fail_damaged(from, "gzip", "other bytes follow its end");
     /* ISA-L cannot take up a header again where a buffer cut it. */
     source_peek(from, 64 << 10);
     isal_inflate_init(&gzip->inflate);
@@ -65,18 +62,18 @@ static size_t decode_gzip(prof_source *from, void *state, uint8_t *out, size_t s
         inflate->avail_out = (uint32_t)size;
         int code = isal_inflate(inflate);
         if (code == ISAL_INCORRECT_CHECKSUM) {
-            damaged(from, "gzip", "wrong checksum");
+            unpack_fail_damaged(from, "gzip", "wrong checksum");
             return size - inflate->avail_out;
         }
         if (code != ISAL_DECOMP_OK)
-            return damaged(from, "gzip", "it cannot be decoded");
+            return unpack_fail_damaged(from, "gzip", "it cannot be decoded");
         /* Not sooner: after an error, ISA-L can leave more input than there was. */
         source_consume(from, packed.length - inflate->avail_in);
         gzip->inside_member = inflate->block_state != ISAL_BLOCK_FINISH;
         if (inflate->avail_out < size)
             return size - inflate->avail_out;
         if (gzip->inside_member && inflate->avail_in == packed.length)
-            return cut_short(from, "gzip");
+            return unpack_fail_cut(from, "gzip");
     }
     return 0;
 }
@@ -117,12 +114,12 @@ static size_t decode_zstd(prof_source *from, void *state, uint8_t *out, size_t s
             return job_fail_memory(from->job);
         if (ZSTD_getErrorCode(code) == ZSTD_error_frameParameter_windowTooLarge)
             return job_within(from->job, PROF_LIMIT_MEMORY, UINT64_MAX) &&
-                   damaged(from, "zstd", "too large a window");
+                   unpack_fail_damaged(from, "zstd", "too large a window");
         if (ZSTD_isError(code))
-            return damaged(from, "zstd", ZSTD_getErrorName(code));
+            return unpack_fail_damaged(from, "zstd", ZSTD_getErrorName(code));
         zstd->inside_frame = code != 0;
         if (!unpacked.pos && !window.length && zstd->inside_frame)
-            return cut_short(from, "zstd");
+            return unpack_fail_cut(from, "zstd");
     }
     return unpacked.pos;
 }
@@ -130,62 +127,6 @@ static size_t decode_zstd(prof_source *from, void *state, uint8_t *out, size_t s
 static void release_zstd(void *state)
 {
     ZSTD_freeDCtx(((struct zstd *)state)->context);
-}
-
-#if !HAVE_LZ4 || !HAVE_ZIP
-static size_t decode_nothing(prof_source *from, void *state, uint8_t *out, size_t size)
-{
-    return job_fail(from->job, PROF_ERR_UNSUPPORTED, "this build cannot unpack %s files; unpack it first",
-                    decoder_for(source_peek(from, 4))->name);
-}
-#endif
-
-static bool is_lz4(struct span head)
-{
-    return span_starts(head, "\x04\x22\x4D\x18");
-}
-
-#if HAVE_LZ4
-struct lz4 {
-    LZ4F_dctx *context;
-    bool inside_frame;
-};
-
-static size_t decode_lz4(prof_source *from, void *state, uint8_t *out, size_t size)
-{
-    struct lz4 *lz4 = state;
-    if (!lz4->context && LZ4F_isError(LZ4F_createDecompressionContext(&lz4->context, LZ4F_VERSION)))
-        return job_fail_memory(from->job);
-    size_t made = 0;
-    while (!made) {
-        struct span window = source_peek(from, 1);
-        if (!window.length && !lz4->inside_frame)
-            break;
-        size_t taken = window.length;
-        made = size;
-        size_t code = LZ4F_decompress(lz4->context, out, &made, window.text, &taken, NULL);
-        /* The library exports the names of its errors, but not their numbers. */
-        if (LZ4F_isError(code) && strcmp(LZ4F_getErrorName(code), "ERROR_allocation_failed") == 0)
-            return job_fail_memory(from->job);
-        if (LZ4F_isError(code))
-            return damaged(from, "LZ4", LZ4F_getErrorName(code));
-        source_consume(from, taken);
-        lz4->inside_frame = code != 0;
-        if (!made && !window.length && lz4->inside_frame)
-            return cut_short(from, "LZ4");
-    }
-    return made;
-}
-
-static void release_lz4(void *state)
-{
-    LZ4F_freeDecompressionContext(((struct lz4 *)state)->context);
-}
-#endif
-
-static bool is_zip(struct span head)
-{
-    return span_starts(head, "PK\3\4");
 }
 
 struct utf16 {
@@ -217,7 +158,8 @@ static size_t decode_utf16(prof_source *from, void *state, uint8_t *out, size_t 
         utf16->at = utf16->end = utf16->text;
         iconv(utf16->converter, &in, &left, &utf16->end, &room);
         if (left == window.length)
-            return errno == EINVAL ? cut_short(from, "UTF-16") : damaged(from, "UTF-16", "half a character");
+            return errno == EINVAL ? unpack_fail_cut(from, "UTF-16")
+                                   : unpack_fail_damaged(from, "UTF-16", "half a character");
         source_consume(from, window.length - left);
     }
     size = MIN(size, (size_t)(utf16->end - utf16->at));
@@ -233,25 +175,18 @@ static void release_utf16(void *state)
         iconv_close(utf16->converter);
 }
 
-const struct decoder *decoder_for(struct span head)
+const struct decoder *unpack_decoder_for(prof_source *source)
 {
-    static const struct decoder decoders[] = {
-        {"gzip", is_gzip, sizeof(struct gzip), decode_gzip, NULL},
-        {"zstd", is_zstd, sizeof(struct zstd), decode_zstd, release_zstd},
-#if HAVE_LZ4
-        {"LZ4", is_lz4, sizeof(struct lz4), decode_lz4, release_lz4},
-#else
-        {"LZ4", is_lz4, 0, decode_nothing, NULL},
-#endif
-#if HAVE_ZIP
-        {"zip", is_zip, sizeof(struct unzip *), unzip_decode, unzip_release},
-#else
-        {"zip", is_zip, 0, decode_nothing, NULL},
-#endif
-        {"UTF-16", is_utf16, sizeof(struct utf16), decode_utf16, release_utf16},
-    };
+    static const struct decoder gzip = {"gzip", is_gzip, sizeof(struct gzip), decode_gzip, NULL},
+                                zstd = {"zstd", is_zstd, sizeof(struct zstd), decode_zstd, release_zstd},
+                                utf16 = {"UTF-16", is_utf16, sizeof(struct utf16), decode_utf16,
+                                         release_utf16};
+    /* tar is first, since it starts with a file's name, which can look like any magic number. */
+    static const struct decoder *const decoders[] = {&decoder_tar, &gzip,          &zstd,        &decoder_lz4,
+                                                     &decoder_xz,  &decoder_bzip2, &decoder_zip, &utf16};
+    struct span head = source_peek(source, TAR_HEADER_SIZE);
     for (size_t i = 0; i < COUNT_OF(decoders); i++)
-        if (decoders[i].recognises(head))
-            return &decoders[i];
+        if (decoders[i]->recognises(head))
+            return decoders[i];
     return NULL;
 }

@@ -125,7 +125,7 @@ static void a_cut_copy_of_a_recording_adds_nothing(void **state)
 {
     prof_buffer whole = load_file("examples/recording.jfr");
     save_joined("d/a.jfr", whole, (prof_buffer){whole.data, 100});
-    save_joined("d/b.jfr", whole, load_file(JDK));
+    save_joined("d/b.jfr", whole, load_file("tests/faults/data/jfr/jdk17-cpu.jfr"));
     assert_string_equal(merged(NULL), collapse(prof_input_path(scratch_path("d/b.jfr")), NULL));
     assert_contains(warnings, "a.jfr (all of its samples are in another input)");
 }
@@ -220,7 +220,7 @@ static void the_output_is_no_input(void **state)
 {
     save_text("d/a.folded", "m;a 1\n");
     const char *output = save_text("d/out.folded", "x;y 7\n");
-    assert_string_equal(merged(OPTIONS(.output = output)), "m;a 1\n");
+    assert_memory_equal(merged(OPTIONS(.output = output)), "m;a 1\n# ", 8);
 }
 
 static void sums_that_match_by_chance_count(void **state)

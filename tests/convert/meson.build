@@ -1,3 +1,6 @@
 foreach name : ['directories', 'jmh', 'once', 'spark']
   unit_tests += {'convert_' + name: files(name + '.c')}
 endforeach
+if libarchive.found()
+  unit_tests += {'convert_archives': files('archives.c', '../faults/wrappers.c')}
+endif

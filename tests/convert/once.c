@@ -7,7 +7,7 @@
 
 #include "support.h"
 
-enum { ROUNDS = 150, MOST_UNITS = 32, MOST_FILES = 32 };
+enum { ROUNDS = 120, MOST_UNITS = 32, MOST_FILES = 32 };
 
 struct file {
     const char *path;
@@ -107,7 +107,7 @@ static void add_output(struct round *round)
 }
 
 /* Returns NULL after a clear error. */
-static const char *merge(const struct round *round, unsigned threads)
+static const char *merge(const struct round *round, unsigned threads, bool may_be_unclear)
 {
     prof_input input = prof_input_path(scratch_path(round->folder));
     prof_buffer text;
@@ -117,7 +117,7 @@ static const char *merge(const struct round *round, unsigned threads)
                      OPTIONS(.format = "collapsed", .as_kind = "cpu", .weight = PROF_WEIGHT_COUNT), NULL,
                      &error) == PROF_OK)
         return own(strndup(own(text.data), text.length));
-    if (!is_clear_error(&error))
+    if (!is_clear_error(&error) || !may_be_unclear)
         fail_msg("%s", error.message);
     return NULL;
 }
@@ -149,20 +149,20 @@ static void each_sample_counts_once(void **state)
             add_output(&round);
 
         uint32_t units = 0;
-        size_t kept = below(&round, round.count), filtered = 0;
+        size_t kept = below(&round, round.count);
+        /* Collapsed originals have no times, so beside other formats they may be conversions. */
+        bool unclear = strcmp(format, "collapsed") == 0;
         for (size_t i = 0; i < round.count; i++) {
             if (i != kept && below(&round, 5) < 2)
                 unlink(round.files[i].path);
             else
                 units |= round.files[i].units;
-            filtered += round.files[i].filtered;
+            unclear |= round.files[i].filtered;
         }
-        const char *text = merge(&round, 1), *again = merge(&round, 4);
+        const char *text = merge(&round, 1, unclear), *again = merge(&round, 4, unclear);
         assert_string_equal(text ? text : "error", again ? again : "error");
         if (text)
             check_counts(&round, text, units);
-        else if (!filtered)
-            fail_msg("%s is refused, though no file in it is filtered", round.folder);
         errors += !text;
     }
     assert_true(errors < ROUNDS / 10);

@@ -244,7 +244,7 @@ static void a_profile_that_we_did_not_write_is_never_replaced(void **state)
         const char *input = save("d/input", example->bytes), *output = save("output", example->bytes);
         const prof_format *format = example->format;
         /* Our own JFR says so by itself, and other examples of ours may name their origins. */
-        if (format->replaceable ||
+        if (example->input_format || format->replaceable ||
             memmem(example->bytes.data, example->bytes.length, "#profformat.origin", 18))
             continue;
         assert_contains(RUN("-f", "-o", "pprof", format->write ? input : other, output).messages,
@@ -303,7 +303,7 @@ static void no_name_drives_a_terminal(void **state)
     assert_true(terminal >= 0 && unlockpt(terminal) == 0);
     int screen = open(ptsname(terminal), O_RDWR | O_NOCTTY | O_CLOEXEC);
     const char *input = save("a.folded", text_buffer("m;a\x1b]0,x\a\xe2\x80\xaez\xc2\x9b 1\n"));
-    for (const char *const *format = (const char *[]){"collapsed", "top", "baseline", NULL}; *format;
+    for (const char *const *format = (const char *[]){"collapsed", "top", "speedscope", NULL}; *format;
          format++) {
         assert_int_equal(run_to_end((struct run){{"-o", *format, input, "-"}, .output = screen}).status, 0);
         assert_int_equal(write(screen, "<end>", 5), 5);

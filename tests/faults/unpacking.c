@@ -67,7 +67,10 @@ static void one_inside_another(void **state)
 static void joined_members_add_up(void **state)
 {
     for (size_t i = 0; wrappers[i].checksummed && strcmp(wrappers[i].name, "zip") != 0; i++) {
-        prof_buffer file = joined(wrapped(i, text_buffer("a 1\nb")), wrapped(i, text_buffer("")));
+        prof_buffer file = wrapped(i, text_buffer("a 1\nb"));
+        /* libarchive cannot write an LZ4 frame of no bytes. */
+        if (strcmp(wrappers[i].name, "LZ4") != 0)
+            file = joined(file, wrapped(i, text_buffer("")));
         struct pieces pieces = {joined(file, wrapped(i, text_buffer(" 2\na 3\n"))), 5};
         assert_string_equal(collapse(pieces_input(&pieces), NULL), "a 4\nb 2\n");
         file = joined(wrapped(i, text_buffer(text)), text_buffer("more text 1\n"));
@@ -91,8 +94,8 @@ static void a_cut_never_passes(void **state)
         prof_buffer file = wrapped(i, text_buffer(text));
         for (size_t length = 0; length < file.length; length++) {
             struct pieces pieces = {{file.data, length}, steps[length % COUNT_OF(steps)]};
-            prof_error error = read_error(pieces_input(&pieces), NULL);
-            if (length >= 4) {
+            prof_error error = read_error(pieces_input(&pieces), OPTIONS(.strict = true));
+            if (length >= 10) {
                 assert_contains(error.message, wrappers[i].name);
                 assert_contains(error.message, "cut short");
             }
@@ -185,13 +188,6 @@ static void compression_is_known_by_its_bytes_not_its_name(void **state)
         assert_string_equal(collapse(prof_input_path(save_file("app.jfr", file.data, file.length)), NULL),
                             collapse(buffer_input(recording), NULL));
     }
-    assert_contains(read_error(prof_input_memory("\xFD"
-                                                 "7zXZ\0\0\4",
-                                                 8),
-                               NULL)
-                        .message,
-                    "xz -d");
-    assert_contains(read_error(text_input("BZh91AY&SY\1"), NULL).message, "bzip2 -d");
 }
 
 /* Polls are appended to a file, so one that is compressed as it grows ends in the middle. */

@@ -3,12 +3,12 @@
 #include "build_config.h"
 
 #include <errno.h>
-#include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 #include <stdlib.h>
 #include <zstd.h>
-#if HAVE_LZ4
-#include <lz4frame.h>
+#if HAVE_ARCHIVE
+#include <archive.h>
+#include <archive_entry.h>
 #endif
 
 #include "core/memory.h"
@@ -22,12 +22,12 @@ static prof_buffer room_for(prof_buffer plain)
     return room;
 }
 
-static prof_buffer deflate(prof_buffer plain, uint16_t framing)
+prof_buffer wrap_gzip(prof_buffer plain)
 {
     prof_buffer packed = room_for(plain);
     struct isal_zstream stream;
     isal_deflate_stateless_init(&stream);
-    stream.gzip_flag = framing;
+    stream.gzip_flag = IGZIP_GZIP;
     stream.end_of_stream = 1;
     stream.next_in = plain.data;
     stream.avail_in = (uint32_t)plain.length;
@@ -35,11 +35,6 @@ static prof_buffer deflate(prof_buffer plain, uint16_t framing)
     stream.avail_out = (uint32_t)packed.length;
     isal_deflate_stateless(&stream);
     return (prof_buffer){packed.data, stream.total_out};
-}
-
-prof_buffer wrap_gzip(prof_buffer plain)
-{
-    return deflate(plain, IGZIP_GZIP);
 }
 
 prof_buffer wrap_zstd(prof_buffer plain)
@@ -52,13 +47,54 @@ prof_buffer wrap_zstd(prof_buffer plain)
     return packed;
 }
 
-#if HAVE_LZ4
+#if HAVE_ARCHIVE
+prof_buffer wrap_archive(const char *format, const char *filter, const struct packed_file *files,
+                         size_t count)
+{
+    prof_buffer all = {NULL, 10000};
+    for (size_t i = 0; i < count; i++)
+        all.length += files[i].bytes.length + 1024;
+    prof_buffer packed = room_for(all);
+    struct archive *archive = archive_write_new();
+    archive_write_set_format_by_name(archive, format);
+    if (filter)
+        archive_write_add_filter_by_name(archive, filter);
+    /* Small blocks and dictionaries are quick, and leave something to salvage before a cut. */
+    archive_write_set_filter_option(archive, NULL, "compression-level", "1");
+    archive_write_set_filter_option(archive, "lz4", "block-size", "4");
+    archive_write_set_bytes_per_block(archive, 0);
+    archive_write_open_memory(archive, packed.data, packed.length, &packed.length);
+    for (size_t i = 0; i < count; i++) {
+        struct archive_entry *entry = archive_entry_new();
+        archive_entry_set_pathname(entry, files[i].name);
+        archive_entry_set_filetype(entry, AE_IFREG);
+        archive_entry_set_size(entry, (la_int64_t)files[i].bytes.length);
+        archive_write_header(archive, entry);
+        archive_write_data(archive, files[i].bytes.data, files[i].bytes.length);
+        archive_entry_free(entry);
+    }
+    archive_write_free(archive);
+    return packed;
+}
+
 static prof_buffer wrap_lz4(prof_buffer plain)
 {
-    prof_buffer packed = room_for(plain);
-    LZ4F_preferences_t preferences = {.frameInfo.contentChecksumFlag = LZ4F_contentChecksumEnabled};
-    packed.length = LZ4F_compressFrame(packed.data, packed.length, plain.data, plain.length, &preferences);
-    return packed;
+    return wrap_archive("raw", "lz4", &(struct packed_file){"a", plain}, 1);
+}
+
+static prof_buffer wrap_xz(prof_buffer plain)
+{
+    return wrap_archive("raw", "xz", &(struct packed_file){"a", plain}, 1);
+}
+
+static prof_buffer wrap_bzip2(prof_buffer plain)
+{
+    return wrap_archive("raw", "bzip2", &(struct packed_file){"a", plain}, 1);
+}
+
+static prof_buffer wrap_zip(prof_buffer plain)
+{
+    return wrap_archive("zip", NULL, &(struct packed_file){"a", plain}, 1);
 }
 #endif
 
@@ -68,30 +104,6 @@ static uint8_t *put(uint8_t *out, uint64_t value, size_t size)
         *out++ = i < sizeof value ? (uint8_t)(value >> 8 * i) : 0;
     return out;
 }
-
-#if HAVE_ZIP
-/* What a zip entry's two headers share, for a name of one byte. */
-static uint8_t *put_entry(uint8_t *out, prof_buffer plain, size_t deflated)
-{
-    enum { VERSION = 20, DEFLATED = 8 };
-    out = put(put(out, VERSION, 4), DEFLATED, 6);
-    out = put(out, crc32_gzip_refl(0, plain.data, plain.length), 4);
-    return put(put(put(out, deflated, 4), plain.length, 4), 1, 4);
-}
-
-static prof_buffer wrap_zip(prof_buffer plain)
-{
-    prof_buffer deflated = deflate(plain, IGZIP_DEFLATE);
-    uint8_t *start = room_for(deflated).data;
-    uint8_t *out = put(put_entry(put(start, 0x04034B50, 4), plain, deflated.length), 'a', 1);
-    uint8_t *directory = mempcpy(out, deflated.data, deflated.length);
-    uint8_t *end = put(put(put_entry(put(directory, 0x02014B50, 6), plain, deflated.length), 0, 14), 'a', 1);
-    out = put(put(put(end, 0x06054B50, 8), 1, 2), 1, 2);
-    out = put(put(out, (uint64_t)(end - directory), 4), (uint64_t)(directory - start), 6);
-    free(deflated.data);
-    return (prof_buffer){start, (size_t)(out - start)};
-}
-#endif
 
 static prof_buffer widen(prof_buffer plain, bool big_endian)
 {
@@ -114,10 +126,10 @@ static prof_buffer wrap_utf16_big(prof_buffer plain)
 const struct wrapper wrappers[] = {
     {"gzip", wrap_gzip, true},
     {"zstd", wrap_zstd, true},
-#if HAVE_LZ4
+#if HAVE_ARCHIVE
     {"LZ4", wrap_lz4, true},
-#endif
-#if HAVE_ZIP
+    {"xz", wrap_xz, true},
+    {"bzip2", wrap_bzip2, true},
     {"zip", wrap_zip, true},
 #endif
     {"UTF-16LE", wrap_utf16_little, false},

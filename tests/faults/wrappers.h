@@ -17,6 +17,15 @@ extern const size_t wrapper_count;
 prof_buffer wrap_gzip(prof_buffer plain);
 prof_buffer wrap_zstd(prof_buffer plain);
 
+struct packed_file {
+    const char *name;
+    prof_buffer bytes;
+};
+
+/* `format` and `filter`, which may be NULL, are libarchive's names. Only in a build that has it. */
+prof_buffer wrap_archive(const char *format, const char *filter, const struct packed_file *files,
+                         size_t count);
+
 struct pieces {
     prof_buffer bytes;
     size_t step;    /* the most that one read gives */

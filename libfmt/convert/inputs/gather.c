@@ -31,11 +31,11 @@ struct task {
     prof_profile *profile;
 };
 
-static prof_profile *read_or_refuse(struct job *job, const struct listed_input *file, struct plan plan,
-                                    bool alone)
+static prof_profile *read_or_refuse(struct job *job, struct input_list *list, const struct listed_input *file,
+                                    struct plan plan, bool alone)
 {
     plan.options.as_kind = plan.options.as_kind ? plan.options.as_kind : file->kind;
-    prof_profile *profile = read_one(job, file->input, &plan, alone);
+    prof_profile *profile = read_one(job, inputs_open(job, list, file), &plan, alone);
     const prof_format *refusal = job_status(job) == PROF_ERR_FORMAT && file->regular
                                      ? inputs_refusal_by_name(job->context, file->input.name)
                                      : NULL;
@@ -43,12 +43,12 @@ static prof_profile *read_or_refuse(struct job *job, const struct listed_input *
         return profile;
     job_recover(job);
     plan.options.input_format = refusal->name;
-    return read_one(job, file->input, &plan, alone);
+    return read_one(job, inputs_open(job, list, file), &plan, alone);
 }
 
 /* Reads a file, less the chunks that are `counted`, and notes its contents. May run on any thread. */
-static prof_profile *read_listed_file(struct job *job, struct listed_input *file, struct plan plan,
-                                      bool alone, const origin_vec *counted)
+static prof_profile *read_listed_file(struct job *job, struct input_list *list, struct listed_input *file,
+                                      struct plan plan, bool alone, const origin_vec *counted)
 {
     prof_profile *claims = counted->count ? model_new(job, INTAKE_EVERYTHING) : NULL;
     for (size_t i = 0; claims && i < counted->count; i++)
@@ -56,7 +56,7 @@ static prof_profile *read_listed_file(struct job *job, struct listed_input *file
     if (claims)
         job_join(job, &claims->job);
     plan.reading.counted = claims;
-    prof_profile *profile = job_ok(job) ? read_or_refuse(job, file, plan, alone) : NULL;
+    prof_profile *profile = job_ok(job) ? read_or_refuse(job, list, file, plan, alone) : NULL;
     prof_profile_free(claims);
     contents_free(&file->contents);
     if (!profile)
@@ -70,18 +70,23 @@ static prof_profile *read_listed_file(struct job *job, struct listed_input *file
     return profile;
 }
 
-static void read_file(void *user, void *argument, struct job *job)
+static void read_task(const struct reading *reading, struct task *task, struct job *job)
 {
-    const struct reading *reading = user;
-    struct task *task = argument;
     job->threads = task->threads;
     struct plan plan = *reading->plan;
     if (reading->renames) {
         plan.options.names = PROF_NAMES_RAW;
         plan.reading.holds |= PROF_HOLDS_FUNCTION_FLAGS;
     }
-    if (!input_is_stream(task->file))
-        task->profile = read_listed_file(job, task->file, plan, false, &task->file->chunks_elsewhere);
+    task->profile =
+        read_listed_file(job, reading->list, task->file, plan, false, &task->file->chunks_elsewhere);
+}
+
+static void read_file(void *user, void *argument, struct job *job)
+{
+    struct task *task = argument;
+    if (!input_is_stream(task->file) && !task->file->member)
+        read_task(user, task, job);
 }
 
 static void release_task(void *argument)
@@ -113,18 +118,10 @@ static void fold(struct reading *reading, struct listed_input *file, prof_profil
     }
 }
 
-static bool may_go_on_without(const prof_options *options, prof_status failure)
-{
-    if (failure == PROF_ERR_EMPTY || failure == PROF_ERR_TRUNCATED)
-        return !options->strict;
-    return options->salvage &&
-           (failure == PROF_ERR_CORRUPT || failure == PROF_ERR_FORMAT || failure == PROF_ERR_UNSUPPORTED);
-}
-
 /* Hands an input's warnings and failure to the merge's job. Some failures only cost that input. */
 static void join_input(struct job *merge, struct job *input, const prof_options *options)
 {
-    if (may_go_on_without(options, job_status(input))) {
+    if (inputs_may_go_on(options, job_status(input))) {
         job_warn(merge, "%s; this input is left out", input->error.message);
         job_recover(input);
     }
@@ -143,7 +140,7 @@ static void read_streams(struct job *job, struct input_list *list, const struct 
         struct job own;
         job_fork(&own, job);
         own.threads = job->threads;
-        file->profile = read_listed_file(&own, file, *plan, false, &counted);
+        file->profile = read_listed_file(&own, list, file, *plan, false, &counted);
         join_input(job, &own, &plan->options);
         vec_append(job, &counted, file->contents.chunks.items, file->contents.chunks.count);
     }
@@ -155,6 +152,9 @@ static void fold_file(void *user, void *argument, struct job *job)
     struct reading *reading = user;
     struct task *task = argument;
     struct listed_input *file = task->file;
+    /* An archive gives its members one after another, so those that are not held are read here. */
+    if (file->member)
+        read_task(reading, task, job);
     join_input(reading->job, job, &reading->plan->options);
     /* Our own file among recordings was most likely made from them. Holding it back saves a second try. */
     file->held_back =
@@ -185,7 +185,11 @@ static void read_many(struct reading *reading)
         if (!task)
             break;
         /* Only two large inputs are in flight at a time, so each can have half of the threads. */
-        *task = (struct task){file, file->size > LARGE_INPUT ? MAX(threads / 2, 1) : 1, NULL};
+        *task = (struct task){file,
+                              file->member               ? threads
+                              : file->size > LARGE_INPUT ? MAX(threads / 2, 1)
+                                                         : 1,
+                              NULL};
         pipeline_submit(pipeline);
     }
     pipeline_free(pipeline);
@@ -283,7 +287,7 @@ static prof_profile *read_listed(struct job *job, struct input_list *list, struc
     if (first_try && list->files.count > 1)
         read_streams(job, list, plan);
     if (list->files.count == 1 && !first->profile) {
-        prof_profile *only = read_listed_file(job, first, *plan, true, &first->chunks_elsewhere);
+        prof_profile *only = read_listed_file(job, list, first, *plan, true, &first->chunks_elsewhere);
         if (only)
             fold(&reading, first, &only);
         prof_profile_free(only);

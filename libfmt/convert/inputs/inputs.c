@@ -37,6 +37,7 @@ static void free_file(struct listed_input *file)
     contents_free(&file->contents);
     vec_free(&file->chunks_elsewhere);
     prof_profile_free(file->profile);
+    mem_free(file->bytes);
 }
 
 /* Returns whether that changed the `source` of a file that is left. */
@@ -85,6 +86,7 @@ bool inputs_list(struct job *job, const prof_input *inputs, size_t count, const 
         return job_fail(job, PROF_ERR_USAGE, "no input");
     for (size_t i = 0; i < count && job_ok(job); i++)
         walk_input(job, inputs[i], options, list);
+    archives_expand(job, options, list);
     if (job_ok(job) && has_found_files(list)) {
         survey_formats(job, options, list);
         conventions_apply(job, list);
@@ -92,10 +94,9 @@ bool inputs_list(struct job *job, const prof_input *inputs, size_t count, const 
     }
     remove_omitted(job, list);
     if (!list->files.count)
-        job_fail(job, PROF_ERR_EMPTY, "%.500s: no profile%s%.100s is in %s", inputs[0].name,
+        job_fail(job, PROF_ERR_EMPTY, "%.500s: no profile%s%.100s is in it%s", inputs[0].name,
                  options->input_format ? " in the format " : "",
-                 options->input_format ? options->input_format : "",
-                 count > 1 ? "this directory or the others" : "this directory");
+                 options->input_format ? options->input_format : "", count > 1 ? " or the other inputs" : "");
     return job_ok(job);
 }
 
@@ -112,6 +113,14 @@ bool inputs_have_format(struct job *job, const prof_input *inputs, size_t count,
         found |= list.files.items[i].format == format && !list.files.items[i].omission;
     inputs_free(&list);
     return found;
+}
+
+bool inputs_may_go_on(const prof_options *options, prof_status failure)
+{
+    if (failure == PROF_ERR_EMPTY || failure == PROF_ERR_TRUNCATED)
+        return !options->strict;
+    return options->salvage &&
+           (failure == PROF_ERR_CORRUPT || failure == PROF_ERR_FORMAT || failure == PROF_ERR_UNSUPPORTED);
 }
 
 bool inputs_drop_repeats(struct job *job, struct input_list *list, bool sources_matter)
@@ -131,6 +140,8 @@ void inputs_free(struct input_list *list)
 {
     for (size_t i = 0; i < list->files.count; i++)
         free_file(&list->files.items[i]);
+    archives_close(list);
+    source_close_ahead(&list->stream);
     vec_free(&list->files);
     arena_free(&list->names);
 }

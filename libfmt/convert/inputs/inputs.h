@@ -6,6 +6,7 @@
 #define CONVERT_INPUTS_INPUTS_H
 
 #include "convert/inputs/contents.h"
+#include "io/archive.h"
 
 /* Why a file is passed over. */
 enum omission {
@@ -37,6 +38,12 @@ struct listed_input {
     bool convertible;          /* in a format that profiles are converted to, so it may be made from others */
     bool named_by_folder;      /* its tool gives each run a folder, and the same file names in each */
     const prof_format *format; /* NULL if unknown; looked for only when a directory is among the inputs */
+    bool surveyed;             /* it has been looked for already */
+
+    /* A member of an archive is held in `bytes`, or else is unpacked again by inputs_open. */
+    void *bytes;
+    prof_input archive;
+    size_t member; /* its place among the archive's entries, from 1; 0 if it is held, and in any other file */
 
     struct contents contents;
     origin_vec chunks_elsewhere; /* those of its chunks that another input gives */
@@ -48,6 +55,11 @@ struct input_list {
     VEC(struct listed_input) files;
     struct arena names;
     bool holds_output; /* the output is, or will be, in one of the directories */
+
+    struct opened_source stream; /* the one among the inputs, which has been looked into */
+    prof_input archive_input;    /* with the next two, where inputs_open stands */
+    struct opened_source archive;
+    struct members members;
 };
 
 static inline bool input_is_stream(const struct listed_input *file)
@@ -63,6 +75,11 @@ static inline bool input_format_has(const struct listed_input *file, uint32_t fl
 /* Call inputs_free afterwards, whatever this returns. */
 bool inputs_list(struct job *job, const prof_input *inputs, size_t count, const prof_options *options,
                  struct input_list *list);
+/* The input to read a file from. Files with a `member` must be read one at a time, and best in their order.
+ */
+prof_input inputs_open(struct job *job, struct input_list *list, const struct listed_input *file);
+/* Whether a failure costs only the input that it is in. */
+bool inputs_may_go_on(const prof_options *options, prof_status failure);
 /*
  * Once every file's contents are known, removes the files whose samples are in others, and notes the chunks
  * that files share. Returns whether the merge so far is still right: it has just the files that are left,

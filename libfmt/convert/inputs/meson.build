@@ -1,4 +1,5 @@
 sources += files(
+  'archives.c',
   'contents.c',
   'conventions.c',
   'gather.c',

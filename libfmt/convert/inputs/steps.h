@@ -6,6 +6,15 @@
 
 /* Adds the input, or all that is below it if it is a directory. */
 void walk_input(struct job *job, prof_input input, const prof_options *options, struct input_list *list);
+/* FOLDER/NAME, kept with the list. */
+const char *walk_join(struct job *job, struct input_list *list, const char *folder, const char *name);
+/* Puts the members of each archive in its place. */
+void archives_expand(struct job *job, const prof_options *options, struct input_list *list);
+void archives_close(struct input_list *list);
+/* Finds a file's format from `input`, which has its bytes or the start of them. */
+void survey_file(struct job *job, const prof_options *options, struct listed_input *file, prof_input input);
+/* A fault in a file's bytes is for its reader to report, so this forgets it. */
+void survey_forget_fault(struct job *job);
 /* Finds each file's format. */
 void survey_formats(struct job *job, const prof_options *options, struct input_list *list);
 /* Keeps one file of each recording that JMH or YourKit saved several times. */

@@ -50,12 +50,12 @@ static int last_first(const void *a, const void *b)
     return text_compare_numbered(*(const char *const *)b, *(const char *const *)a);
 }
 
-static const char *join(struct walk *walk, const char *folder, const char *name)
+const char *walk_join(struct job *job, struct input_list *list, const char *folder, const char *name)
 {
     size_t length = strlen(folder);
     while (length && folder[length - 1] == '/')
         length--;
-    char *path = arena_take(walk->job, &walk->list->names, length + strlen(name) + 2);
+    char *path = arena_take(job, &list->names, length + strlen(name) + 2);
     if (path)
         memcpy(mempcpy(mempcpy(path, folder, length), "/", 1), name, strlen(name) + 1);
     return path;
@@ -68,7 +68,7 @@ static void open_folder(struct walk *walk, const char *path, const struct stat *
     size_t first = walk->pending.count;
     for (const struct dirent *entry; folder && job_ok(walk->job) && (errno = 0, entry = readdir(folder));)
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-            vec_push(walk->job, &walk->pending, join(walk, path, entry->d_name));
+            vec_push(walk->job, &walk->pending, walk_join(walk->job, walk->list, path, entry->d_name));
     if (job_ok(walk->job) && (!folder || errno))
         fail_to_list(walk, path);
     if (folder)
