@@ -1,15 +1,23 @@
+import com.github.luben.zstd.ZstdIOException;
+import com.github.luben.zstd.ZstdInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.PushbackInputStream;
 import java.io.Serializable;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.zip.GZIPInputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
@@ -29,6 +37,9 @@ import scala.Tuple2;
 public final class FleetMerge implements Serializable {
     private static final long serialVersionUID = 1;
     private static final int BAD_INPUT = 1;
+    private static final int FILES_TO_A_LISTING = 64;
+    /** The start of a JFR chunk's header. */
+    private static final int JFR_MAGIC = 0x464C5200, VERSION_AT = 4, SIZE_AT = 8, START_AT = 32, HEADER_SIZE = 40;
     /** The job asks for these labels itself, so their absence is nothing to tell the user. */
     private static final String ABSENT_LABEL = ".*no sample has the label '(pool|state|class)'";
 
@@ -64,10 +75,11 @@ public final class FleetMerge implements Serializable {
                     List.of(arguments).subList(2, arguments.length), hadoop);
 
             long start = System.nanoTime();
-            Map<Long, List<String>> files = listBySize(arguments[0], settings.get("spark.fleet.glob", "*.jfr"), hadoop);
+            Map<String, Long> files = listSizes(arguments[0], settings.get("spark.fleet.glob", "*.jfr"), hadoop);
             if (files.isEmpty()) throw new IOException("no file in " + arguments[0] + " matches spark.fleet.glob");
-            Partial result = job.merge(spark, partition(files, settings.getSizeAsBytes("spark.fleet.partitionSize", "1g")),
-                    Math.max(2, settings.getInt("spark.fleet.fanIn", 16)));
+            List<List<String>> partitions = partition(job.groupOverlapping(spark, files), files,
+                    settings.getSizeAsBytes("spark.fleet.partitionSize", "1g"));
+            Partial result = job.merge(spark, partitions, Math.max(2, settings.getInt("spark.fleet.fanIn", 16)));
             result.notes().forEach(System.out::println);
             if (result.pfz() == null) throw new IOException("no file in " + arguments[0] + " has samples");
 
@@ -76,37 +88,93 @@ public final class FleetMerge implements Serializable {
                 stream.write(result.pfz());
             }
             if (!target.rename(unfinished, output)) throw new IOException("cannot rename " + unfinished);
-            long bytes = files.entrySet().stream().mapToLong(size -> size.getKey() * size.getValue().size()).sum();
-            System.out.printf("wrote %s from %d files (%.1f MB) in %.1f s%n", output,
-                    files.values().stream().mapToInt(List::size).sum(), bytes / 1e6, (System.nanoTime() - start) / 1e9);
+            long bytes = files.values().stream().mapToLong(Long::longValue).sum();
+            System.out.printf("wrote %s from %d files (%.1f MB) in %.1f s%n", output, files.size(), bytes / 1e6,
+                    (System.nanoTime() - start) / 1e9);
         }
     }
 
-    private static Map<Long, List<String>> listBySize(String directory, String glob, Configuration hadoop)
+    private static Map<String, Long> listSizes(String directory, String glob, Configuration hadoop)
             throws IOException {
         var root = new org.apache.hadoop.fs.Path(directory);
         GlobFilter filter = new GlobFilter(glob);
-        Map<Long, List<String>> files = new TreeMap<>(Comparator.reverseOrder());
+        Map<String, Long> files = new TreeMap<>();
         for (RemoteIterator<LocatedFileStatus> found = root.getFileSystem(hadoop).listFiles(root, true); found.hasNext(); ) {
             LocatedFileStatus file = found.next();
-            if (filter.accept(file.getPath()))
-                files.computeIfAbsent(file.getLen(), size -> new ArrayList<>()).add(file.getPath().toString());
+            if (filter.accept(file.getPath())) files.put(file.getPath().toString(), file.getLen());
         }
-        files.values().forEach(names -> names.sort(null));
         return files;
     }
 
-    /** Files of one size stay together, so that prof-convert sees which are copies. */
-    private static List<List<String>> partition(Map<Long, List<String>> files, long partitionSize) {
+    /** When each chunk of a recording starts. Only the headers are read, unless the file is compressed. */
+    private List<Long> chunkStarts(String name) throws IOException {
+        var file = new org.apache.hadoop.fs.Path(name);
+        List<Long> starts = new ArrayList<>();
+        try (InputStream stream = unpacked(file.getFileSystem(hadoop.value()).open(file))) {
+            for (byte[] bytes; (bytes = stream.readNBytes(HEADER_SIZE)).length == HEADER_SIZE; ) {
+                ByteBuffer header = ByteBuffer.wrap(bytes);
+                long size = header.getLong(SIZE_AT);
+                if (header.getInt(0) != JFR_MAGIC || header.getShort(VERSION_AT) == 0) break;
+                starts.add(header.getLong(START_AT));
+                if (size < HEADER_SIZE) break;
+                stream.skipNBytes(size - HEADER_SIZE);
+            }
+        } catch (java.io.EOFException | java.util.zip.ZipException | ZstdIOException damage) {
+            // prof-convert will say what is wrong with it.
+        } catch (IOException error) {
+            if (!isLasting(error)) throw error;
+        }
+        return starts;
+    }
+
+    private static InputStream unpacked(InputStream file) throws IOException {
+        var stream = new PushbackInputStream(file, 2);
+        byte[] magic = stream.readNBytes(2);
+        stream.unread(magic);
+        if (Arrays.equals(magic, new byte[] {0x1F, (byte) 0x8B})) return new GZIPInputStream(stream, 1 << 16);
+        if (Arrays.equals(magic, new byte[] {0x28, (byte) 0xB5})) return new ZstdInputStream(stream).setLongMax(31);
+        return stream;
+    }
+
+    /**
+     * Files that may share a chunk must go to one task, where prof-convert counts it once. Those whose chunks cannot
+     * be listed are grouped by size, which brings copies together.
+     */
+    private Collection<List<String>> groupOverlapping(JavaSparkContext spark, Map<String, Long> sizes) {
+        List<String> names = List.copyOf(sizes.keySet());
+        List<List<Long>> starts = spark.parallelize(names, names.size() / FILES_TO_A_LISTING + 1).map(this::chunkStarts).collect();
+        int[] leaders = IntStream.range(0, names.size()).toArray();
+        Map<Long, Integer> firstWith = new HashMap<>();
+        for (int i = 0; i < names.size(); i++) {
+            for (long key : starts.get(i).isEmpty() ? List.of(sizes.get(names.get(i))) : starts.get(i)) {
+                Integer other = firstWith.putIfAbsent(key, i);
+                if (other != null) leaders[leaderOf(leaders, i)] = leaderOf(leaders, other);
+            }
+        }
+        Map<Integer, List<String>> groups = new TreeMap<>();
+        for (int i = 0; i < names.size(); i++)
+            groups.computeIfAbsent(leaderOf(leaders, i), leader -> new ArrayList<>()).add(names.get(i));
+        return groups.values();
+    }
+
+    private static int leaderOf(int[] leaders, int file) {
+        while (leaders[file] != file) {
+            leaders[file] = leaders[leaders[file]];
+            file = leaders[file];
+        }
+        return file;
+    }
+
+    private static List<List<String>> partition(Collection<List<String>> groups, Map<String, Long> sizes, long partitionSize) {
         List<List<String>> partitions = new ArrayList<>();
         long room = 0;
-        for (var sameSize : files.entrySet()) {
+        for (List<String> group : groups) {
             if (room <= 0) {
                 partitions.add(new ArrayList<>());
                 room = partitionSize;
             }
-            partitions.get(partitions.size() - 1).addAll(sameSize.getValue());
-            room -= sameSize.getKey() * sameSize.getValue().size();
+            partitions.get(partitions.size() - 1).addAll(group);
+            room -= group.stream().mapToLong(sizes::get).sum();
         }
         return partitions;
     }
@@ -152,14 +220,20 @@ public final class FleetMerge implements Serializable {
             try (InputStream stream = file.getFileSystem(hadoop.value()).open(file)) {
                 Files.copy(stream, copy);
                 copies.put(copy, name);
-            } catch (java.io.FileNotFoundException | java.nio.file.AccessDeniedException
-                    | org.apache.hadoop.security.AccessControlException | org.apache.hadoop.fs.ChecksumException error) {
-                // Any other failure may pass, so it fails the task, which Spark tries again.
+            } catch (IOException error) {
+                if (!isLasting(error)) throw error;
                 Files.deleteIfExists(copy);
                 notes.add(leftOut(name, error.getMessage()));
             }
         }
         return copies;
+    }
+
+    /** Any other failure may pass, so it fails the task, which Spark tries again. */
+    private static boolean isLasting(IOException error) {
+        return error instanceof java.io.FileNotFoundException || error instanceof java.nio.file.AccessDeniedException
+                || error instanceof org.apache.hadoop.security.AccessControlException
+                || error instanceof org.apache.hadoop.fs.ChecksumException;
     }
 
     /** In the words that prof-convert has for an empty or cut file. */

@@ -1,5 +1,7 @@
+import gzip
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -19,6 +21,12 @@ def test_the_fleet_job_gives_what_one_run_gives(tool, spark_submit, tmp_path):
         shutil.copy(recording, fleet / f"app {number % 2}" / f"profile-exec-{number}.jfr")
     shutil.copy(ROOT / "examples" / "recording.jfr", fleet / "profile-driver.jfr")
     shutil.copy(ROOT / "examples" / "recording.jfr", fleet / "app 0" / "copy.jfr")
+    # Dumps that overlap, one of them compressed, and a conversion. Each has another size, and so could go elsewhere.
+    first = (ROOT / "examples" / "recording.jfr").read_bytes()
+    second = (ROOT / "tests" / "faults" / "data" / "jfr" / "jdk17-cpu.jfr").read_bytes()
+    (fleet / "dump-1.jfr").write_bytes(first + second)
+    (fleet / "dump-2.jfr").write_bytes(gzip.compress(second))
+    subprocess.run([tool.path, "-q", fleet / "dump-1.jfr", fleet / "app 1" / "converted.jfr"], check=True)
     (fleet / "empty.jfr").touch()
     (fleet / "notes.txt").write_text("no profile\n")
     kinds = ["--cpu", "--wall", "--alloc", "--lock"]
