@@ -20,18 +20,15 @@ struct block_header {
  */
 enum { LARGEST_PAGE = 64 << 10 };
 
-static size_t round_up(size_t size, size_t step)
-{
-    return (size + step - 1) / step * step;
-}
-
 static size_t mapped_length(size_t size)
 {
 #if !SYSTEM_MAPS_BLOCKS || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) ||                  \
     HAS_FEATURE(address_sanitizer) || HAS_FEATURE(thread_sanitizer)
     return 0;
 #else
-    return size < HUGE_PAGE / 2 ? 0 : round_up(sizeof(struct block_header) + size, LARGEST_PAGE);
+    return size < HUGE_PAGE / 2
+               ? 0
+               : (sizeof(struct block_header) + size + LARGEST_PAGE - 1) / LARGEST_PAGE * LARGEST_PAGE;
 #endif
 }
 

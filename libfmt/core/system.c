@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 #ifdef __linux__
 #include <sys/syscall.h>
@@ -99,7 +100,7 @@ unsigned system_threads_that_fit(unsigned wanted)
 uint64_t system_random(void)
 {
     uint64_t number;
-    return getentropy(&number, sizeof number) == 0 ? number : (uintptr_t)&number;
+    return getentropy(&number, sizeof number) == 0 ? number : (uint64_t)time(NULL) * (uint64_t)getpid();
 }
 
 int system_rename_to_new(const char *from, const char *to)
