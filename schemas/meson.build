@@ -1,5 +1,7 @@
 embed = [import('python').find_installation(), files('embed.py')]
-protoc = [find_program('protoc-c'), '--proto_path', meson.current_source_dir(), '--c_out', '@OUTDIR@', '@PLAINNAME@']
+# Newer releases of protobuf-c have only a plugin for protoc.
+protoc = [find_program('protoc-c', 'protoc'), '--proto_path', meson.current_source_dir()]
+protoc += ['--c_out', '@OUTDIR@', '@PLAINNAME@']
 
 schema_sources = [
   custom_target(
