@@ -66,7 +66,9 @@ static bool last_part(const char *path, char name[NAME_MAX + 1])
     size_t end = strlen(path);
     while (end && path[end - 1] == '/')
         end--;
-    const char *slash = memrchr(path, '/', end), *start = slash ? slash + 1 : path;
+    const char *start = path + end;
+    while (start > path && start[-1] != '/')
+        start--;
     snprintf(name, NAME_MAX + 1, "%.*s", (int)(path + end - start), start);
     return name[strspn(name, ".")] != '\0';
 }
