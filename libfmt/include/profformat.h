@@ -169,7 +169,7 @@ typedef struct prof_options {
     /* Output. prof_read keeps only what `format` can use; with NULL it keeps everything, as recorded. */
     const char *format; /* "pb.gz", "collapsed", ...; in a write, NULL goes by the output's name */
     const char *output; /* the path that will be written, so that a directory search passes over that file */
-    bool replace;       /* an existing file may be replaced, unless it is someone else's recording */
+    bool replace;       /* an existing file may be replaced, unless it is a profile that we did not write */
     bool annotate;      /* collapsed: suffixes such as _[j] */
 
     /* Input */

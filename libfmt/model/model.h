@@ -85,8 +85,6 @@ struct prof_profile {
     TABLE(struct fact) facts;
     TABLE(struct track) tracks;
     uint64_t fingerprint; /* while it is one input: a hash of its bytes; 0 if its format is chunked */
-    /* While it is one input: a mark for each part of a recording, the same in any file that has that part. */
-    VEC(uint64_t) pieces;
 
     TABLE(struct span) strings; /* each also ends with a NUL */
     TABLE(prof_mapping) mappings;

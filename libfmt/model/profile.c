@@ -60,7 +60,6 @@ void prof_profile_free(prof_profile *profile)
     for (size_t i = 0; i < profile->tracks.count; i++)
         vec_free(&profile->tracks.items[i].points);
     table_free(&profile->tracks);
-    vec_free(&profile->pieces);
     table_free(&profile->strings);
     table_free(&profile->mappings);
     table_free(&profile->functions);
