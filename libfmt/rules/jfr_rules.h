@@ -4,6 +4,23 @@
 
 #include "core/pattern.h"
 
+/* How the total that an event stands for is worked out; see docs/estimates.md. */
+enum estimate_method {
+    ESTIMATE_NONE,
+    ESTIMATE_THREAD_CPU,
+    ESTIMATE_NATIVE_CPU,
+    ESTIMATE_LOST_SAMPLES,
+    ESTIMATE_FIRST_ALLOCATION,
+    ESTIMATE_OBJECTS,
+    ESTIMATE_LIVE_OBJECTS,
+    ESTIMATE_INTERVAL,
+    ESTIMATE_EXCEPTIONS,
+    ESTIMATE_SAMPLED_EXCEPTIONS,
+    ESTIMATE_THROTTLED,
+    ESTIMATE_LAST_SNAPSHOT,
+    ESTIMATE_LEAK_CANDIDATES
+};
+
 struct event_rule {
     const char *event, *kind;
     const char
@@ -18,12 +35,20 @@ struct event_rule {
     const char *unless_leaf;  /* an event whose stack ends in this function repeats another event */
     const char *batch_span;   /* a field with the time from the first sample of a batch to its last */
     const char *state;        /* the thread's state, for an event that has no such field */
+    const char *time;         /* the field with the sample's time, if not startTime */
+    const char *estimate_name;
+    enum estimate_method estimate;
+    const char *interval; /* async-profiler's setting for the interval at which it samples these */
+    const char *waiting;  /* a list: a native method with one of these in its name only waits */
 };
 
 struct label_rule {
-    const char *label, *field;
-    const char *kind; /* only for this kind's events */
-    bool on_request;
+    const char *label;
+    const char *field; /* a list, of which the first that is not empty is taken */
+    const char *port;  /* a field whose number follows, after a colon */
+    const char *kind;  /* only for this kind's events */
+    bool on_request;   /* read only when asked for by name */
+    bool sensitive;    /* read only when asked for, by name or with all labels */
 };
 
 struct loader;

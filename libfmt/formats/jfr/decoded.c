@@ -1,15 +1,17 @@
 #include "formats/jfr/decoded.h"
 
-bool decoded_begin(struct decoded_chunk *decoded, struct job *job, const struct intake *intake)
+bool decoded_begin(struct decoded_chunk *decoded, struct job *job, const struct intake *intake,
+                   bool estimating)
 {
+    decoded->estimating = estimating;
     decoded->intake = intake;
-    decoded->groups.count = decoded->contexts.count = decoded->periods.count = 0;
+    decoded->groups.count = decoded->contexts.count = decoded->singles.count = 0;
     table_clear(&decoded->sums);
     times_clear(&decoded->times);
-    decoded->waiting_count = decoded->deepest = 0;
+    decoded->waiting_count = decoded->first_waiting_single = decoded->deepest = 0;
     decoded->from_async_profiler = decoded->written_by_us = false;
     decoded->kinds.count = decoded->comments.count = 0;
-    decoded->settings = (struct async_settings){0};
+    decoded->clock_start = decoded->async_profiler_version = 0;
     decoded->producer[0] = '\0';
     decoded->other_events = decoded->lost_samples = 0;
     if (decoded->names) {
@@ -22,7 +24,7 @@ bool decoded_begin(struct decoded_chunk *decoded, struct job *job, const struct 
             return false;
         decoded->names->scratch = true;
     }
-    return vec_extend(job, &decoded->periods, job_rules(job)->events.count);
+    return gauges_clear(&decoded->gauges, job);
 }
 
 void decoded_free(struct decoded_chunk *decoded)
@@ -32,7 +34,8 @@ void decoded_free(struct decoded_chunk *decoded)
     vec_free(&decoded->contexts);
     table_free(&decoded->sums);
     times_free(&decoded->times);
-    vec_free(&decoded->periods);
+    vec_free(&decoded->singles);
+    gauges_free(&decoded->gauges);
     vec_free(&decoded->kinds);
     vec_free(&decoded->comments);
 }
@@ -56,25 +59,28 @@ void decoded_flush(struct decoded_chunk *decoded, struct job *job)
     }
     if (overflow)
         job_fail(job, PROF_ERR_OVERFLOW, "the sum of a stack's samples does not fit in 64 bits");
+    uint64_t singles = 0;
+    for (; decoded->first_waiting_single < decoded->singles.count; decoded->first_waiting_single++) {
+        uint32_t *sum = &decoded->singles.items[decoded->first_waiting_single].sum;
+        singles |= UINT64_C(1) << *sum;
+        *sum = ids[*sum];
+    }
     for (size_t i = 0; i < count && (decoded->intake->holds & PROF_HOLDS_TIMES); i++) {
         const int64_t *values = decoded->waiting[i].values;
-        times_add(
-            job, &decoded->times,
-            (struct timed_sample){
-                ids[i], decoded->waiting_times[i], {values[0], values[1]}, decoded->waiting_lengths[i]});
+        if (!(singles >> i & 1))
+            times_add(
+                job, &decoded->times,
+                (struct timed_sample){
+                    ids[i], decoded->waiting_times[i], {values[0], values[1]}, decoded->waiting_lengths[i]});
     }
 }
 
-bool decoded_wants_kind(const struct job *job, const struct intake *intake, enum standing standing,
-                        struct span kind)
+prof_id decoded_leaf(const struct decoded_chunk *decoded, const struct stack_sum *sum)
 {
-    const struct kind_rule *rule = rules_kind(job_rules(job), kind);
-    if (rule && rule->on_request)
-        return intake->leaks || list_has(intake->kinds, kind);
-    if (intake->default_kind_only)
-        return standing == HAS_NEITHER || span_is(kind, "cpu") ||
-               (standing == HAS_WALL && span_is(kind, "wall"));
-    return !intake->kinds || list_has(intake->kinds, kind);
+    size_t length;
+    const prof_id *run =
+        stack_run(&decoded->names->stacks, sum->stack == NO_ID ? STACK_EMPTY : sum->stack, &length);
+    return length ? decoded->names->frames.items[run[length - 1]].function : 0;
 }
 
 struct span decoded_kind_of(const struct decoded_chunk *decoded, const struct event_group *group)
@@ -87,14 +93,20 @@ bool decoded_wants_group(const struct decoded_chunk *decoded, const struct event
 {
     const struct job *job = &decoded->names->job;
     const char *other = group->rule->async_profiler_kind, *kinds = decoded->intake->kinds;
+    struct span kind;
+    /* A thread's CPU time is shared between these two kinds, so neither can be weighed without the other. */
+    if (group->method == ESTIMATE_THREAD_CPU || group->method == ESTIMATE_NATIVE_CPU)
+        for (const char *pair = "cpu,native"; list_next(&pair, &kind);)
+            if (intake_wants_kind(job, decoded->intake, decoded->best_kind, kind))
+                return true;
     if (other && strcmp(other, KIND_BY_SETTINGS) == 0) {
-        for (struct span kind; list_next(&kinds, &kind);)
+        while (list_next(&kinds, &kind))
             if (!rules_kind(job_rules(job), kind))
                 return true;
         other = "wall";
     }
-    return decoded_wants_kind(job, decoded->intake, decoded->standing, decoded_kind_of(decoded, group)) ||
-           (other && decoded_wants_kind(job, decoded->intake, decoded->standing, span_of(other)));
+    return intake_wants_kind(job, decoded->intake, decoded->best_kind, decoded_kind_of(decoded, group)) ||
+           (other && intake_wants_kind(job, decoded->intake, decoded->best_kind, span_of(other)));
 }
 
 void decoded_settle_groups(struct decoded_chunk *decoded)
@@ -102,7 +114,7 @@ void decoded_settle_groups(struct decoded_chunk *decoded)
     for (size_t i = 0; i < decoded->groups.count; i++) {
         const struct event_group *group = &decoded->groups.items[i];
         if (group->seen && !(decoded->from_async_profiler && group->rule->async_profiler_kind))
-            decoded->standing = MAX(decoded->standing, standing_of(decoded_kind_of(decoded, group)));
+            decoded->best_kind = MAX(decoded->best_kind, kind_preference(decoded_kind_of(decoded, group)));
     }
     for (size_t i = 0; i < decoded->groups.count; i++)
         decoded->groups.items[i].wanted &= decoded_wants_group(decoded, &decoded->groups.items[i]);

@@ -5,6 +5,7 @@
 #ifndef FORMATS_JFR_DECODED_H
 #define FORMATS_JFR_DECODED_H
 
+#include "formats/jfr/gauges.h"
 #include "formats/jfr/jfr.h"
 
 /* async-profiler has one event for CPU, wall clock and counters; its state and the settings tell which. */
@@ -21,46 +22,31 @@ struct event_group {
     bool seen;          /* the chunk has such events, */
     bool wanted;        /* and they are summed and resolved */
     bool has_traces;    /* that are to be read */
+    bool lasts;         /* an event's total is its length */
+    enum estimate_method method; /* the rule's, if it applies to this chunk */
+    size_t singles;
+    int64_t usual_total; /* with ESTIMATE_OBJECTS: the total of each event that is not a single one */
 };
 
-struct stack_sum {
-    uint64_t stack_key;
-    uint32_t context; /* a group and its labels */
-    uint32_t stack;   /* 0 while the table is filled; then the id in `names`, or NO_ID to leave it out */
-    int64_t values[2];
+/* An event whose total is for the fold to estimate. It counts 1. */
+struct single_event {
+    int64_t time, total;
+    int64_t size; /* of an object */
+    uint32_t sum;
 };
 
 struct event_context {
     uint32_t group;
     prof_id labels;
-    prof_id leaf; /* a frame to add to the stack, or 0 */
+    prof_id leaf;    /* a frame to add to the stack, or 0 */
+    uint32_t thread; /* among the gauges' threads, if the group's estimate goes by threads */
 };
-
-/* A setting of async-profiler's. An interval is in nanoseconds. */
-struct interval_setting {
-    bool present;
-    int64_t nanos;
-};
-
-struct async_settings {
-    bool any, has_event;
-    char event[256];
-    struct interval_setting interval, wall;
-    int64_t stack_depth; /* the most Java frames that a stack can have; 0 if unknown */
-};
-
-/* When only the default kind will be used, the best of these that is known to be there rules out the rest. */
-enum standing { HAS_NEITHER, HAS_WALL, HAS_CPU };
-
-static inline enum standing standing_of(struct span kind)
-{
-    return span_is(kind, "cpu") ? HAS_CPU : span_is(kind, "wall") ? HAS_WALL : HAS_NEITHER;
-}
 
 /* Starts out zeroed, and keeps its memory from one chunk to the next. */
 struct decoded_chunk {
     const struct intake *intake;
-    enum standing standing;
+    bool estimating;
+    unsigned best_kind; /* the highest kind_preference among the kinds that are known to be there */
     int64_t start, duration;
     uint64_t fingerprint, size;
 
@@ -69,15 +55,16 @@ struct decoded_chunk {
     VEC(struct event_group) groups;
     VEC(struct event_context) contexts;
     TABLE(struct stack_sum) sums;
-    struct times times; /* if wanted: each event, with its sum for a row */
+    struct times times; /* if wanted: each event that is not a single one, with its sum for a row */
+    VEC(struct single_event) singles;
 
     struct stack_sum waiting[2 * LOOKUP_BATCH];
     int64_t waiting_times[2 * LOOKUP_BATCH], waiting_lengths[2 * LOOKUP_BATCH];
-    size_t waiting_count;
+    size_t waiting_count, first_waiting_single;
 
-    bool from_async_profiler;
-    struct async_settings settings;
-    VEC(int64_t) periods; /* by event rule; 0 where the chunk sets none */
+    bool from_jdk, from_async_profiler;
+    int64_t async_profiler_version;
+    struct gauges gauges;
     char producer[120];
     uint64_t other_events, lost_samples;
 
@@ -86,20 +73,22 @@ struct decoded_chunk {
     VEC(struct kind) kinds; /* without samples */
     id_vec comments;
     prof_id default_column;
+    int64_t clock_start; /* added to every time */
 };
 
 /* Empties it for the next chunk. `intake` is that of the profile being read. */
-bool decoded_begin(struct decoded_chunk *decoded, struct job *job, const struct intake *intake);
+bool decoded_begin(struct decoded_chunk *decoded, struct job *job, const struct intake *intake,
+                   bool estimating);
 void decoded_free(struct decoded_chunk *decoded);
-/* Whether samples of this kind can be of use. */
-bool decoded_wants_kind(const struct job *job, const struct intake *intake, enum standing standing,
-                        struct span kind);
-/* Whether this group's can be, whichever kind they turn out to have. */
+/* Whether a group's samples can be of use, whichever kind they turn out to have. */
 bool decoded_wants_group(const struct decoded_chunk *decoded, const struct event_group *group);
 /* The group's kind, unless the chunk is async-profiler's and the rule has another for that. */
 struct span decoded_kind_of(const struct decoded_chunk *decoded, const struct event_group *group);
 /* Once all events are in, rules out the groups that the chunk's better kinds make useless. */
 void decoded_settle_groups(struct decoded_chunk *decoded);
+
+/* The function in which a sum's stack ends, or 0. */
+prof_id decoded_leaf(const struct decoded_chunk *decoded, const struct stack_sum *sum);
 
 /* Sums the events that wait. */
 void decoded_flush(struct decoded_chunk *decoded, struct job *job);
@@ -113,6 +102,15 @@ ALWAYS_INLINE void decoded_add(struct decoded_chunk *decoded, struct job *job, s
     decoded->waiting[decoded->waiting_count++] = event;
     if (decoded->waiting_count == COUNT_OF(decoded->waiting))
         decoded_flush(decoded, job);
+}
+
+/* Its sum gains nothing, and only gives it a stack and labels. */
+ALWAYS_INLINE void decoded_add_single(struct decoded_chunk *decoded, struct job *job, struct stack_sum event,
+                                      int64_t time, int64_t size)
+{
+    struct single_event single = {time, event.values[PROF_TOTAL], size, (uint32_t)decoded->waiting_count};
+    if (vec_push(job, &decoded->singles, single))
+        decoded_add(decoded, job, (struct stack_sum){event.stack_key, event.context}, 0, 0);
 }
 
 #endif

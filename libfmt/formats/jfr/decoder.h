@@ -1,4 +1,4 @@
-/* Turns a chunk of format 1.0 or 2.x into a decoded chunk. */
+/* What the files share that decode one chunk. */
 #ifndef FORMATS_JFR_DECODER_H
 #define FORMATS_JFR_DECODER_H
 
@@ -15,11 +15,30 @@ struct binding {
     bool wanted, by_settings, total_is_time;
     bool has_variants;
     bool lasts; /* its total is its duration */
+    bool timed;
+    bool is_plain;      /* its events are just added up */
+    bool notes_gaps;    /* between a thread's samples */
+    bool is_own;        /* in a recording of ours */
+    int64_t own_period; /* there: the total of a sample that has no field for one */
+    enum estimate_method method;
     bool exact; /* an event of ours, whose values may be 0 or negative */
-    size_t start, stack, thread, state, class_of, count, factor, leaf, batch_span;
+    size_t start, stack, thread, any_thread, state, class_of, count, factor, leaf, batch_span;
     size_t totals[TOTAL_FIELDS], total_count;
-    size_t extras[EXTRA_LABELS], extra_count;
-    prof_id extra_keys[EXTRA_LABELS];
+    size_t extra_count;
+    struct extra_label {
+        prof_id key;
+        size_t field, other_field, port;
+    } extras[EXTRA_LABELS];
+};
+
+/* How the events of one type are read that are no samples. */
+struct gauge_binding {
+    const struct gauge_type *type;
+    size_t start, fields[3];
+};
+
+struct last_sample {
+    uint64_t thread, ticks;
 };
 
 /* The raw values that an event's labels come from. */
@@ -58,13 +77,16 @@ struct chunk_decoder {
     struct chunk_reader jfr;
     /* By the index of a type. */
     VEC(struct type_use {
-        uint32_t handler;
+        uint32_t handler, binding;
         uint32_t described; /* as in a group */
     }) uses;
     id_vec trace_stacks;     /* by entry in the pool of stack traces */
     id_vec method_functions; /* by entry in the pool of methods: as Java, then as C */
     struct decoded_chunk *decoded;
     VEC(struct binding) bindings;
+    VEC(struct gauge_binding) gauge_bindings;
+    TABLE(struct last_sample) last_samples;
+    size_t samples_for_gaps;
     struct label_keys {
         prof_id thread, thread_id, os_thread_id, java_thread_id, state, class_of;
     } keys;
@@ -86,7 +108,9 @@ struct chunk_decoder {
 
     VEC(prof_label) own_labels;
     VEC(struct label_set) own_sets;
-    uint32_t own_set; /* the one in use, plus 1 */
+    uint32_t own_set;    /* the one in use, plus 1 */
+    bool has_own_values; /* the next sample has these, whatever its fields say */
+    struct timed_sample own_values;
 };
 
 bool decoder_run(struct chunk_decoder *decoder, struct job *job, struct decoded_chunk *decoded);
@@ -96,6 +120,28 @@ void decoder_free(struct chunk_decoder *decoder);
 bool settings_describe(const struct jfr_type *type);
 void settings_take(struct chunk_decoder *decoder, const struct record *event);
 void own_event_take(struct chunk_decoder *decoder, const struct record *event);
+
+static inline bool goes_by_threads(enum estimate_method method)
+{
+    return method >= ESTIMATE_THREAD_CPU && method <= ESTIMATE_FIRST_ALLOCATION;
+}
+
+static inline int64_t event_time(const struct chunk_decoder *decoder, uint64_t ticks)
+{
+    return (int64_t)((uint64_t)chunk_time(&decoder->chunk, ticks) + (uint64_t)decoder->decoded->clock_start);
+}
+
+/* Adds the binding for a type of event, and its groups. Returns false if its events are no samples. */
+bool sample_bind(struct chunk_decoder *decoder, const struct jfr_type *type);
+
+/* Returns false for a type whose events are no gauges, or are not wanted. */
+bool gauge_bind(const struct chunk_decoder *decoder, const struct jfr_type *type,
+                struct gauge_binding *binding);
+void gauge_take(struct chunk_decoder *decoder, const struct gauge_binding *binding,
+                const struct record *event);
+void gauges_finish(struct chunk_decoder *decoder);
+/* The index among the gauges' threads of the one in an event's field. NO_ID on failure. */
+uint32_t thread_in(struct chunk_decoder *decoder, const struct record *event, size_t field, bool describe);
 
 /* The key as a string of the decoded chunk's; 0 if such a label is not wanted. */
 prof_id label_key(struct decoded_chunk *decoded, const char *key, prof_label_origin origin);

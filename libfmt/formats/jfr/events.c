@@ -3,102 +3,27 @@
 #include "jfr/copy.h"
 #include "formats/jfr/own.h"
 
-/* A type's handler is one of these, or FIRST_BINDING plus the index of its binding. */
-enum { UNEXAMINED, IGNORED, DESCRIBES_RECORDING, OUR_OWN, FIRST_BINDING };
+/* What is done with the events of a type. */
+enum handler { UNEXAMINED, IGNORED, DESCRIBES_RECORDING, OUR_OWN, GAUGE, SAMPLE };
 
-const struct event_rule *rule_for_event(const struct job *job, struct span name)
+/* The gaps between this many samples tell the tick of a timer. Longer gaps say little. */
+enum { SAMPLES_FOR_GAPS = 2048, LONGEST_GAP = 100000000 };
+
+static void examine(struct chunk_decoder *decoder, const struct jfr_type *type, struct type_use *use)
 {
-    const struct rules *rules = job_rules(job);
-    for (size_t i = rules->events.count; i-- > 0;)
-        if (span_is(name, rules->events.items[i].event))
-            return &rules->events.items[i];
-    return NULL;
-}
-
-static size_t field_if(bool wanted, const struct jfr_type *type, const char *name)
-{
-    return wanted && name ? field_named(type, name) : NO_FIELD;
-}
-
-static void bind_labels(const struct chunk_decoder *decoder, struct binding *binding)
-{
-    struct decoded_chunk *decoded = decoder->decoded;
-    const struct jfr_type *type = binding->type;
-    const struct label_keys *keys = &decoder->keys;
-    bool thread = keys->thread || keys->thread_id || keys->os_thread_id || keys->java_thread_id;
-    binding->thread = field_if(thread, type, "sampledThread");
-    binding->thread = binding->thread != NO_FIELD ? binding->thread : field_if(thread, type, "eventThread");
-    binding->state = field_if(binding->by_settings || keys->state, type, "state");
-    binding->class_of =
-        field_if(keys->class_of || binding->rule->lock_classes, type, binding->rule->class_field);
-
-    const struct rules *rules = job_rules(decoder->jfr.job);
-    for (size_t i = 0; i < rules->labels.count && binding->extra_count < EXTRA_LABELS; i++) {
-        const struct label_rule *rule = &rules->labels.items[i];
-        size_t field =
-            field_if(!rule->kind || strcmp(rule->kind, binding->rule->kind) == 0, type, rule->field);
-        if (field == NO_FIELD ||
-            (rule->on_request && !list_has(decoded->intake->labels, span_of(rule->label))))
-            continue;
-        binding->extras[binding->extra_count] = field;
-        binding->extra_keys[binding->extra_count] = label_key(decoded, rule->label, PROF_LABEL_DETAIL);
-        binding->extra_count += binding->extra_keys[binding->extra_count] != 0;
+    struct gauge_binding gauge;
+    if (sample_bind(decoder, type)) {
+        use->handler = SAMPLE;
+        use->binding = (uint32_t)decoder->bindings.count - 1;
+    } else if (gauge_bind(decoder, type, &gauge) &&
+               vec_push(decoder->jfr.job, &decoder->gauge_bindings, gauge)) {
+        use->handler = GAUGE;
+        use->binding = (uint32_t)decoder->gauge_bindings.count - 1;
+    } else {
+        use->handler = settings_describe(type)               ? DESCRIBES_RECORDING
+                       : span_starts(type->name, OWN_PREFIX) ? OUR_OWN
+                                                             : IGNORED;
     }
-}
-
-static uint32_t bind(struct chunk_decoder *decoder, const struct jfr_type *type)
-{
-    struct job *job = decoder->jfr.job;
-    struct decoded_chunk *decoded = decoder->decoded;
-    static const struct event_rule own_rule = {.event = OWN_SAMPLE,
-                                               .kind = "",
-                                               .rank = 1,
-                                               .count = "count",
-                                               .total = "total",
-                                               .class_field = "objectClass"};
-    uint32_t described = decoder->uses.items[type->index].described;
-    bool exact = described && span_starts(type->name, OWN_SAMPLE);
-    const struct event_rule *rule = exact ? &own_rule : rule_for_event(job, type->name);
-    if (!rule)
-        return settings_describe(type)               ? DESCRIBES_RECORDING
-               : span_starts(type->name, OWN_PREFIX) ? OUR_OWN
-                                                     : IGNORED;
-    struct event_group group = {.rule = rule, .described = described};
-    bool timed = (decoded->intake->holds & PROF_HOLDS_TIMES) &&
-                 !(group.described && decoded->kinds.items[group.described - 1].untimed);
-    const struct kind_rule *kind = rules_kind(job_rules(job), span_of(rule->kind));
-    struct binding binding = {
-        .type = type,
-        .rule = rule,
-        .first_group = (uint32_t)decoded->groups.count,
-        .exact = exact,
-        .by_settings = rule->async_profiler_kind && strcmp(rule->async_profiler_kind, KIND_BY_SETTINGS) == 0,
-        .total_is_time = kind && kind->unit && strcmp(kind->unit, "nanoseconds") == 0,
-        .start = field_if(timed, type, "startTime"),
-        .stack = field_named(type, "stackTrace"),
-        .count = field_if(true, type, rule->count),
-        .factor = field_if(true, type, rule->factor),
-        .leaf = field_if(true, type, rule->leaf),
-        .batch_span = field_if(timed, type, rule->batch_span),
-        .lasts = timed && rule->total && strcmp(rule->total, "duration") == 0,
-    };
-    binding.has_variants = binding.by_settings || (rule->lock_classes && !group.described);
-    const char *totals = rule->total && strcmp(rule->total, "period") != 0 ? rule->total : NULL;
-    for (struct span name; binding.total_count < TOTAL_FIELDS && list_next(&totals, &name);) {
-        binding.totals[binding.total_count] = field_index(type, name);
-        binding.total_count += binding.totals[binding.total_count] != NO_FIELD;
-    }
-    bind_labels(decoder, &binding);
-    group.has_total = binding.total_count > 0;
-    for (group.variant = 0; group.variant < VARIANTS; group.variant++) {
-        group.wanted =
-            (group.variant != VARIANT_ON_LOCK || rule->lock_classes) && decoded_wants_group(decoded, &group);
-        binding.wanted |= group.wanted;
-        vec_push(job, &decoded->groups, group);
-    }
-    if (!job_ok(job) || !vec_push(job, &decoder->bindings, binding))
-        return IGNORED;
-    return FIRST_BINDING + (uint32_t)decoder->bindings.count - 1;
 }
 
 /* Rounds down for each event, so that a sum does not depend on how events are grouped. */
@@ -123,93 +48,231 @@ ALWAYS_INLINE int64_t total_of(struct chunk_reader *jfr, const struct binding *b
     return 0;
 }
 
+static void add_context(struct chunk_decoder *decoder, const struct binding *binding,
+                        const struct record *event)
+{
+    struct job *job = decoder->jfr.job;
+    struct decoded_chunk *decoded = decoder->decoded;
+    struct event_context context = labels_of_event(decoder, binding, event);
+    struct added_leaf leaf = {(uint32_t)decoded->contexts.count,
+                              record_value(&decoder->chunk, event, binding->leaf)};
+    decoded->groups.items[context.group].seen = true;
+    if (goes_by_threads(binding->method))
+        context.thread = thread_in(decoder, event, binding->thread, true);
+    vec_push(job, &decoded->contexts, context);
+    if (binding->leaf != NO_FIELD && event->type->fields[binding->leaf].pooled &&
+        pool_find(&decoder->jfr, event->type->fields[binding->leaf].type, leaf.method))
+        vec_push(job, &decoder->leaves, leaf);
+}
+
+static uint32_t extras_of(struct chunk_decoder *decoder, const struct binding *binding,
+                          const struct record *event)
+{
+    const struct chunk *chunk = &decoder->chunk;
+    struct extras_key key = {decoder->own_set, record_value(chunk, event, binding->leaf)};
+    for (size_t i = 0; i < binding->extra_count; i++) {
+        const struct extra_label *extra = &binding->extras[i];
+        /* A label that is made of several fields is rare enough to be read anew for each event. */
+        bool is_compound = extra->other_field != NO_FIELD || extra->port != NO_FIELD;
+        key.values[i] = is_compound ? decoder->extras.count : record_value(chunk, event, extra->field);
+    }
+    return table_intern(decoder->jfr.job, &decoder->extras, &key, sizeof key);
+}
+
 ALWAYS_INLINE uint32_t context_of(struct chunk_decoder *decoder, const struct binding *binding,
                                   const struct record *event)
 {
-    struct job *job = decoder->jfr.job;
-    uint64_t more = decoder->own_set;
-    if (binding->extra_count || binding->leaf != NO_FIELD) {
-        struct extras_key extras = {decoder->own_set, record_value(&decoder->chunk, event, binding->leaf)};
-        for (size_t i = 0; i < binding->extra_count; i++)
-            extras.values[i] = record_value(&decoder->chunk, event, binding->extras[i]);
-        more = table_intern(job, &decoder->extras, &extras, sizeof extras);
-    }
-    struct context_key key = {more << 32 | binding->first_group,
-                              record_value(&decoder->chunk, event, binding->thread),
-                              record_value(&decoder->chunk, event, binding->state),
-                              record_value(&decoder->chunk, event, binding->class_of)};
-    struct decoded_chunk *decoded = decoder->decoded;
-    uint32_t context = table_intern(job, &decoder->contexts, &key, sizeof key);
-    if (context == decoded->contexts.count) {
-        struct event_context labelled = labels_of_event(decoder, binding, event);
-        decoded->groups.items[labelled.group].seen = true;
-        vec_push(job, &decoded->contexts, labelled);
-        if (binding->leaf != NO_FIELD && event->type->fields[binding->leaf].pooled &&
-            pool_find(&decoder->jfr, event->type->fields[binding->leaf].type,
-                      record_value(&decoder->chunk, event, binding->leaf)))
-            vec_push(job, &decoder->leaves,
-                     (struct added_leaf){context, record_value(&decoder->chunk, event, binding->leaf)});
-    }
+    const struct chunk *chunk = &decoder->chunk;
+    uint64_t extras = binding->extra_count || binding->leaf != NO_FIELD ? extras_of(decoder, binding, event)
+                                                                        : decoder->own_set;
+    struct context_key key = {
+        extras << 32 | binding->first_group, record_value(chunk, event, binding->thread),
+        record_value(chunk, event, binding->state), record_value(chunk, event, binding->class_of)};
+    uint32_t context = table_intern(decoder->jfr.job, &decoder->contexts, &key, sizeof key);
+    if (context == decoder->decoded->contexts.count)
+        add_context(decoder, binding, event);
     return context;
 }
 
-ALWAYS_INLINE void take_sample(struct chunk_decoder *decoder, const struct binding *binding,
+static void note_gap(struct chunk_decoder *decoder, struct binding *binding, const struct record *event,
+                     uint32_t context)
+{
+    struct job *job = decoder->jfr.job;
+    struct last_sample sample = {record_value(&decoder->chunk, event, binding->any_thread),
+                                 record_value(&decoder->chunk, event, binding->start)};
+    uint32_t index = table_intern(job, &decoder->last_samples, &sample, sizeof sample.thread);
+    if (index == NO_ID)
+        return;
+    int64_t gap = chunk_ticks_to_nanos(&decoder->chunk,
+                                       (int64_t)(sample.ticks - decoder->last_samples.items[index].ticks));
+    decoder->last_samples.items[index] = sample;
+    if (gap > 0 && gap < LONGEST_GAP)
+        vec_push(job, &decoder->decoded->gauges.gaps,
+                 (struct sample_gap){decoder->decoded->contexts.items[context].group, (uint32_t)gap});
+    if (++decoder->samples_for_gaps >= SAMPLES_FOR_GAPS) {
+        binding->notes_gaps = false;
+        binding->is_plain = !binding->timed && !binding->method;
+    }
+}
+
+static void add_single(struct chunk_decoder *decoder, struct stack_sum sample, uint64_t ticks, int64_t size)
+{
+    struct decoded_chunk *decoded = decoder->decoded;
+    decoded->groups.items[decoded->contexts.items[sample.context].group].singles++;
+    decoded_add_single(decoded, decoder->jfr.job, sample, event_time(decoder, ticks), size);
+}
+
+/* Keeps each thread's earliest apart. Returns whether `sample` is now another, which is to be added up. */
+ALWAYS_INLINE bool keep_first_allocation(struct gauges *gauges, uint32_t index, struct stack_sum *sample,
+                                         uint64_t *ticks)
+{
+    struct thread_facts *thread = &gauges->threads.items[index];
+    if (!thread->first_allocation.values[PROF_COUNT] || (int64_t)*ticks < thread->first_allocation_ticks) {
+        struct stack_sum later = thread->first_allocation;
+        uint64_t later_ticks = (uint64_t)thread->first_allocation_ticks;
+        thread->first_allocation = *sample;
+        thread->first_allocation_ticks = (int64_t)*ticks;
+        if (!later.values[PROF_COUNT])
+            return false;
+        *sample = later;
+        *ticks = later_ticks;
+    }
+    thread->later_allocations++;
+    thread->later_bytes = saturating_add(thread->later_bytes, sample->values[PROF_TOTAL]);
+    gauges->largest_later_allocation = MAX(gauges->largest_later_allocation, sample->values[PROF_TOTAL]);
+    return true;
+}
+
+/* Returns whether the sample is dealt with. Those that an estimate treats alike are left to be added up. */
+ALWAYS_INLINE bool set_aside(struct chunk_decoder *decoder, const struct binding *binding,
+                             const struct record *event, struct stack_sum *sample, uint64_t *ticks)
+{
+    struct decoded_chunk *decoded = decoder->decoded;
+    const struct event_context *context = &decoded->contexts.items[sample->context];
+    int64_t total = sample->values[PROF_TOTAL], size = total;
+    if (binding->method == ESTIMATE_FIRST_ALLOCATION)
+        return !keep_first_allocation(&decoded->gauges, context->thread, sample, ticks);
+    if (binding->method == ESTIMATE_OBJECTS && binding->total_count) {
+        /* An object this small stands for the interval, to within a percent. */
+        int64_t *usual = &decoded->groups.items[context->group].usual_total;
+        size = record_integer(&decoder->jfr, event, binding->totals[binding->total_count - 1]);
+        if (size < total / 64 && total > 0 && (total == *usual || !*usual)) {
+            *usual = total;
+            return false;
+        }
+    } else if (binding->method == ESTIMATE_LOST_SAMPLES) {
+        decoded->gauges.threads.items[context->thread].cpu_samples++;
+    }
+    add_single(decoder, *sample, *ticks, size);
+    return true;
+}
+
+/* In a recording of ours. The writer says so wherever a sample is not what this makes of its fields. */
+static int64_t complete_own_sample(struct chunk_decoder *decoder, const struct binding *binding,
+                                   int64_t values[2])
+{
+    if (decoder->has_own_values) {
+        memcpy(values, decoder->own_values.values, sizeof decoder->own_values.values);
+        return decoder->own_values.length;
+    }
+    if (!binding->total_count &&
+        __builtin_mul_overflow(values[PROF_COUNT], binding->own_period, &values[PROF_TOTAL]))
+        values[PROF_TOTAL] = INT64_MIN; /* which the model reports as an overflow */
+    return binding->lasts || (binding->rule->batch_span && values[PROF_COUNT] > 1)
+               ? MAX(values[PROF_TOTAL], 0)
+               : 0;
+}
+
+static int64_t length_of(struct chunk_decoder *decoder, const struct binding *binding,
+                         const struct record *event, const int64_t values[2])
+{
+    if (binding->batch_span == NO_FIELD || values[PROF_COUNT] == 1)
+        return binding->lasts ? values[PROF_TOTAL] : 0;
+    /* The batch's last sample stands for as much time as each of the others. */
+    int64_t span = MAX(
+        chunk_ticks_to_nanos(&decoder->chunk, record_integer(&decoder->jfr, event, binding->batch_span)), 0);
+    return saturating_add(span, span / (values[PROF_COUNT] - 1));
+}
+
+ALWAYS_INLINE void take_sample(struct chunk_decoder *decoder, struct binding *binding,
                                const struct record *event)
 {
     struct chunk_reader *jfr = &decoder->jfr;
-    int64_t count = binding->count == NO_FIELD ? 1 : record_integer(jfr, event, binding->count), time = 0;
-    if (count <= 0 && !binding->exact)
+    int64_t count = binding->count == NO_FIELD ? 1 : record_integer(jfr, event, binding->count), time = 0,
+            length = 0;
+    if (count <= 0 && !binding->exact && !(binding->is_own && decoder->has_own_values))
         return;
     uint32_t context = context_of(decoder, binding, event);
-    if (!binding->wanted)
+    if (!binding->wanted || !job_ok(jfr->job))
         return;
-    if (binding->start != NO_FIELD)
-        time = chunk_time(&decoder->chunk, record_value(&decoder->chunk, event, binding->start));
     struct stack_sum sample = {record_value(&decoder->chunk, event, binding->stack),
                                context,
                                0,
                                {count, total_of(jfr, binding, event)}};
-    int64_t length = binding->lasts ? sample.values[PROF_TOTAL] : 0;
-    if (binding->batch_span != NO_FIELD && count > 1) {
-        /* The batch's last sample stands for as much time as each of the others. */
-        length = MAX(chunk_ticks_to_nanos(jfr->chunk, record_integer(jfr, event, binding->batch_span)), 0);
-        length = saturating_add(length, length / (count - 1));
+    if (!binding->is_plain) {
+        uint64_t ticks = record_value(&decoder->chunk, event, binding->start);
+        if (binding->notes_gaps)
+            note_gap(decoder, binding, event, context);
+        if (binding->method && set_aside(decoder, binding, event, &sample, &ticks))
+            return;
+        if (binding->is_own)
+            length = complete_own_sample(decoder, binding, sample.values);
+        else if (binding->timed)
+            length = length_of(decoder, binding, event, sample.values);
+        if (binding->timed && binding->start != NO_FIELD)
+            time = event_time(decoder, ticks);
     }
     decoded_add(decoder->decoded, jfr->job, sample, time, length);
 }
 
-ALWAYS_INLINE void take_event(struct chunk_decoder *decoder, const struct jfr_type *type, uint32_t handler,
-                              struct cursor *fields)
+ALWAYS_INLINE bool read_fields(struct chunk_decoder *decoder, struct jfr_event *event, struct record *record)
 {
-    struct record event;
-    const struct binding *binding =
-        handler >= FIRST_BINDING ? &decoder->bindings.items[handler - FIRST_BINDING] : NULL;
-    decoder->decoded->other_events += !binding && !decoder->decoded->written_by_us && handler != OUR_OWN;
-    if (binding && !binding->wanted && !binding->has_variants) {
-        decoder->decoded->groups.items[binding->first_group].seen = true;
-    } else if (handler != IGNORED) {
-        record_read(&decoder->chunk, fields, type, &event);
-        if (fields->failed)
-            reader_fail(&decoder->jfr, fields->at, "an event is shorter than its fields");
-        else if (binding)
-            take_sample(decoder, binding, &event);
-        else
-            (handler == OUR_OWN ? own_event_take : settings_take)(decoder, &event);
-    }
+    record_read(&decoder->chunk, &event->fields, event->type, record);
+    return !event->fields.failed ||
+           reader_fail(&decoder->jfr, event->fields.at, "an event is shorter than its fields");
+}
+
+static void take_other(struct chunk_decoder *decoder, const struct type_use *use, struct jfr_event event)
+{
+    struct record record;
+    if (!read_fields(decoder, &event, &record))
+        return;
+    if (use->handler == GAUGE)
+        gauge_take(decoder, &decoder->gauge_bindings.items[use->binding], &record);
+    else
+        (use->handler == OUR_OWN ? own_event_take : settings_take)(decoder, &record);
 }
 
 static bool read_events(struct chunk_decoder *decoder)
 {
-    struct chunk_reader *jfr = &decoder->jfr;
+    struct decoded_chunk *decoded = decoder->decoded;
     struct jfr_event event;
-    for (struct jfr_events events = events_begin(jfr); events_next(&events, &event);) {
+    struct record record;
+    for (struct jfr_events events = events_begin(&decoder->jfr); events_next(&events, &event);) {
         struct type_use *use = &decoder->uses.items[event.type->index];
         if (use->handler == UNEXAMINED)
-            use->handler = bind(decoder, event.type);
-        take_event(decoder, event.type, use->handler, &event.fields);
+            examine(decoder, event.type, use);
+        if (use->handler != SAMPLE) {
+            decoded->other_events += !decoded->written_by_us && use->handler != OUR_OWN;
+            if (use->handler != IGNORED)
+                take_other(decoder, use, event);
+            continue;
+        }
+        struct binding *binding = &decoder->bindings.items[use->binding];
+        if (!binding->wanted && !binding->has_variants)
+            decoded->groups.items[binding->first_group].seen = true;
+        else if (read_fields(decoder, &event, &record))
+            take_sample(decoder, binding, &record);
+        decoder->has_own_values = false;
     }
-    decoded_flush(decoder->decoded, jfr->job);
-    return job_ok(jfr->job);
+    for (size_t i = 0; i < decoded->gauges.threads.count && job_ok(decoder->jfr.job); i++) {
+        const struct thread_facts *thread = &decoded->gauges.threads.items[i];
+        if (thread->first_allocation.values[PROF_COUNT])
+            add_single(decoder, thread->first_allocation, (uint64_t)thread->first_allocation_ticks, 0);
+    }
+    decoded_flush(decoded, decoder->jfr.job);
+    gauges_finish(decoder);
+    return job_ok(decoder->jfr.job);
 }
 
 static bool has_rule(const struct job *job, struct span event)
@@ -224,15 +287,20 @@ bool decoder_run(struct chunk_decoder *decoder, struct job *job, struct decoded_
     decoder->uses.count = 0;
     decoder->decoded = decoded;
     decoder->bindings.count = decoder->own_labels.count = decoder->own_sets.count = decoder->own_set = 0;
-    decoder->leaves.count = 0;
+    decoder->leaves.count = decoder->gauge_bindings.count = decoder->samples_for_gaps = 0;
+    decoder->has_own_values = false;
+    table_clear(&decoder->last_samples);
     table_clear(&decoder->contexts);
     table_clear(&decoder->extras);
     labels_begin(decoder);
 
-    if (chunk_load_types(chunk, job) && chunk_load_pools(chunk, job) &&
-        reader_open(&decoder->jfr, chunk, job) && vec_extend(job, &decoder->uses, chunk->types.count) &&
-        read_events(decoder)) {
-        decoded->start = decoder->chunk.header.start;
+    bool loaded = chunk_load_types(chunk, job) && chunk_load_pools(chunk, job) &&
+                  reader_open(&decoder->jfr, chunk, job) &&
+                  vec_extend(job, &decoder->uses, chunk->types.count);
+    /* Only the JDK declares this type, whether or not it records such events. */
+    decoded->from_jdk = loaded && chunk_type_named(chunk, "jdk.ThreadCPULoad");
+    if (loaded && read_events(decoder)) {
+        decoded->start = event_time(decoder, (uint64_t)chunk->header.start_ticks);
         decoded->size = decoder->chunk.header.size;
         decoded->fingerprint = chunk_origin(&decoder->chunk).fingerprint;
         decoded->duration = MAX(decoder->chunk.header.duration, 0);
@@ -251,6 +319,8 @@ void decoder_free(struct chunk_decoder *decoder)
     vec_free(&decoder->trace_stacks);
     vec_free(&decoder->method_functions);
     vec_free(&decoder->bindings);
+    vec_free(&decoder->gauge_bindings);
+    table_free(&decoder->last_samples);
     table_free(&decoder->contexts);
     table_free(&decoder->extras);
     table_free(&decoder->frames);

@@ -1,34 +1,55 @@
-/* Adds decoded chunks to the profile in the order of their chunks, and applies what carries from one to
- * another. */
+/* Adds decoded chunks to the profile in their order, and applies what carries from one to another. */
 #ifndef FORMATS_JFR_FOLD_H
 #define FORMATS_JFR_FOLD_H
 
-#include "formats/jfr/decoded.h"
+#include "formats/jfr/estimates/estimates.h"
 
 /* One chunk's samples of one kind and rank. */
 struct contribution {
     struct kind *kind;
     const struct event_rule *rule;
     int64_t rank, start, end;
-    int64_t period; /* 0 if none */
-    bool periodic;  /* a sample's total is its count times the period */
-    bool has_total, superseded;
+    uint64_t recording; /* the same for chunks that follow each other without a gap */
+    int64_t period;     /* 0 if none */
+    /* If not 0, each event of a sum has this total. If that is a correction, it would else have had the
+     * second. */
+    int64_t event_total, stated_total;
+    enum correction correction;
+    const char *estimated_unit; /* of a total that only an estimate gives the kind */
+    bool has_total, lists_candidates;
+    bool superseded,
+        outdated; /* by events of a better rank; by later ones that list the same objects again */
     uint64_t count;
+    struct estimate_notes notes;
     /* Below the best rank, samples wait here until it is known that no chunk covers their time better. */
     struct times waiting;
+};
+
+struct time_span {
+    int64_t start, end;
 };
 
 /* Starts out zeroed, but for `profile`. */
 struct fold {
     prof_profile *profile;
-    struct async_settings settings;
-    VEC(int64_t) periods; /* by event rule */
-    enum standing standing;
+    struct async_settings async;
+    VEC(struct event_settings) settings; /* by event rule */
+    unsigned best_kind;                  /* as in a decoded chunk */
+
+    /* The JDK's chunks and another recorder's can alternate in one file. This is by whether it is the JDK. */
+    struct recorder {
+        uint64_t recording;            /* 0 before its first chunk */
+        struct time_span time, gauged; /* of its recording so far; the part for which CPU time is counted */
+        int64_t cpus;
+    } recorders[2];
+    uint64_t recordings;
+    bool continues;    /* the last chunk began where its recorder's one before ended */
+    int64_t chunk_cpu; /* the CPU time that the process used in the last chunk; 0 if unknown */
+    int64_t process_cpu;
+
     VEC(struct contribution) contributions;
-    VEC(struct time_span {
-        int64_t start;
-        int64_t end;
-    }) chunks;
+    struct estimates estimates;
+    VEC(struct time_span) chunks;
     uint64_t continued_by; /* the fingerprint of the last chunk, if it is ours and a file goes on after it */
     uint64_t lost_samples;
     bool has_default; /* a recording of ours has said which column to show */
@@ -39,7 +60,31 @@ void fold_add_chunk(struct fold *fold, const struct decoded_chunk *decoded);
 /* Completes the profile if its job is sound, and frees the fold. */
 void fold_finish(struct fold *fold);
 
-/* Marks the contributions whose time a better rank of their kind covers. */
+/* For the chunk that is being added. NO_ID if the sum's events are left out. */
+static inline uint32_t fold_contribution_of(const struct fold *fold, const struct decoded_chunk *decoded,
+                                            const struct stack_sum *sum)
+{
+    return sum->stack == NO_ID
+               ? NO_ID
+               : fold->contribution_of_group.items[decoded->contexts.items[sum->context].group];
+}
+
+static inline void fold_add_sample(prof_profile *profile, struct contribution *contribution,
+                                   struct timed_sample sample)
+{
+    contribution->count += (uint64_t)sample.values[PROF_COUNT];
+    sample.time = profile->intake.holds & PROF_HOLDS_TIMES ? sample.time : 0;
+    if (contribution->rank > 1)
+        times_add(&profile->job, &contribution->waiting, sample);
+    else
+        model_add_to_row(profile, contribution->kind, sample);
+}
+
+struct copy;
+/* Adds a chunk's tracks and its CPU time. */
+void fold_add_tracks(struct fold *fold, const struct decoded_chunk *decoded, struct copy *copy);
+
+/* Marks the contributions that others make needless. */
 void ranks_supersede(struct job *job, struct contribution *contributions, size_t count);
 
 #endif

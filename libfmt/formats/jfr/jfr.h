@@ -15,6 +15,15 @@
 
 enum { JFR_MARK_WITHIN = 256 };
 
+/* Whether the text starts with any item of a list. */
+static inline bool list_has_prefix_of(const char *list, struct span text)
+{
+    for (struct span prefix; list_next(&list, &prefix);)
+        if (span_has_prefix(text, prefix))
+            return true;
+    return false;
+}
+
 /* The last rule for an event of this name, or NULL. */
 const struct event_rule *rule_for_event(const struct job *job, struct span name);
 

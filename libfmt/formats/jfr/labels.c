@@ -1,6 +1,10 @@
 /* An event's thread, state, class and other fields, as labels. */
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "formats/jfr/decoder.h"
 #include "formats/jfr/own.h"
+#include "model/java_names.h"
 
 struct label_list {
     struct chunk_decoder *decoder;
@@ -38,16 +42,22 @@ static void add_number(struct label_list *list, prof_id key, int64_t number)
         list->items[list->count++] = (prof_label){.key = key, .number = number, .origin = PROF_LABEL_DETAIL};
 }
 
+static struct span name_of_thread(struct chunk_reader *jfr, const struct record *thread)
+{
+    struct span name = text_named(jfr, thread, "javaName");
+    if (!name.length)
+        name = text_named(jfr, thread, "osName");
+    return !name.length && integer_named(jfr, thread, "virtual") ? span_of("virtual threads") : name;
+}
+
 static void add_thread(struct label_list *list, const struct record *event, size_t field)
 {
     struct chunk_reader *jfr = &list->decoder->jfr;
     const struct label_keys *keys = &list->decoder->keys;
     struct record thread;
     record_struct(jfr, event, field, &thread);
-    struct span name = record_text(jfr, &thread, field_named(thread.type, "javaName"));
-    if (!name.length)
-        name = record_text(jfr, &thread, field_named(thread.type, "osName"));
-    add_text(list, keys->thread, name, PROF_LABEL_RECORDED);
+    if (keys->thread)
+        add_text(list, keys->thread, name_of_thread(jfr, &thread), PROF_LABEL_RECORDED);
     if (field != NO_FIELD && event->type->fields[field].pooled)
         add_number(list, keys->thread_id,
                    jfr->chunk->rewritten ? (uint32_t)record_value(jfr->chunk, event, field)
@@ -60,16 +70,115 @@ static void add_thread(struct label_list *list, const struct record *event, size
                    record_integer(jfr, &thread, field_named(thread.type, "javaThreadId")));
 }
 
-/* Gives nothing for a field that holds no class. */
-static struct span class_name(struct chunk_decoder *decoder, const struct record *event, size_t field)
+static bool is_old_object(const struct jfr_type *type)
+{
+    return span_is(type->name, "jdk.types.OldObject");
+}
+
+/* Appends it to the decoder's `name`. A field that holds neither a class nor an object gives nothing. */
+static void add_class_name(struct chunk_decoder *decoder, const struct record *record, size_t field)
 {
     struct chunk_reader *jfr = &decoder->jfr;
-    struct record class_record;
-    decoder->name.count = 0;
-    if (record_struct(jfr, event, field, &class_record))
-        jfr_label_of_class(jfr->job, record_text(jfr, &class_record, field_named(class_record.type, "name")),
+    struct record value, class_of;
+    if (record_struct(jfr, record, field, &value) &&
+        (!is_old_object(value.type) || struct_named(jfr, &value, "type", &class_of)))
+        jfr_label_of_class(jfr->job, text_named(jfr, is_old_object(value.type) ? &class_of : &value, "name"),
                            &decoder->name);
+}
+
+static struct span class_name(struct chunk_decoder *decoder, const struct record *event, size_t field)
+{
+    decoder->name.count = 0;
+    add_class_name(decoder, event, field);
     return span_of_bytes(&decoder->name);
+}
+
+/* Appends "Class.field" to the decoder's `name`. The holder of a static field is a class, which is named in
+ * words. */
+static void add_reference(struct chunk_decoder *decoder, const struct record *reference)
+{
+    struct chunk_reader *jfr = &decoder->jfr;
+    byte_vec *name = &decoder->name;
+    struct record holder, field;
+    size_t start = name->count;
+    struct_named(jfr, reference, "object", &holder);
+    struct span description = text_named(jfr, &holder, "description");
+    if (span_starts(description, "Class Name: "))
+        bytes_add(jfr->job, name, span_from(description, strlen("Class Name: ")));
+    else
+        add_class_name(decoder, &holder, field_named(holder.type, "type"));
+    size_t package = java_package_length(span_from(span_of_bytes(name), start));
+    if (package) {
+        name->count -= package;
+        memmove(name->items + start, name->items + start + package, name->count - start);
+    }
+    struct_named(jfr, reference, "field", &field);
+    vec_push(jfr->job, name, '.');
+    bytes_add(jfr->job, name, text_named(jfr, &field, "name"));
+}
+
+/* The fields that keep an old object alive, from the nearest static one: "Shop.CACHE -> HashMap.table". */
+static struct span path_to_root(struct chunk_decoder *decoder, const struct record *event, size_t index)
+{
+    enum { MOST_STEPS = 256, SHOWN = 4 };
+    struct chunk_reader *jfr = &decoder->jfr;
+    struct record object, field, steps[SHOWN], reference;
+    size_t count = 0;
+    record_struct(jfr, event, index, &object);
+    for (size_t i = 0; i < MOST_STEPS && struct_named(jfr, &object, "referrer", &reference); i++) {
+        struct_named(jfr, &reference, "object", &object);
+        if (struct_named(jfr, &reference, "field", &field))
+            steps[count++ % SHOWN] = reference;
+        if (span_starts(text_named(jfr, &object, "description"), "Class Name: "))
+            break;
+    }
+    decoder->name.count = 0;
+    for (size_t shown = 0; shown < MIN(count, SHOWN); shown++) {
+        bytes_add(jfr->job, &decoder->name, span_of(shown ? " -> " : ""));
+        add_reference(decoder, &steps[(count - 1 - shown) % SHOWN]);
+    }
+    return span_of_bytes(&decoder->name);
+}
+
+static struct span text_of_extra(struct chunk_decoder *decoder, const struct record *event,
+                                 const struct extra_label *extra)
+{
+    struct chunk_reader *jfr = &decoder->jfr;
+    const struct jfr_type *type = event->type->fields[extra->field].type;
+    struct record thread;
+    if (span_is(type->name, "java.lang.Class"))
+        return class_name(decoder, event, extra->field);
+    if (is_old_object(type))
+        return path_to_root(decoder, event, extra->field);
+    if (span_is(type->name, "java.lang.Thread"))
+        return record_struct(jfr, event, extra->field, &thread) ? name_of_thread(jfr, &thread) : span_of("");
+    struct span text = record_text(jfr, event, extra->field);
+    if (!text.length)
+        text = record_text(jfr, event, extra->other_field);
+    if (!text.length || extra->port == NO_FIELD)
+        return text;
+    decoder->name.count = 0;
+    bool is_ipv6 = span_has(text, ":") && !span_starts(text, "[");
+    bytes_printf(jfr->job, &decoder->name, is_ipv6 ? "[%.*s]:%" PRId64 : "%.*s:%" PRId64,
+                 (int)MIN(text.length, 1000), text.text, record_integer(jfr, event, extra->port));
+    return span_of_bytes(&decoder->name);
+}
+
+static void add_extra(struct label_list *list, const struct record *event, const struct extra_label *extra)
+{
+    struct chunk_decoder *decoder = list->decoder;
+    enum encoding encoding = event->type->fields[extra->field].type->encoding;
+    char digits[32];
+    if (encoding >= JFR_STRING) {
+        add_text(list, extra->key, text_of_extra(decoder, event, extra), PROF_LABEL_DETAIL);
+    } else if (encoding < JFR_FLOAT) {
+        add_number(list, extra->key, record_integer(&decoder->jfr, event, extra->field));
+    } else {
+        /* A label's number is whole. */
+        snprintf(digits, sizeof digits, "%.*g", encoding == JFR_FLOAT ? 7 : 15,
+                 record_real(&decoder->jfr, event, extra->field));
+        add_text(list, extra->key, span_of(digits), PROF_LABEL_DETAIL);
+    }
 }
 
 /* In a recording of ours, a set of labels corrects and adds to those of the event's fields. */
@@ -103,7 +212,7 @@ struct event_context labels_of_event(struct chunk_decoder *decoder, const struct
     add_thread(&list, event, binding->thread);
 
     const struct event_rule *rule = binding->rule;
-    bool stock = !decoder->decoded->groups.items[binding->first_group].described;
+    bool stock = !binding->is_own;
     struct span state = rule->state && stock ? span_of(rule->state) : record_text(jfr, event, binding->state);
     enum variant variant = !binding->by_settings              ? VARIANT_USUAL
                            : span_is(state, "STATE_DEFAULT")  ? VARIANT_DEFAULT_STATE
@@ -113,20 +222,11 @@ struct event_context labels_of_event(struct chunk_decoder *decoder, const struct
              span_from(state, span_starts(state, "STATE_") ? strlen("STATE_") : 0), PROF_LABEL_RECORDED);
     struct span class_of = class_name(decoder, event, binding->class_of);
     add_text(&list, decoder->keys.class_of, class_of, PROF_LABEL_RECORDED);
-    const char *locks = stock ? rule->lock_classes : NULL;
-    for (struct span prefix; list_next(&locks, &prefix);)
-        variant = span_has_prefix(class_of, prefix) ? VARIANT_ON_LOCK : variant;
+    if (stock && list_has_prefix_of(rule->lock_classes, class_of))
+        variant = VARIANT_ON_LOCK;
 
-    for (size_t i = 0; i < binding->extra_count; i++) {
-        size_t field = binding->extras[i];
-        const struct jfr_type *type = event->type->fields[field].type;
-        if (span_is(type->name, "java.lang.Class"))
-            add_text(&list, binding->extra_keys[i], class_name(decoder, event, field), PROF_LABEL_DETAIL);
-        else if (type->encoding >= JFR_STRING)
-            add_text(&list, binding->extra_keys[i], record_text(jfr, event, field), PROF_LABEL_DETAIL);
-        else
-            add_number(&list, binding->extra_keys[i], record_integer(jfr, event, field));
-    }
+    for (size_t i = 0; i < binding->extra_count; i++)
+        add_extra(&list, event, &binding->extras[i]);
     prof_id labels = decoder->own_set ? with_own_labels(decoder, &list)
                                       : model_labels(decoder->decoded->names, list.items, list.count);
     return (struct event_context){binding->first_group + variant, labels};

@@ -14,6 +14,11 @@
 /* The set that holds for the samples from here on; 0 for none. */
 #define OWN_USE_LABELS OWN_PREFIX "UseLabels"
 
+/* The count, total and length of the next sample, where its own fields cannot give them. */
+#define OWN_VALUES OWN_PREFIX "Values"
+/* A point of a track. */
+#define OWN_POINT OWN_PREFIX "Point"
+
 /* A chunk's header has its size, so a chunk is held whole. Each but a file's last is at least this long. */
 enum { OWN_CHUNK_SIZE = 16 << 20 };
 

@@ -36,6 +36,25 @@ static bool is_covered(const struct contribution *contribution, struct contribut
     return false;
 }
 
+/* The JDK lists its leak candidates anew at each dump, and they have no weights to add to another profiler's.
+ */
+static void supersede_leak_candidates(struct contribution *const *sorted, size_t count)
+{
+    const struct contribution *best = NULL, *later = NULL;
+    for (size_t i = 0; i < count; i++) {
+        best = best && best->kind == sorted[i]->kind ? best : sorted[i];
+        sorted[i]->superseded |= sorted[i]->lists_candidates && !best->lists_candidates;
+    }
+    for (size_t i = count; i-- > 0;) {
+        if (!sorted[i]->lists_candidates)
+            continue;
+        sorted[i]->outdated =
+            later && later->recording == sorted[i]->recording && later->kind == sorted[i]->kind;
+        sorted[i]->superseded |= sorted[i]->outdated;
+        later = sorted[i];
+    }
+}
+
 void ranks_supersede(struct job *job, struct contribution *contributions, size_t count)
 {
     struct contribution **sorted = mem_new(job, count, sizeof(struct contribution *));
@@ -44,6 +63,7 @@ void ranks_supersede(struct job *job, struct contribution *contributions, size_t
         for (size_t i = 0; i < count; i++)
             sorted[i] = &contributions[i];
         qsort(sorted, count, sizeof(struct contribution *), compare_contributions);
+        supersede_leak_candidates(sorted, count);
     }
     for (size_t first = 0, end = 0; sorted && reach && first < count; first = end) {
         const struct contribution *rank = sorted[first];

@@ -21,7 +21,7 @@ static void decode_chunk(void *user, void *argument, struct job *job)
 {
     const struct reader *reader = user;
     struct task *task = argument;
-    if (decoded_begin(&task->decoded, job, &reader->intake))
+    if (decoded_begin(&task->decoded, job, &reader->intake, !reader->options->raw_weights))
         decoder_run(&task->decoder, job, &task->decoded);
 }
 
@@ -67,7 +67,7 @@ prof_status jfr_read(prof_source *source, prof_profile *profile, const prof_opti
             break;
         if (!splitter_read(&splitter, &header, &task->decoder.chunk))
             continue;
-        task->decoded.standing = reader.fold.standing;
+        task->decoded.best_kind = reader.fold.best_kind;
         pipeline_submit(reader.pipeline);
         /* Where the next chunk starts depends on whether this one is damaged. */
         if (options->salvage)

@@ -1,4 +1,7 @@
 /* Events that describe the recording: who wrote it, and how often it sampled. */
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "formats/jfr/decoder.h"
 
 #define ASYNC_PROFILER "async-profiler "
@@ -22,45 +25,89 @@ static int64_t parse_nanos(struct span text)
     return 0;
 }
 
-/* Of each setting, the first in the chunk holds. */
+/* "300/s". Anything else, such as "off" or a period, gives 0. */
+static int64_t parse_rate(struct span text)
+{
+    const char *slash = memchr(text.text, '/', text.length);
+    char unit[8];
+    if (!slash)
+        return 0;
+    int64_t events = parse_nanos((struct span){text.text, (size_t)(slash - text.text)});
+    snprintf(unit, sizeof unit, "1%.*s", SPAN_ARGS(span_from(text, (size_t)(slash - text.text) + 1)));
+    int64_t nanos = parse_nanos(span_of(unit));
+    return nanos ? MAX(real_to_integer((double)events * 1e9 / (double)nanos), 1) : 0;
+}
+
+/* Of each of these, the first in the chunk holds. */
+static void take_async_setting(struct async_settings *settings, struct span name, struct span value)
+{
+    size_t interval = interval_named(name);
+    if (interval < INTERVALS && !settings->intervals[interval].present) {
+        settings->intervals[interval] = (struct setting){true, parse_nanos(value)};
+    } else if (span_is(name, "event") && !settings->has_event) {
+        settings->has_event = true;
+        text_printable(value, settings->event, sizeof settings->event);
+    } else if (span_is(name, "engine")) {
+        text_printable(value, settings->engine, sizeof settings->engine);
+    } else if (span_is(name, "jstackdepth")) {
+        settings->stack_depth = parse_nanos(value);
+    } else if (span_is(name, "begin")) {
+        settings->sometimes_off = value.length;
+    }
+}
+
+static void keep_largest(struct setting *setting, int64_t value)
+{
+    *setting = (struct setting){true, MAX(setting->value, value)};
+}
+
+static void take_period(struct chunk_decoder *decoder, const struct record *event,
+                        const struct event_rule *rule, struct setting *first, int64_t period)
+{
+    int64_t time = event_time(decoder, (uint64_t)integer_named(&decoder->jfr, event, "startTime"));
+    if (!first->present)
+        *first = (struct setting){true, period};
+    if (rule->estimate == ESTIMATE_THREAD_CPU || rule->estimate == ESTIMATE_NATIVE_CPU)
+        vec_push(decoder->jfr.job, &decoder->decoded->gauges.period_changes,
+                 (struct period_change){time, period, rule});
+}
+
 static void take_setting(struct chunk_decoder *decoder, const struct record *event)
 {
     struct chunk_reader *jfr = &decoder->jfr;
-    struct async_settings *settings = &decoder->decoded->settings;
+    struct gauges *gauges = &decoder->decoded->gauges;
+    /* The next string that is read may take this one's place. */
+    char copy[16];
     struct span name = text_named(jfr, event, "name");
-    bool is_event = span_is(name, "event"), is_interval = span_is(name, "interval");
-    bool is_wall = span_is(name, "wall"), is_period = span_is(name, "period");
-    settings->any = true;
-    if (span_is(name, "jstackdepth")) {
-        settings->stack_depth = parse_nanos(text_named(jfr, event, "value"));
-        return;
-    }
-    if (!is_event && !is_interval && !is_wall && !is_period)
+    name =
+        (struct span){memcpy(copy, name.text, MIN(name.length, sizeof copy)), MIN(name.length, sizeof copy)};
+    gauges->async.any = true;
+    if (!decoder->decoded->from_jdk)
+        take_async_setting(&gauges->async, name, text_named(jfr, event, "value"));
+    bool is_period = span_is(name, "period") || span_is(name, "interval");
+    const struct jfr_type *type = chunk_type(jfr->chunk, (uint64_t)integer_named(jfr, event, "id"));
+    if (type && span_is(name, "enabled") && span_is(type->name, "jdk.ThreadStart"))
+        gauges->machine.records_thread_starts |= span_is(text_named(jfr, event, "value"), "true");
+    if (!type || !(is_period || span_is(name, "threshold") || span_is(name, "throttle")))
         return;
     struct span value = text_named(jfr, event, "value");
-    int64_t nanos = parse_nanos(value);
-    if (is_event && !settings->has_event) {
-        settings->has_event = true;
-        text_printable(value, settings->event, sizeof settings->event);
-    }
-    struct interval_setting *setting = is_interval ? &settings->interval : is_wall ? &settings->wall : NULL;
-    if (setting && !setting->present)
-        *setting = (struct interval_setting){true, nanos};
-
-    const struct jfr_type *type =
-        chunk_type(jfr->chunk, (uint64_t)record_integer(jfr, event, field_named(event->type, "id")));
-    const struct event_rule *rule =
-        type && (is_period || is_interval) ? rule_for_event(jfr->job, type->name) : NULL;
-    int64_t *period =
-        rule ? &decoder->decoded->periods.items[rule - job_rules(jfr->job)->events.items] : NULL;
-    if (period && !*period)
-        *period = nanos;
+    if (is_period && span_is(type->name, "jdk.ThreadCPULoad"))
+        gauges->machine.thread_load_period = parse_nanos(value);
+    const struct event_rule *rule = rule_for_event(jfr->job, type->name);
+    if (!rule)
+        return;
+    struct event_settings *settings = &gauges->settings.items[rule - job_rules(jfr->job)->events.items];
+    if (span_is(name, "threshold"))
+        keep_largest(&settings->threshold, parse_nanos(value));
+    else if (span_is(name, "throttle"))
+        keep_largest(&settings->throttle, parse_rate(value));
+    else if (parse_nanos(value))
+        take_period(decoder, event, rule, &settings->period, parse_nanos(value));
 }
 
 bool settings_describe(const struct jfr_type *type)
 {
-    return list_has("jdk.ActiveSetting,jdk.ActiveRecording,jdk.JVMInformation,jdk.CPUTimeSamplesLost",
-                    type->name);
+    return list_has("jdk.ActiveSetting,jdk.ActiveRecording,jdk.JVMInformation", type->name);
 }
 
 void settings_take(struct chunk_decoder *decoder, const struct record *event)
@@ -70,15 +117,16 @@ void settings_take(struct chunk_decoder *decoder, const struct record *event)
     struct span type = event->type->name;
     if (span_is(type, "jdk.ActiveSetting")) {
         take_setting(decoder, event);
-    } else if (span_is(type, "jdk.CPUTimeSamplesLost")) {
-        decoded->lost_samples +=
-            (uint64_t)MAX(record_integer(jfr, event, field_named(event->type, "lostSamples")), 0);
     } else if (span_is(type, "jdk.ActiveRecording")) {
         struct span name = text_named(jfr, event, "name");
-        decoded->from_async_profiler |= span_starts(name, ASYNC_PROFILER);
-        if (span_starts(name, ASYNC_PROFILER))
-            text_printable(name, decoded->producer, sizeof decoded->producer);
+        if (!span_starts(name, ASYNC_PROFILER))
+            return;
+        decoded->from_async_profiler = true;
+        text_printable(name, decoded->producer, sizeof decoded->producer);
+        decoded->async_profiler_version = strtol(decoded->producer + strlen(ASYNC_PROFILER), NULL, 10);
     } else if (!decoded->from_async_profiler) {
+        decoded->gauges.machine.jvm_start =
+            chunk_nanos(jfr->chunk, JFR_MILLISECONDS, integer_named(jfr, event, "jvmStartTime"));
         /* The rest of it says where and by whom the JVM was built. */
         struct span version = text_named(jfr, event, "jvmVersion");
         const char *rest = memmem(version.text, version.length, " for ", strlen(" for "));

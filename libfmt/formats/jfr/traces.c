@@ -239,12 +239,9 @@ static void leave_out_repeats(struct decoded_chunk *decoded)
     for (size_t i = 0; any && i < decoded->sums.count; i++) {
         struct stack_sum *sum = &decoded->sums.items[i];
         const struct event_group *group = &decoded->groups.items[decoded->contexts.items[sum->context].group];
-        size_t length;
-        const prof_id *run = stack_run(&names->stacks, sum->stack, &length);
-        if (!group->rule->unless_leaf || group->described || !length)
-            continue;
-        prof_id function = names->frames.items[run[length - 1]].function;
-        if (span_is(model_text(names, names->functions.items[function].name), group->rule->unless_leaf))
+        prof_id function = group->rule->unless_leaf && !group->described ? decoded_leaf(decoded, sum) : 0;
+        if (function &&
+            span_is(model_text(names, names->functions.items[function].name), group->rule->unless_leaf))
             sum->stack = NO_ID;
     }
 }

@@ -19,6 +19,7 @@ static const struct carrier stock[] = {
     {"wait", "jdk.JavaMonitorWait", "Java Monitor Wait", LASTING ",monitorClass,address"},
     {"nativelock", "profiler.NativeLock", "Native Lock", LASTING ",address"},
     {"trace", "jdk.MethodTrace", "Method Trace", LASTING ",method"},
+    {"pinned", "jdk.VirtualThreadPinned", "Virtual Thread Pinned", LASTING},
     {"exception", "jdk.JavaExceptionThrow", "Java Exception", PLAIN ",thrownClass"},
 };
 static const struct carrier own = {"", OWN_SAMPLE, NULL, PLAIN ",objectClass,count,total"};
@@ -33,7 +34,11 @@ static const char *unit_trouble(const prof_profile *profile, struct kind_plan *p
         return "its values are fractions";
     if (!count->present)
         return "it has no counts";
-    if (total->present && (!rule->unit || unit.dimension != unit_parse(span_of(rule->unit)).dimension ||
+    plan->total_factor = 1;
+    /* Such an event has no field for a total, which then travels beside it. */
+    if (!rule->unit)
+        return NULL;
+    if (total->present && (unit.dimension != unit_parse(span_of(rule->unit)).dimension ||
                            __builtin_mul_overflow(total->magnitude, unit.size, &largest)))
         return "the stock event has no field in its unit";
     plan->total_factor = unit.size;
@@ -45,6 +50,7 @@ static const char *trouble(const struct jfr_writer *writer, struct kind_plan *pl
 {
     const struct column *columns = plan->kind->columns;
     const char *cause = unit_trouble(writer->profile, plan);
+    bool uneven = false;
     if (cause)
         return cause;
     schema_describe_fields(plan);
@@ -53,16 +59,18 @@ static const char *trouble(const struct jfr_writer *writer, struct kind_plan *pl
     struct sample_reader reader = samples_begin(plan->kind);
     for (prof_sample sample; samples_next(&reader, &sample);) {
         int64_t count = sample.values[PROF_COUNT], total = sample.values[PROF_TOTAL];
-        if (count < 0 || total < 0 || (!count && total))
+        if (count < 0 || total < 0 || (!count && total && !samples_length(&reader)))
             return count ? "it has negative values" : "it has totals without counts";
-        if (plan->carrier->periodic && total != (__int128)count * period)
-            return "its samples have different periods";
+        uneven |= plan->carrier->periodic && total != (__int128)count * period;
         repeats += count ? (uint64_t)(count - 1) / (plan->has[F_COUNT] ? INT32_MAX : 1) : 0;
     }
+    /* Samples that were taken at one period and then weighed stay the events that they were. */
+    if (uneven && !plan->kind->period && !plan->has[F_COUNT])
+        return "its samples have different periods";
     if (repeats > job_limit(writer->job, PROF_LIMIT_EXPANDED))
-        return "one stock event for each sample would pass --limit expanded";
-    if (__builtin_mul_overflow(plan->carrier->periodic ? period : plan->kind->period, plan->total_factor,
-                               &plan->period))
+        return "one stock event for each sample would pass the limit 'expanded'";
+    if (__builtin_mul_overflow(plan->carrier->periodic && !uneven ? period : plan->kind->period,
+                               plan->total_factor, &plan->period))
         plan->period = 0;
     return columns[PROF_COUNT].sum ? NULL : "its values are all 0";
 }

@@ -1,5 +1,6 @@
 /* Stack traces, methods, classes and symbols. Each goes into a chunk's pools when it is first used there. */
 #include "formats/jfr/write/writer.h"
+#include "model/java_names.h"
 
 /* In the order of their keys, which jfrconv takes for granted. */
 enum jfr_frame_type { INTERPRETED, JIT, INLINED, NATIVE, CPP, KERNEL, C1 };
@@ -76,10 +77,8 @@ uint32_t pools_class(struct jfr_writer *writer, struct span name)
 /* Readers join class and method with a dot, so any name can be split at its last one. */
 static size_t class_length(struct span name, uint32_t flags)
 {
-    const char *dot = memrchr(name.text, '.', name.length);
-    bool splits = dot && dot + 1 < name.text + name.length && name.text[0] != '[' &&
-                  ((flags & PROF_FUNCTION_JAVA) || !strpbrk(name.text, " :;()"));
-    return splits ? (size_t)(dot - name.text) : 0;
+    bool splits = name.text[0] != '[' && ((flags & PROF_FUNCTION_JAVA) || !strpbrk(name.text, " :;()"));
+    return splits ? java_class_length(name) : 0;
 }
 
 static uint32_t pools_method(struct jfr_writer *writer, prof_id frame_id, bool is_c)

@@ -25,6 +25,7 @@ static const struct field fields[] = {
     {"allocationTime", T_LONG, INLINE, F_TIME, T_TIMESTAMP},
     {"duration,samplingPeriod", T_LONG, INLINE, F_TOTAL, T_TIMESPAN},
     {"weight,allocationSize,size", T_LONG, INLINE, F_TOTAL, T_DATA_AMOUNT},
+    {"length", T_LONG, INLINE, F_ZERO, T_TIMESPAN},
     {"total", T_LONG, INLINE, F_TOTAL},
     {"count", T_LONG, INLINE, F_COUNT},
     {"samples", T_INT, INLINE, F_COUNT},
@@ -41,7 +42,8 @@ static const struct field fields[] = {
     {"frames", T_STACK_FRAME, ARRAY},
     {"failed,biased,truncated,hidden,timed,mixedRates,hasCount,hasTotal", T_BOOLEAN},
     {"lineNumber,bytecodeIndex,modifiers,countScale,totalScale,origin", T_INT},
-    {"address,osThreadId,javaThreadId,id,eventType,period,set,number,countPosition,totalPosition", T_LONG},
+    {"address,osThreadId,javaThreadId,id,eventType,period,set,number,countPosition,totalPosition,clockStart",
+     T_LONG},
     {NULL, T_STRING},
 };
 
@@ -71,7 +73,7 @@ static const struct type {
     [T_CLASS] = {"java.lang.Class", "classLoader,name,package,modifiers"},
     [T_SYMBOL] = {"jdk.types.Symbol", "string", SIMPLE},
     [T_ACTIVE_SETTING] = {"jdk.ActiveSetting", "startTime,id,name,value", EVENT, "Recording Setting"},
-    [T_WRITTEN_BY] = {JFR_MARK, "startTime,version,producer,defaultColumn", EVENT,
+    [T_WRITTEN_BY] = {JFR_MARK, "startTime,version,producer,defaultColumn,clockStart", EVENT,
                       "Written by libprofformat"},
     [T_COMMENT] = {OWN_COMMENT, "startTime,text", EVENT, "Comment"},
     [T_KIND] = {OWN_KIND,
@@ -81,6 +83,8 @@ static const struct type {
                 EVENT, "Kind of Sample"},
     [T_OWN_LABEL] = {OWN_LABEL, "startTime,set,key,text,number,unit,origin", EVENT, "Label"},
     [T_USE_LABELS] = {OWN_USE_LABELS, "startTime,set", EVENT, "Labels of the Next Samples"},
+    [T_VALUES] = {OWN_VALUES, "startTime,count,total,length", EVENT, "Values of the Next Sample"},
+    [T_POINT] = {OWN_POINT, "startTime,track,source,length,number,cause", EVENT, "Pause or Reading"},
 };
 
 static const struct field *field_of(struct span name, size_t type)
@@ -98,6 +102,7 @@ void schema_describe_fields(struct kind_plan *plan)
         enum field_role role = field_of(name, T_FIRST_SAMPLE)->role;
         plan->roles[plan->field_count++] = (uint8_t)role;
         plan->has[role] = true;
+        plan->lasts |= span_is(name, "duration");
     }
 }
 

@@ -14,6 +14,7 @@ struct recording {
     struct jfr_writer writer;
     prof_sink *sink;
     int64_t start, duration, first_time; /* ticks are nanoseconds from `first_time` */
+    int64_t clock_start;                 /* what the header leaves out of `start` */
     byte_vec metadata, events;
     struct cached_fields *by_labels;
     VEC(struct declared_set) declared; /* by set of corrections */
@@ -71,6 +72,7 @@ static void begin_chunk(struct recording *recording)
     const struct column *shown = weight_column(weight_of_input(profile));
     add_string(job, events,
                model_text(profile, shown->position && !profile->header.default_column ? 0 : shown->name));
+    add_number(job, events, (uint64_t)recording->clock_start);
     jfr_event_end(job, events, start);
     for (size_t i = 0; i < model_note_count(profile) && writer->chunk == 1; i++) {
         start = event_begin(job, events, T_COMMENT);
@@ -85,9 +87,13 @@ static void write_header(struct recording *recording, size_t checkpoint_size)
 {
     uint64_t checkpoint = JFR_HEADER_SIZE + recording->metadata.count + recording->events.count;
     uint64_t start_ticks = (uint64_t)recording->start - (uint64_t)recording->first_time;
-    const uint64_t fields[] = {
-        checkpoint + checkpoint_size,  checkpoint,  JFR_HEADER_SIZE, (uint64_t)recording->start,
-        (uint64_t)recording->duration, start_ticks, 1000000000};
+    const uint64_t fields[] = {checkpoint + checkpoint_size,
+                               checkpoint,
+                               JFR_HEADER_SIZE,
+                               (uint64_t)(recording->start - recording->clock_start),
+                               (uint64_t)recording->duration,
+                               start_ticks,
+                               1000000000};
     /* Version 2.0; finished; integers are varints. */
     uint8_t header[JFR_HEADER_SIZE] = {'F', 'L', 'R', 0, 0, 2, [JFR_HEADER_SIZE - 1] = 1};
     for (size_t i = 0; i < 8 * COUNT_OF(fields); i++)
@@ -159,14 +165,32 @@ static void add_small_event(struct recording *recording, uint64_t type, const ui
     events->count += *start;
 }
 
-static void add_event(struct recording *recording, size_t index, const prof_sample *sample)
+static void make_room(struct recording *recording)
 {
-    struct jfr_writer *writer = &recording->writer;
-    const struct kind_plan *plan = &writer->plans.items[index];
-    if (recording->events.count + writer->pools[T_STACK_TRACE - FIRST_POOL].bytes.count > OWN_CHUNK_SIZE) {
+    if (recording->events.count + recording->writer.pools[T_STACK_TRACE - FIRST_POOL].bytes.count >
+        OWN_CHUNK_SIZE) {
         end_chunk(recording);
         begin_chunk(recording);
     }
+}
+
+/* Whether the reader would make other values than these of the event's fields. */
+static bool needs_values(const struct kind_plan *plan, const int64_t values[2], int64_t length)
+{
+    int64_t count = values[PROF_COUNT];
+    __int128 total = plan->has[F_TOTAL] ? values[PROF_TOTAL]
+                                        : (__int128)count * (plan->carrier->periodic ? plan->period : 1);
+    bool is_batch = plan->carrier->periodic && count > 1;
+    return (!count && plan->carrier->label) ||
+           (plan->kind->columns[PROF_TOTAL].present && total != values[PROF_TOTAL]) ||
+           (plan->kind->times.count && length != (plan->lasts || is_batch ? total : 0));
+}
+
+static void add_event(struct recording *recording, size_t index, const prof_sample *sample, int64_t length)
+{
+    struct jfr_writer *writer = &recording->writer;
+    const struct kind_plan *plan = &writer->plans.items[index];
+    make_room(recording);
     struct cached_fields *cached = &recording->by_labels[sample->labels];
     uint64_t stamp = (uint64_t)index << 32 | writer->chunk;
     if (cached->stamp != stamp)
@@ -178,6 +202,11 @@ static void add_event(struct recording *recording, size_t index, const prof_samp
         add_small_event(recording, T_USE_LABELS,
                         (uint64_t[]){0, declare_set(recording, recording->set_in_use)}, 2);
     }
+    if (needs_values(plan, sample->values, length))
+        add_small_event(recording, T_VALUES,
+                        (uint64_t[]){0, (uint64_t)sample->values[PROF_COUNT],
+                                     (uint64_t)sample->values[PROF_TOTAL], (uint64_t)length},
+                        4);
     const uint64_t by_role[FIELD_ROLES] = {[F_TIME] = ticks,
                                            [F_THREAD] = cached->fields.thread,
                                            [F_STACK] = pools_stack(writer, sample->stack),
@@ -192,20 +221,40 @@ static void add_event(struct recording *recording, size_t index, const prof_samp
 }
 
 /* A stock event stands for one sample, so a sum is shared out among as many, down to the last unit. */
-static void add_sample(struct recording *recording, size_t index, prof_sample sample)
+static void add_sample(struct recording *recording, size_t index, prof_sample sample, int64_t length)
 {
     const struct kind_plan *plan = &recording->writer.plans.items[index];
-    if (!plan->carrier->label) {
-        add_event(recording, index, &sample);
+    int64_t count = sample.values[PROF_COUNT], total = sample.values[PROF_TOTAL] *= plan->total_factor;
+    /* The part of a wait that a time window leaves may have a total and no count. */
+    if (!plan->carrier->label || (!count && total)) {
+        add_event(recording, index, &sample, length);
         return;
     }
-    int64_t count = sample.values[PROF_COUNT], total = sample.values[PROF_TOTAL] * plan->total_factor;
     while (count > 0 && job_ok(recording->writer.job)) {
         sample.values[PROF_COUNT] = plan->has[F_COUNT] ? MIN(count, INT32_MAX) : 1;
-        sample.values[PROF_TOTAL] = total / count;
-        add_event(recording, index, &sample);
+        sample.values[PROF_TOTAL] = (int64_t)((__int128)total * sample.values[PROF_COUNT] / count);
+        add_event(recording, index, &sample, length);
         count -= sample.values[PROF_COUNT];
         total -= sample.values[PROF_TOTAL];
+    }
+}
+
+static void add_track(struct recording *recording, const struct track *track)
+{
+    struct job *job = recording->writer.job;
+    const prof_profile *profile = recording->writer.profile;
+    byte_vec *events = &recording->events;
+    for (size_t i = 0; i < track->points.count && job_ok(job); i++) {
+        const struct track_point *point = &track->points.items[i];
+        make_room(recording);
+        size_t start = jfr_event_begin(job, events, T_POINT);
+        add_number(job, events, (uint64_t)point->time - (uint64_t)recording->first_time);
+        add_string(job, events, model_text(profile, track->name));
+        add_string(job, events, model_text(profile, track->source));
+        add_number(job, events, (uint64_t)point->length);
+        add_number(job, events, (uint64_t)point->value);
+        add_string(job, events, model_text(profile, point->cause));
+        jfr_event_end(job, events, start);
     }
 }
 
@@ -226,6 +275,8 @@ static void set_clock(struct recording *recording)
     int64_t end = header->start ? header->end : last;
     recording->duration = end > recording->start ? end - recording->start : MAX(header->duration, 0);
     recording->duration = MIN(recording->duration, INT64_MAX - recording->start);
+    /* The time since a machine started is no date. A start of 0 says that the date is not known. */
+    recording->clock_start = model_has_clock(writer->profile, CLOCK_FROM_BOOT) ? recording->start : 0;
 }
 
 static void free_recording(struct recording *recording)
@@ -256,15 +307,17 @@ prof_status jfr_write(prof_sink *sink, const prof_profile *profile, const prof_o
         .by_labels = mem_new(job, profile->label_sets.count, sizeof *recording.by_labels),
     };
     struct jfr_writer *writer = &recording.writer;
-    if (plan_kinds(writer) && pools_init(writer)) {
+    if (model_may_spell_out(job, profile, SIZE_MAX) && plan_kinds(writer) && pools_init(writer)) {
         set_clock(&recording);
         schema_add_metadata(writer, &recording.metadata);
         begin_chunk(&recording);
         for (size_t i = 0; i < writer->plans.count; i++) {
             struct sample_reader reader = samples_begin(writer->plans.items[i].kind);
             for (prof_sample sample; job_ok(job) && samples_next(&reader, &sample);)
-                add_sample(&recording, i, sample);
+                add_sample(&recording, i, sample, samples_length(&reader));
         }
+        for (size_t i = 0; i < profile->tracks.count; i++)
+            add_track(&recording, &profile->tracks.items[i]);
         end_chunk(&recording);
     }
     free_recording(&recording);

@@ -32,6 +32,8 @@ enum type_id {
     T_KIND,
     T_OWN_LABEL,
     T_USE_LABELS,
+    T_VALUES,
+    T_POINT,
     T_FIRST_SAMPLE
 };
 
@@ -54,6 +56,7 @@ struct kind_plan {
     const struct carrier *carrier;
     int64_t total_factor; /* to the carrier's unit */
     int64_t period;
+    bool lasts; /* the total is in the field `duration` */
     uint8_t roles[MOST_FIELDS];
     size_t field_count;
     bool has[FIELD_ROLES];
