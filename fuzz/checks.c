@@ -1,4 +1,5 @@
 /* What must hold for any input, beyond the library's survival. */
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -64,28 +65,37 @@ static bool same_sum(const prof_profile *profile, struct weight weight, const pr
                               exact_sum(again, after, true) == exact_sum(profile, before, true));
 }
 
-/*
- * A column is known by its kind and role, or, in a format that has columns and no kinds, by its name. A
- * writer may lengthen a name to keep it distinct.
- */
-static bool same_column(const prof_profile *profile, struct weight weight, const prof_profile *again,
-                        struct weight other)
+/* A writer may lengthen a name to keep it distinct, and replace punctuation that other tools refuse. */
+static bool stands_for(struct span written, struct span name)
 {
-    return (weight.role == other.role &&
-            span_equal(model_text(again, other.kind->name), model_text(profile, weight.kind->name))) ||
-           span_has_prefix(model_text(again, weight_column(other)->name),
-                           model_text(profile, weight_column(weight)->name));
+    bool same = written.length >= name.length;
+    for (size_t i = 0; same && i < name.length; i++)
+        same = written.text[i] == name.text[i] || (written.text[i] == '_' && ispunct((uint8_t)name.text[i]));
+    return same;
+}
+
+/* A column is known by its kind and role, or by its name where a format has no kinds, or is the only one. */
+enum likeness { SAME_KIND, SAME_NAME, ONLY_ONE };
+
+static bool is_alike(const prof_profile *profile, struct weight weight, const prof_profile *again,
+                     struct weight other, enum likeness likeness)
+{
+    if (likeness == SAME_KIND)
+        return weight.role == other.role &&
+               span_equal(model_text(again, other.kind->name), model_text(profile, weight.kind->name));
+    return likeness == ONLY_ONE || stands_for(model_text(again, weight_column(other)->name),
+                                              model_column_name(profile, weight_column(weight)));
 }
 
 /* Each column that was read back answers for one column at most, which `claimed` keeps track of. */
 static bool claim_sum(const prof_profile *profile, struct weight weight, const prof_profile *again,
-                      bool named, bool (*claimed)[2])
+                      enum likeness likeness, bool (*claimed)[2])
 {
     for (size_t i = 0; i < again->kinds.count; i++) {
         for (prof_column_role role = PROF_COUNT; role <= PROF_TOTAL; role++) {
             struct weight other = {again->kinds.items[i], role};
             if (!claimed[i][role] && same_sum(profile, weight, again, other) &&
-                (!named || same_column(profile, weight, again, other)))
+                is_alike(profile, weight, again, other, likeness))
                 return claimed[i][role] = true;
         }
     }
@@ -103,7 +113,8 @@ static void check_sums(const prof_profile *profile, const prof_profile *again, c
             const struct column *column = weight_column(weight);
             bool may_round = column->scale && (format->flags & PROF_FORMAT_FOR_PEOPLE);
             require(!column->sum || (only && column != only) || may_round ||
-                        claim_sum(profile, weight, again, !only, claimed),
+                        claim_sum(profile, weight, again, SAME_KIND, claimed) ||
+                        claim_sum(profile, weight, again, only ? ONLY_ONE : SAME_NAME, claimed),
                     "%s does not give back the sum of '%s' in the kind '%s', %lld at scale %u", format->name,
                     model_text(profile, column->name).text, model_text(profile, weight.kind->name).text,
                     (long long)column->sum, column->scale);

@@ -30,11 +30,17 @@ struct loose_form {
     void (*tighten)(struct job *job, struct span loose, byte_vec *file);
 };
 
-extern const struct loose_form loose_jfr, loose_pfz;
+extern const struct loose_form loose_jfr, loose_pfz, loose_archive;
 /* NULL for a format that needs none. */
 const struct loose_form *loose_form_of(const char *format);
 void loose_add_record(struct job *job, byte_vec *loose, struct span record);
 struct span loose_take_record(struct span *loose);
+
+/* The format of a target's files: `events` takes JFR. */
+static inline const char *format_of_target(const char *target)
+{
+    return strcmp(target, "events") == 0 ? "jfr" : target;
+}
 
 /* Selects a target by name, and returns whether there is one. */
 bool harness_open(const char *target);
@@ -47,6 +53,9 @@ void harness_file(struct job *job, struct span input, byte_vec *file);
 void require(bool holds, const char *format, ...) PRINTF_LIKE(2);
 void check_message(void *user, const char *message);
 void check_refusal(prof_status status, const prof_error *error);
+/* The control's writer chooses among this many sorts of table. */
+enum { EVENT_TABLES = 3 };
+void check_events(prof_context *context, struct span file, struct control control);
 /* `options` names the writer. */
 void check_writer(prof_context *context, const prof_profile *profile, const prof_options *options);
 

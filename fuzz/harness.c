@@ -1,4 +1,4 @@
-/* The targets: one for each reader in the format table, `detect` and `rules`. */
+/* The targets: one for each reader in the format table, `events`, `detect` and `rules`. */
 #include <stdlib.h>
 
 #include "core/context.h"
@@ -11,7 +11,7 @@ enum { MEMORY_LIMIT = 64 << 20, UNPACKED_LIMIT = 256 << 10, EXPANDED_LIMIT = 200
 
 static prof_context *context;
 static const prof_format *reader; /* NULL for the two other targets */
-static bool fuzzing_rules;
+static bool fuzzing_rules, fuzzing_events;
 static struct examples examples; /* to try rules on */
 static const prof_format *writers[UINT8_MAX];
 static size_t writer_count;
@@ -51,10 +51,11 @@ bool harness_open(const char *target)
     for (size_t i = 0; (format = prof_context_format(context, i)); i++) {
         if (format->write)
             writers[writer_count++] = format;
-        if (format->read && strcmp(format->name, target) == 0)
+        if (format->read && strcmp(format->name, format_of_target(target)) == 0)
             reader = format;
     }
     fuzzing_rules = strcmp(target, "rules") == 0;
+    fuzzing_events = strcmp(target, "events") == 0;
     if (fuzzing_rules)
         examples = examples_collect(context, 0);
     return reader || fuzzing_rules || strcmp(target, "detect") == 0;
@@ -159,8 +160,10 @@ void harness_run(struct span input, bool every_writer)
     for (size_t i = 0; i < (every_writer ? writer_count : 1); i++) {
         if (fuzzing_rules)
             run_rules(file, control);
-        else
+        else if (!fuzzing_events)
             run_conversion(context, file, control, options);
+        if (i < EVENT_TABLES && (fuzzing_events || (reader && strcmp(reader->name, "pfz-archive") == 0)))
+            check_events(context, file, control);
         control.writer = (uint8_t)((control.writer + 1u) % writer_count);
     }
     vec_free(&bytes);

@@ -5,7 +5,7 @@
 
 const struct loose_form *loose_form_of(const char *format)
 {
-    static const struct loose_form *const forms[] = {&loose_jfr, &loose_pfz};
+    static const struct loose_form *const forms[] = {&loose_jfr, &loose_pfz, &loose_archive};
     for (size_t i = 0; i < COUNT_OF(forms); i++)
         if (strcmp(forms[i]->format, format) == 0)
             return forms[i];

@@ -5,10 +5,23 @@
  */
 #include <isa-l/crc.h>
 
+#include "formats/pfz/block.h"
 #include "fuzz.h"
-#include "io/cursor.h"
 
 enum { SIGNATURE_SIZE = 8, HEADER_SIZE = 32, LOOSE_HEADER_SIZE = 4, LENGTH_AT = 20 };
+
+/* A chunk starts with its strings, which hold the metadata. They are unpacked, so that mutations reach them.
+ */
+static void loosen_strings(struct job *job, struct cursor *payload, byte_vec *loose)
+{
+    struct codec codec = {.budget = UINT32_MAX};
+    byte_vec strings = {0};
+    if (stream_unpack(job, &codec, payload, &strings) && bytes_add_varint(job, loose, strings.count) &&
+        bytes_add_varint(job, loose, strings.count))
+        bytes_add(job, loose, span_of_bytes(&strings));
+    vec_free(&strings);
+    codec_free(&codec);
+}
 
 static void loosen(struct job *job, struct span file, byte_vec *loose)
 {
@@ -20,8 +33,12 @@ static void loosen(struct job *job, struct span file, byte_vec *loose)
         size_t length = cursor_little_endian(&field, 4);
         const uint8_t *payload = cursor_take(&cursor, length);
         const uint8_t fields[LOOSE_HEADER_SIZE] = {header[4], header[6], header[12], header[16]};
-        if (payload && vec_append(job, loose, fields, sizeof fields))
-            loose_add_record(job, loose, (struct span){(const char *)payload, length});
+        if (!payload || !vec_append(job, loose, fields, sizeof fields))
+            break;
+        struct cursor rest = cursor_over(payload, length);
+        if (fields[0] == BLOCK_CHUNK)
+            loosen_strings(job, &rest, loose);
+        loose_add_record(job, loose, span_of_cursor(rest));
     }
 }
 
@@ -59,4 +76,5 @@ static void tighten(struct job *job, struct span loose, byte_vec *file)
     }
 }
 
-const struct loose_form loose_pfz = {"pfz", loosen, tighten};
+const struct loose_form loose_pfz = {"pfz", loosen, tighten},
+                        loose_archive = {"pfz-archive", loosen, tighten};

@@ -1,7 +1,7 @@
 # docs/fuzzing.md has the commands that build these.
 harness = static_library(
   'harness',
-  files('checks.c', 'harness.c', 'loose.c', 'loose_jfr.c', 'loose_pfz.c'),
+  files('check_events.c', 'checks.c', 'harness.c', 'loose.c', 'loose_jfr.c', 'loose_pfz.c'),
   files('../tests/faults/examples.c', '../tests/faults/wrappers.c'),
   include_directories: '../tests/faults',
   dependencies: internal_dep,

@@ -41,7 +41,7 @@ static void seed_from(struct seeding *seeding, prof_input input)
     prof_source *source = source_open(&seeding->job, input, false);
     struct span file = source ? source_peek_all(source) : span_of("");
     save_seed(seeding, 0, file);
-    const struct loose_form *form = loose_form_of(seeding->target);
+    const struct loose_form *form = loose_form_of(format_of_target(seeding->target));
     byte_vec loose = {0};
     if (form) {
         form->loosen(&seeding->job, file, &loose);
@@ -70,13 +70,23 @@ static void seed_shared_roots(struct seeding *seeding)
 {
     enum { STACKS = 40 };
     prof_profile *profile = example_profile(seeding->job.context, STACKS);
-    prof_options options = {.size = sizeof options, .format = seeding->target};
+    prof_options options = {.size = sizeof options, .format = format_of_target(seeding->target)};
     prof_buffer bytes = {0};
     require(profile, "no example");
     if (prof_write(profile, prof_output_memory(&bytes), &options, NULL) == PROF_OK)
         seed_from(seeding, prof_input_memory(bytes.data, bytes.length));
     free(bytes.data);
     prof_profile_free(profile);
+}
+
+static void seed_archive(struct seeding *seeding, prof_input recording)
+{
+    prof_options options = {.size = sizeof options, .format = "pfz", .events = "all", .keep_secrets = true};
+    prof_buffer bytes = {0};
+    if (prof_convert(seeding->job.context, &recording, 1, prof_output_memory(&bytes), &options, NULL, NULL) ==
+        PROF_OK)
+        seed_from(seeding, prof_input_memory(bytes.data, bytes.length));
+    free(bytes.data);
 }
 
 static void seed_target(struct seeding *seeding)
@@ -92,8 +102,11 @@ static void seed_target(struct seeding *seeding)
         seed_from(seeding, prof_input_path(tables.gl_pathv[i]));
     for (size_t i = 0; i < examples.count; i++) {
         const struct example *example = &examples.items[i];
-        if (strcmp(example->format->name, seeding->target) == 0)
-            seed_from(seeding, prof_input_memory(example->bytes.data, example->bytes.length));
+        prof_input input = prof_input_memory(example->bytes.data, example->bytes.length);
+        if (strcmp(example->format->name, format_of_target(seeding->target)) == 0)
+            seed_from(seeding, input);
+        if (strcmp(example->format->name, "jfr") == 0 && strcmp(seeding->target, "pfz-archive") == 0)
+            seed_archive(seeding, input);
     }
     seed_shared_roots(seeding);
     globfree(&tables);
@@ -106,7 +119,7 @@ static void list_targets(const prof_context *context)
     for (size_t i = 0; (format = prof_context_format(context, i)); i++)
         if (format->read)
             puts(format->name);
-    puts("detect\nrules");
+    puts("events\ndetect\nrules");
 }
 
 static void run_input(struct job *job, const char *path, bool print)

@@ -33,9 +33,9 @@ struct field_condition {
 
 /* What is known of the events of one type in one chunk, which several inputs can hold. */
 struct counted_events {
-    uint64_t fingerprint, counter;
+    uint64_t fingerprint, type_id;
     uint64_t count;
-    size_t input_number, chunk_number; /* where they first came */
+    size_t input_number; /* where they first came */
     bool is_partial;
     struct event_window span;
 };
@@ -45,9 +45,9 @@ struct event_filter {
     VEC(struct field_condition) conditions;
     struct matcher matcher;
     TABLE(struct counted_events) counted;
-    VEC(uint64_t) repeats; /* by type: how many of this chunk's next events were in an earlier chunk */
-    uint64_t repeated;     /* in all chunks */
-    bool chunk_repeats;    /* this one has some */
+    VEC(uint64_t) repeats;  /* by type: how many of this chunk's next events were in an earlier chunk */
+    uint64_t repeated;      /* in all chunks */
+    uint64_t chunk_repeats; /* in this one */
 };
 
 /* The text of a constant. Each is made when it is first needed, and holds for the chunk. */

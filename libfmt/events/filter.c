@@ -76,20 +76,17 @@ bool filter_begin_chunk(prof_events *events)
     for (size_t i = 0; i < loaded->counts.count && job_ok(job); i++) {
         if (!loaded->counts.items[i])
             continue;
-        struct counted_events now = {loaded->origin.fingerprint,
-                                     events->schema->types[i].counter,
-                                     loaded->counts.items[i],
-                                     loaded->input_number,
-                                     loaded->number,
-                                     loaded->origin.is_partial,
-                                     {header->start, saturating_add(header->start, header->duration)}};
+        struct counted_events now = {
+            loaded->origin.fingerprint, loaded->chunk.types.items[i].id,
+            loaded->counts.items[i],    loaded->input_number,
+            loaded->origin.is_partial,  {header->start, saturating_add(header->start, header->duration)}};
+        size_t known = filter->counted.count;
         uint32_t index = table_intern(job, &filter->counted, &now, offsetof(struct counted_events, count));
-        struct counted_events *before = index == NO_ID ? &now : &filter->counted.items[index];
-        if (before->chunk_number != now.chunk_number &&
-            !(may_recur && before->input_number == now.input_number))
+        struct counted_events *before = index < known ? &filter->counted.items[index] : NULL;
+        if (before && !(may_recur && before->input_number == now.input_number))
             filter->repeated += filter->repeats.items[i] = count_repeats(job, before, now);
     }
-    filter->chunk_repeats = filter->repeated > repeated_before;
+    filter->chunk_repeats = filter->repeated - repeated_before;
     return job_ok(job);
 }
 

@@ -80,6 +80,16 @@ static void put_stack(prof_events *events, struct json_writer *json, const prof_
     charge_for_text(events, length);
 }
 
+/* The JVM's modified UTF-8 is converted first. */
+static void put_text(prof_events *events, struct json_writer *json, struct span text)
+{
+    byte_vec *repaired = &events->texts.name;
+    repaired->count = 0;
+    if (!span_is_ascii(text) && utf8_repair(&events->job, repaired, text))
+        text = span_of_bytes(repaired);
+    json_put_string(json, NULL, text);
+}
+
 void value_put_json(prof_events *events, struct json_writer *json, const prof_value *value)
 {
     char buffer[SCALAR_SIZE];
@@ -87,8 +97,12 @@ void value_put_json(prof_events *events, struct json_writer *json, const prof_va
     struct known_constant *known;
     if (value->sort == PROF_SORT_NULL || (value->sort == PROF_SORT_REAL && !isfinite(value->real))) {
         json_put_null(json, NULL);
-    } else if (value->sort == PROF_SORT_TEXT || value->sort == PROF_SORT_TIME) {
-        json_put_string(json, NULL, scalar_text(value, buffer));
+    } else if (value->sort == PROF_SORT_TEXT) {
+        put_text(events, json, value_raw_text(value));
+    } else if (value->sort == PROF_SORT_TIME) {
+        buffer[0] = buffer[CELL_TIME_LENGTH + 1] = '"';
+        cell_time(buffer + 1, value->integer);
+        json_put_literal(json, NULL, (struct span){buffer, CELL_TIME_LENGTH + 2});
     } else if (value->sort < PROF_SORT_STRUCT) {
         json_put_literal(json, NULL, scalar_text(value, buffer));
     } else if (value->sort == PROF_SORT_ARRAY) {

@@ -111,7 +111,6 @@ static void read_ahead(struct chunk_loader *loader)
     task->loaded->input_name = loader->job->name;
     task->loaded->input_number = loader->inputs_opened;
     task->loaded->input_size = header.size;
-    task->loaded->number = loader->chunks_read++;
     loader->chunks_ahead++;
     loader->bytes_ahead += header.size;
     pipeline_submit(loader->pipeline);

@@ -26,7 +26,7 @@ struct loaded_chunk {
     struct chunk_reader jfr;
     struct chunk_origin origin;
     const char *input_name;
-    size_t input_number, number;
+    size_t input_number;
     uint64_t input_size;  /* the bytes that it took in the input */
     VEC(uint64_t) counts; /* of the events, by the index of their type; 0 unless it is chosen */
     byte_vec chosen;      /* by the same index */
@@ -44,7 +44,7 @@ struct chunk_loader {
     struct pipeline *pipeline;
     struct splitter splitter;
     const char *reading_name;
-    size_t inputs_opened, chunks_read;
+    size_t inputs_opened;
     bool ended;
     size_t chunks_ahead;
     uint64_t bytes_ahead;

@@ -1,6 +1,5 @@
 #include "formats/pfz/columns.h"
 
-#include <endian.h>
 #include <zstd_errors.h>
 
 /* Runs of tokens repeat only by chance, so a higher zstd level costs time and gains nothing on them. */

@@ -5,7 +5,7 @@
 /* Once a reader would need this much for them, the strings and constants are forgotten. */
 enum { MOST_MEMORY = BUFFER_SIZE(192 << 20), ITEM_MEMORY = 32 };
 /* Longer chains of constants are broken up. */
-enum { LONGEST_CHAIN = 100, DEEPEST = 2 * LONGEST_CHAIN };
+enum { LONGEST_CHAIN = 100 };
 enum { BEING_READ = UINT32_MAX, NOT_A_FIELD = UINT32_MAX };
 /* What a number stands for, beside the encodings. A key's shape also has its table. */
 enum shape { SHAPE_COUNT = JFR_UNKNOWN + 1, SHAPE_PATH, SHAPE_KEY, SHAPE_BITS = 8 };
@@ -15,11 +15,13 @@ static void read_value(struct archive_encoder *encoder, struct cursor *cursor, c
 
 /*
  * These keys differ from chunk to chunk for the same value, and mean nothing to any reader. Others do: the
- * key of a thread is its id, and that of a frame type is what jfrconv goes by.
+ * key of a thread is its id, `jfr view` groups the JDK's classes by theirs, and jfrconv goes by a frame
+ * type's.
  */
-static bool gets_new_keys(struct span type)
+static bool gets_new_keys(const struct archive_encoder *encoder, struct span type)
 {
-    return list_has("jdk.types.StackTrace,jdk.types.Method,jdk.types.Symbol,java.lang.String", type);
+    return list_has("jdk.types.StackTrace,jdk.types.Method,jdk.types.Symbol,java.lang.String", type) ||
+           (encoder->from_async_profiler && list_has("java.lang.Class,jdk.types.Package", type));
 }
 
 /* A chunk can have two types of one name, and each gets a table. */
@@ -27,14 +29,14 @@ static struct type_state *state_of(struct archive_encoder *encoder, const struct
 {
     struct type_state *state = &encoder->types.items[1 + type->index];
     for (uint64_t id = 0; !state->table && job_ok(encoder->job); id = MAX(id + 1, type->index)) {
-        struct constant_table key = {
-            XXH3_128bits_withSeed(type->name.text, type->name.length, encoder->job->seed + id)};
+        state->keeps_keys = !gets_new_keys(encoder, type->name);
+        uint64_t seed = encoder->job->seed + 2 * id + state->keeps_keys;
+        struct constant_table key = {XXH3_128bits_withSeed(type->name.text, type->name.length, seed)};
         uint32_t table = table_intern(encoder->job, &encoder->tables, &key, sizeof key.name);
         if (table == NO_ID || encoder->tables.items[table].last_chunk == encoder->chunks)
             continue;
         encoder->tables.items[table].last_chunk = encoder->chunks;
         state->table = table;
-        state->keeps_keys = !gets_new_keys(type->name);
     }
     return state;
 }
@@ -64,20 +66,23 @@ static uint32_t string_number(struct archive_encoder *encoder, struct span encod
     return number ? *number : 0;
 }
 
-/* Takes the values from `first` on as one constant. Without any, it is a key that the pool lacks. */
+/*
+ * Takes the values from `first` on as one constant; without any, it is a bare key. In a table that gives new
+ * keys, a `key` of 0 asks for the next one.
+ */
 static uint32_t constant_number(struct archive_encoder *encoder, struct type_state *state, uint64_t key,
                                 size_t first)
 {
     struct job *job = encoder->job;
     size_t count = encoder->values.count - first;
-    push(encoder, NOT_A_FIELD, state->table, state->keeps_keys ? key : 0);
+    push(encoder, NOT_A_FIELD, state->table, key);
     const struct field_value *values = encoder->values.items + first;
     uint32_t *number = job_ok(job) ? number_for(encoder, values, (count + 1) * sizeof *values, 1) : NULL;
     encoder->values.count = encoder->value_fields.count = first;
     if (!number || *number)
         return number ? *number : 0;
     struct constant_table *table = &encoder->tables.items[state->table];
-    vec_push(job, &state->keys, state->keeps_keys ? key : ++table->keys_given);
+    vec_push(job, &state->keys, state->keeps_keys || key ? key : ++table->keys_given);
     vec_push(job, &state->has_value, count > 0);
     vec_append(job, &state->values, values, count);
     vec_append(job, &state->value_fields, encoder->value_fields.items + first, count);
@@ -87,30 +92,31 @@ static uint32_t constant_number(struct archive_encoder *encoder, struct type_sta
 
 /*
  * A constant is numbered after those that it refers to. Where that would go round in a circle, or too deep,
- * the reference is stored as the bare key, and its constant reaches the chunk by another way.
+ * the reference is stored as a bare key, and its constant reaches the chunk by another way.
  */
 static uint32_t follow_key(struct archive_encoder *encoder, const struct jfr_type *type, uint64_t key)
 {
     const struct pool_entry *entry = pool_find(&encoder->jfr, type, key);
-    if (!job_ok(encoder->job) || (!entry && !key))
-        return 0;
-    struct type_state *state = state_of(encoder, type);
-    uint32_t *number = entry ? &state->numbers.items[entry - chunk_pool(&encoder->chunk, type)->items] : NULL;
-    if (number && *number && *number != BEING_READ)
-        return *number;
+    struct type_state *state = entry || key ? state_of(encoder, type) : NULL;
     size_t first = encoder->values.count;
-    if (state->keeps_keys && (!number || *number || encoder->depth > LONGEST_CHAIN))
-        return constant_number(encoder, state, key, first);
-    if (!number)
+    if (!state || !job_ok(encoder->job))
         return 0;
-    if (*number || encoder->depth > DEEPEST)
-        return job_fail(encoder->job, PROF_ERR_UNSUPPORTED,
-                        "an archive cannot hold constants of the type %.*s that lead back to themselves",
-                        SPAN_ARGS(type->name));
-    *number = BEING_READ;
+    if (!entry)
+        return state->keeps_keys ? constant_number(encoder, state, key, first) : 0;
+    struct entry_state *known = &state->entries.items[entry - chunk_pool(&encoder->chunk, type)->items];
+    if (known->number && known->number != BEING_READ)
+        return known->number;
+    if (state->keeps_keys)
+        known->key = key;
+    if (known->number || encoder->depth > LONGEST_CHAIN) {
+        if (!state->keeps_keys && !known->key)
+            known->key = ++encoder->tables.items[state->table].keys_given;
+        return constant_number(encoder, state, known->key, first);
+    }
+    known->number = BEING_READ;
     struct cursor cursor = chunk_cursor(&encoder->chunk, entry->value);
     read_value(encoder, &cursor, type, NOT_A_FIELD);
-    return *number = constant_number(encoder, state, key, first);
+    return known->number = constant_number(encoder, state, known->key, first);
 }
 
 static void push_key(struct archive_encoder *encoder, const struct jfr_type *type, uint32_t field,
@@ -230,6 +236,7 @@ static bool begin_chunk(struct archive_encoder *encoder)
         !vec_extend(job, &encoder->tables, FRAME_TABLE + 1))
         return false;
     encoder->chunks++;
+    encoder->from_async_profiler = chunk_type_named(chunk, "profiler.Log");
     for (size_t i = 0; i < CHUNK_COLUMNS; i++)
         encoder->out->columns[i].count = 0;
     encoder->out->strings.count = 0;
@@ -238,10 +245,10 @@ static bool begin_chunk(struct archive_encoder *encoder)
         struct type_state *state = &encoder->types.items[i];
         state->table = 0;
         state->clock = 0;
-        state->numbers.count = state->keys.count = state->has_value.count = 0;
+        state->entries.count = state->keys.count = state->has_value.count = 0;
         state->values.count = state->value_fields.count = 0;
         if (i && i <= chunk->types.count)
-            vec_extend(job, &state->numbers, chunk->pools.items[i - 1].count);
+            vec_extend(job, &state->entries, chunk->pools.items[i - 1].count);
     }
     const struct jfr_type *traces = chunk_type_named(chunk, "jdk.types.StackTrace");
     size_t frames = traces ? field_named(traces, "frames") : NO_FIELD;
@@ -338,7 +345,7 @@ static void add_unused(struct archive_encoder *encoder)
     for (size_t i = 0; i < encoder->chunk.types.count; i++) {
         const jfr_pool *pool = &encoder->chunk.pools.items[i];
         for (size_t place = 0; place < pool->count && job_ok(encoder->job); place++) {
-            if (encoder->types.items[1 + i].numbers.items[place])
+            if (encoder->types.items[1 + i].entries.items[place].number)
                 continue;
             const uint64_t pair[] = {
                 i, follow_key(encoder, &encoder->chunk.types.items[i], pool->items[place].key)};
@@ -385,7 +392,7 @@ void encoder_free(struct archive_encoder *encoder)
 {
     for (size_t i = 0; i < encoder->types.count; i++) {
         struct type_state *state = &encoder->types.items[i];
-        vec_free(&state->numbers);
+        vec_free(&state->entries);
         vec_free(&state->keys);
         vec_free(&state->has_value);
         vec_free(&state->values);

@@ -24,7 +24,11 @@ struct constant_table {
 struct type_state {
     uint32_t table; /* 0 until it is needed */
     bool keeps_keys;
-    id_vec numbers; /* by the place of an entry: its constant's number, once that is known */
+    /* By the place of an entry: its constant's number and key, once they are known. */
+    VEC(struct entry_state {
+        uint64_t key;
+        uint32_t number;
+    }) entries;
     number_vec keys, has_value;
     VEC(struct field_value) values;
     id_vec value_fields;
@@ -48,6 +52,7 @@ struct archive_encoder {
 
     struct chunk chunk;
     struct chunk_reader jfr;
+    bool from_async_profiler;
     struct chunk_columns *out;
     VEC(struct type_state) types; /* the frames, and then the chunk's types */
     const struct jfr_field *frames_field;
