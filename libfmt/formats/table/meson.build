@@ -1,2 +1,2 @@
 formats += ['csv', 'jsonl']
-sources += files('table.c')
+sources += files('columns.c', 'table.c')

@@ -1,10 +1,7 @@
 /* CSV and JSON Lines with a row for each sample. docs/events.md describes the columns. */
+#include "formats/table/columns.h"
 #include "io/cells.h"
 #include "io/json_write.h"
-#include "model/model.h"
-#include "model/units.h"
-
-static const char *const fixed_columns[] = {"time", "kind", "count", "total", "duration", "stack"};
 
 struct table {
     struct job *job;
@@ -14,12 +11,10 @@ struct table {
     struct json_writer json;
     bool counts_from_boot, lacks_zone;
 
-    id_vec keys;            /* of the labels that have a column, in order */
-    uint32_t *columns;      /* by string: 1 + the key's place in `keys`, or 0 */
+    struct label_columns labels;
     struct fragments names; /* what is formatted once: frames and label sets */
     struct fragment *frame_texts, *set_texts;
     id_vec frames;
-    byte_vec text;
 };
 
 static void put(prof_sink *sink, const char *text)
@@ -27,56 +22,10 @@ static void put(prof_sink *sink, const char *text)
     sink_text(sink, span_of(text));
 }
 
-static void find_keys(struct table *table)
+static void put_csv_label(struct table *table, prof_id set, prof_id key)
 {
-    const prof_profile *profile = table->profile;
-    uint8_t *seen = mem_new(table->job, profile->label_sets.count, 1);
-    for (size_t k = 0; seen && k < profile->kinds.count; k++) {
-        for (size_t row = 0; row < profile->kinds.items[k]->rows.count; row++) {
-            prof_id set = profile->kinds.items[k]->rows.items[row].labels;
-            size_t count;
-            const prof_label *labels = model_label_set(profile, set, &count);
-            for (size_t i = 0; !seen[set] && i < count; i++)
-                if (!table->columns[labels[i].key] && vec_push(table->job, &table->keys, labels[i].key))
-                    table->columns[labels[i].key] = (uint32_t)table->keys.count;
-            seen[set] = true;
-        }
-    }
-    mem_free(seen);
-    if (table->keys.count > MOST_CSV_COLUMNS)
-        job_fail(table->job, PROF_ERR_LIMIT,
-                 "a table has at most %d labels, not %zu; choose some with `labels`", MOST_CSV_COLUMNS,
-                 table->keys.count);
-}
-
-/* A label that is called like a fixed column gets underscores until its name is free. */
-static struct span column_name(struct table *table, prof_id key)
-{
-    struct span name = model_text(table->profile, key);
-    bool taken = !name.length;
-    for (size_t i = 0; i < COUNT_OF(fixed_columns); i++)
-        taken |= span_is(name, fixed_columns[i]);
-    table->text.count = 0;
-    bytes_add(table->job, &table->text, name);
-    while (taken && vec_push(table->job, &table->text, '_')) {
-        prof_id other = model_find_string(table->profile, span_of_bytes(&table->text));
-        taken = other != NO_ID && table->columns[other];
-    }
-    return span_of_bytes(&table->text);
-}
-
-static void put_csv_label(struct table *table, const prof_label *labels, size_t count, prof_id key)
-{
-    char digits[DECIMAL_SIZE];
-    table->text.count = 0;
-    for (size_t i = 0, found = 0; i < count; i++) {
-        if (labels[i].key != key)
-            continue;
-        bytes_add(table->job, &table->text, span_of(found++ ? "," : ""));
-        bytes_add(table->job, &table->text, model_label_value(table->profile, &labels[i], digits));
-    }
     put(&table->names.sink, ",");
-    csv_put_text(&table->names.sink, span_of_bytes(&table->text));
+    csv_put_text(&table->names.sink, label_column_text(&table->labels, set, key));
 }
 
 /* pprof allows several labels with one key. They become an array. */
@@ -87,7 +36,7 @@ static void put_json_label(struct table *table, struct json_writer *json, const 
     for (size_t i = 0; i < count; i++)
         found += labels[i].key == key;
     if (found)
-        json_put_key(json, column_name(table, key));
+        json_put_key(json, label_column_name(&table->labels, key));
     if (found > 1)
         json_open_array(json, NULL);
     for (size_t i = 0; found && i < count; i++)
@@ -106,11 +55,11 @@ static struct span labels_text(struct table *table, prof_id set)
         struct json_writer json = {.sink = &table->names.sink, .depth = 1, .needs_comma = true};
         size_t count, start = table->names.bytes.count;
         const prof_label *labels = model_label_set(table->profile, set, &count);
-        for (size_t i = 0; i < table->keys.count; i++)
+        for (size_t i = 0; i < table->labels.keys.count; i++)
             if (table->is_csv)
-                put_csv_label(table, labels, count, table->keys.items[i]);
+                put_csv_label(table, set, table->labels.keys.items[i]);
             else
-                put_json_label(table, &json, labels, count, table->keys.items[i]);
+                put_json_label(table, &json, labels, count, table->labels.keys.items[i]);
         table->set_texts[set] = fragments_cut(&table->names, start);
     }
     return fragment_text(&table->names, table->set_texts[set]);
@@ -173,17 +122,11 @@ static void put_number(struct table *table, const char *key, bool present, int64
     }
 }
 
-/* Times become nanoseconds and sizes bytes. */
-static void put_value(struct table *table, const char *key, const struct column *column, int64_t unit_size,
-                      int64_t value)
+static void put_value(struct table *table, const char *key, const struct column *column,
+                      struct table_unit unit, int64_t value)
 {
-    unsigned scale = column->scale;
-    for (; scale && unit_size % 10 == 0; scale--)
-        unit_size /= 10;
-    if (__builtin_mul_overflow(value, unit_size, &value))
-        job_fail(table->job, PROF_ERR_OVERFLOW, "a value of '%.*s' does not fit in 64 bits",
-                 SPAN_ARGS(model_text(table->profile, column->name)));
-    put_number(table, key, column->present, value, scale);
+    put_number(table, key, column->present, table_value(table->job, table->profile, column, unit, value),
+               unit.scale);
 }
 
 static void put_text(struct table *table, const char *key, struct span text)
@@ -209,17 +152,17 @@ static void put_time(struct table *table, int64_t time)
 
 static void put_kind(struct table *table, const struct kind *kind)
 {
-    int64_t sizes[2];
+    struct table_unit units[2];
     for (int role = PROF_COUNT; role <= PROF_TOTAL; role++)
-        sizes[role] = unit_parse(model_text(table->profile, kind->columns[role].unit)).size;
+        units[role] = table_unit_of(table->profile, &kind->columns[role]);
     struct sample_reader reader = samples_begin(kind);
     for (prof_sample sample; job_ok(table->job) && samples_next(&reader, &sample);) {
         if (!table->is_csv)
             json_open_object(&table->json, NULL);
         put_time(table, sample.time);
         put_text(table, "kind", model_text(table->profile, kind->name));
-        put_value(table, "count", &kind->columns[PROF_COUNT], sizes[PROF_COUNT], sample.values[PROF_COUNT]);
-        put_value(table, "total", &kind->columns[PROF_TOTAL], sizes[PROF_TOTAL], sample.values[PROF_TOTAL]);
+        put_value(table, "count", &kind->columns[PROF_COUNT], units[PROF_COUNT], sample.values[PROF_COUNT]);
+        put_value(table, "total", &kind->columns[PROF_TOTAL], units[PROF_TOTAL], sample.values[PROF_TOTAL]);
         put_number(table, "duration", sample.time, samples_length(&reader), 0);
         sink_text(table->sink, labels_text(table, sample.labels));
         put_stack(table, sample.stack);
@@ -233,8 +176,8 @@ static void put_kind(struct table *table, const struct kind *kind)
 static void put_csv_header(struct table *table)
 {
     put(table->sink, "time,kind,count,total,duration,");
-    for (size_t i = 0; i < table->keys.count; i++)
-        put_text(table, NULL, column_name(table, table->keys.items[i]));
+    for (size_t i = 0; i < table->labels.keys.count; i++)
+        put_text(table, NULL, label_column_name(&table->labels, table->labels.keys.items[i]));
     put(table->sink, "stack\n");
 }
 
@@ -249,23 +192,20 @@ static prof_status write_table(prof_sink *sink, const prof_profile *profile, boo
         .json = json_writer_on(sink, JSON_COMPACT),
         .counts_from_boot = model_has_clock(profile, CLOCK_FROM_BOOT),
         .lacks_zone = model_has_clock(profile, CLOCK_WITHOUT_ZONE),
-        .columns = mem_new(job, profile->strings.count, sizeof *table.columns),
         .frame_texts = mem_new(job, profile->frames.count, sizeof *table.frame_texts),
         .set_texts = mem_new(job, profile->label_sets.count, sizeof *table.set_texts),
     };
     if (fragments_open(&table.names, job))
-        find_keys(&table);
+        label_columns_find(&table.labels, job, profile);
     if (is_csv && job_ok(job))
         put_csv_header(&table);
     for (size_t i = 0; i < profile->kinds.count && job_ok(job); i++)
         put_kind(&table, profile->kinds.items[i]);
     fragments_close(&table.names);
-    mem_free(table.columns);
+    label_columns_free(&table.labels);
     mem_free(table.frame_texts);
     mem_free(table.set_texts);
-    vec_free(&table.keys);
     vec_free(&table.frames);
-    vec_free(&table.text);
     return job_status(job);
 }
 
