@@ -16,5 +16,6 @@ kinds:
   - {name: nativelock, unit: nanoseconds}
   - {name: trace, unit: nanoseconds}
   - {name: io, unit: nanoseconds}
+  - {name: pinned, unit: nanoseconds}
   - {name: exception}
   - {name: nativefree, on_request: true}

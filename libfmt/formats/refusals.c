@@ -106,7 +106,7 @@ REFUSAL(simpleperf_text, "simpleperf-text", BID_LIKELY,
         STARTS("meta_info:") && opens_with(text, "event_type: "),
         "the text of simpleperf report-sample, which is not read; run that with --protobuf --show-callchain");
 
-REFUSAL(perfetto, "perfetto", BID_LIKELY, is_perfetto(text),
+REFUSAL(perfetto, "perfetto", BID_STRUCTURE + 1, is_perfetto(text),
         "a Perfetto trace, which is not read; its heap profiles become pprof with: traceconv profile FILE, "
         "and its CPU samples with: traceconv profile --perf FILE");
 

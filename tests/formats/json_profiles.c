@@ -96,10 +96,10 @@ static void v8_refuses_broken_trees(void **state)
     static const char *const cases[][2] = {
         {"{'nodes':[" NODE(1, "a", ",'children':[2]") "," NODE(2, "b", ",'children':[1]") "]}",
          "own ancestor"},
-        {"{'nodes':[" NODE(1, "a", ",'children':[9]") "]}", "node 9 is used"},
+        {"{'nodes':[" NODE(1, "a", ",'parent':9") "]}", "node 9 is used"},
         {"{'nodes':[" NODE(1, "a", "") "," NODE(1, "b", "") "]}", "listed twice"},
         {"{'nodes':[" NODE(1, "a", "") "],'samples':[1,1],'timeDeltas':[1]}", "2 samples, but 1 times"},
-        {"{'head':" NODE(1, "a", ",'selfSize':8") "}", "heap profile"},
+        {"{'head':" NODE(1, "a", ",'selfSize':-8") "}", "size is negative"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         assert_contains(read_error(json(cases[i][0]), NULL).message, cases[i][1]);
@@ -139,8 +139,20 @@ static void speedscope_names_frames_that_have_only_an_address(void **state)
     assert_string_equal(collapse(buffer_input(written), NULL), "0xbee1 1\n0xbee2 2\n");
 }
 
-RUN_TESTS(TEST(speedscope_keeps_units_apart), TEST(speedscope_numbers_are_exact),
-          TEST(speedscope_refuses_what_its_viewer_does), TEST(speedscope_is_written_and_read_back),
-          TEST(v8_charges_each_sample_until_the_next), TEST(v8_takes_the_other_forms),
-          TEST(v8_refuses_broken_trees), TEST(jcmd_json_gives_wall_samples),
+static void reads_the_actuators_dump(void **state)
+{
+    prof_input input = prof_input_path("tests/data/thread-dump-json/actuator.json");
+    assert_string_equal(
+        collapse(input, OPTIONS(.roots = "thread", .states = "timed", .lines = true, .simple = true)),
+        "container-0;TomcatWebServer$1.run:219;StandardServer.await:520;Thread.sleep 1\n");
+    assert_string_equal(collapse(text_input("[{\"threadState\":\"NEW\",\"stackTrace\":[{\"methodName\":\"c\","
+                                            "\"className\":\"a.B\",\"fileName\":null}]}]"),
+                                 NULL),
+                        "a.B.c 1\n");
+}
+
+RUN_TESTS(TEST(reads_the_actuators_dump), TEST(speedscope_keeps_units_apart),
+          TEST(speedscope_numbers_are_exact), TEST(speedscope_refuses_what_its_viewer_does),
+          TEST(speedscope_is_written_and_read_back), TEST(v8_charges_each_sample_until_the_next),
+          TEST(v8_takes_the_other_forms), TEST(v8_refuses_broken_trees), TEST(jcmd_json_gives_wall_samples),
           TEST(speedscope_gets_names_as_valid_json), TEST(speedscope_names_frames_that_have_only_an_address))

@@ -42,6 +42,73 @@ static void weighs_by_period_and_never_adds_events(void **state)
         assert_int_equal(kind_named(profile, names[i]).columns[PROF_TOTAL].sum, i + 1);
 }
 
+static void one_event_is_one_kind_however_it_is_spelled(void **state)
+{
+    static const char *const cases[][3] = {
+        {"cpu_atom/cycles/P", "cpu_core/cycles/P", "cycles"},
+        {"cpu_atom/cycles:Pu/", "cpu_core/cycles:Pu/", "cycles"},
+        {"armv8_cortex_a53/instructions/", "armv8_cortex_a72/instructions/", "instructions"},
+        {"cpu_atom/cycles,period=9/u", "cpu_core/cycles,period=9/u", "cycles"},
+        {"cpu-clock/period=1000/", "cpu-clock/period=1000/", "cpu"},
+        {"page-faults/call-graph=fp,period=1/:u", "page-faults/call-graph=fp,period=1/:u", "page-faults"},
+        {"uncore_imc/cas_count_read/k", "uncore_imc/cas_count_read/k", "uncore_imc/cas_count_read/"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char text[200];
+        snprintf(text, sizeof text, "a 1 1.0: 1 %s:\na 1 2.0: 20 %s:\n", cases[i][0], cases[i][1]);
+        assert_int_equal(
+            kind_named(read_profile(text_input(text), NULL), cases[i][2]).columns[PROF_TOTAL].sum, 21);
+    }
+    prof_input raw = text_input("a 1 1.0: 1 cpu_atom/event=1/:\na 1 2.0: 20 cpu_core/event=1/:\n");
+    assert_int_equal(kind_named(read_profile(raw, NULL), "cpu_core/event=1/").columns[PROF_TOTAL].sum, 20);
+}
+
+static prof_info info_of(const prof_profile *profile)
+{
+    prof_info info = {.size = sizeof info};
+    prof_get_info(profile, &info);
+    return info;
+}
+
+static void reads_dates_trailers_and_notices_of_loss(void **state)
+{
+    prof_input input = prof_input_path("tests/data/perf/fields.txt");
+    assert_string_equal(collapse(input, BY_THREAD), "app;_start 1\napp;a.B.run;scan 5000\n");
+    assert_contains(warnings, "lost data while it recorded, in 2 places");
+    assert_int_equal(info_of(read_profile(input, NULL)).start, 1798797600250000000);
+    assert_string_equal(collapse(input, OPTIONS(.from = "10:00:01", .simple = true)), "B.run;scan 5000\n");
+}
+
+static void a_clock_that_counts_from_boot_gives_no_date(void **state)
+{
+    prof_input boot = text_input("a 1 5.0: cycles:\na 1 7.0: cycles:\n");
+    prof_input epoch = text_input("a 1 1798797600.0: cycles:\na 1 1798797602.0: cycles:\n");
+    for (const char *const *format = (const char *const[]){"pprof", "otlp", NULL}; *format; format++) {
+        prof_profile *back = read_profile(buffer_input(convert(boot, OPTIONS(.format = *format))), NULL);
+        assert_int_equal(info_of(back).start, 0);
+        assert_int_equal(info_of(back).duration, 2000000000);
+        assert_int_equal(kind_named(back, "cycles").timed_samples, 0);
+        back = read_profile(buffer_input(convert(epoch, OPTIONS(.format = *format))), NULL);
+        assert_int_equal(info_of(back).start, 1798797600000000000);
+    }
+}
+
+static void an_event_keeps_its_name_through_pprof(void **state)
+{
+    prof_input input =
+        text_input("a 1 1.0: 3 page-faults:\n\t1 f (/a)\n\na 1 2.0: 5 page-faults:\n\t1 f (/a)\n\n"
+                   "a 1 3.0: 1 sched:sched_switch:\n\t1 g (/a)\n\n");
+    for (int trip = 0; trip < 2; trip++) {
+        prof_buffer file = convert(input, OPTIONS(.format = "pprof"));
+        assert_non_null(memmem(file.data, file.length, "page_faults_samples", 19));
+        input = buffer_input(file);
+        assert_string_equal(collapse(input, NULL), "f 8\n");
+        assert_string_equal(collapse(input, OPTIONS(.kinds = "sched:sched_switch")), "g 1\n");
+        assert_string_equal(collapse(input, OPTIONS(.value = "page-faults_samples")), "f 2\n");
+        assert_int_equal(info_of(read_profile(input, NULL)).comments, 0);
+    }
+}
+
 static void takes_any_choice_of_columns(void **state)
 {
     static const char *const cases[][2] = {
@@ -59,6 +126,12 @@ static void takes_any_choice_of_columns(void **state)
         {"sshd: me 4/5\n\t10 f(int)\n\t20\n", "[sshd: me tid=5];0x20;f(int) 1\n"},
         {"a 1 1.0: PERF_RECORD_COMM exec: a:1/1\n#1 2 1.5: cycles:\n\t10 [unknown] ([unknown])\n",
          "[#1 tid=2];[unknown] 1\n"},
+        {"sh  4942 K       798.6:     25 cpu-clock:\n\t10 f (/a)\n", "[sh tid=4942];f 1\n"},
+        {"sh  4942 [001] U     cpu-clock:\n\t10 f (/a)\n", "[sh tid=4942];f 1\n"},
+        {"  sh  6649 2027-01-02 15:59:47.139989 cpu-clock:  ffffffff823e9f85 f\n", "[sh tid=6649];f 1\n"},
+        {"  dd 7 8.5: cycles:            401000 f+0x4 (/a) ilen: 2 insn: 0f 05\n", "[dd tid=7];f 1\n"},
+        {"a 1 1.0: cycles:\n\t10 f (/a)\n ilen: 2 insn: 0f 05\na 1 2.0: cycles:\n\t10 f (/a)\n insn: 90",
+         "[a tid=1];f 2\n"},
         {"a 1 1.0: cycles:\r\n\t10 P::operator->() (/a)\r\n\r\n", "[a tid=1];P::operator->() 1\n"},
         {"a 1 1.0: cycles:\n\t10 f (/a)\n\t20 g (/a)", "[a tid=1];g;f 1\n"},
     };
@@ -126,5 +199,7 @@ static void agrees_with_collapsed_text_on_any_number_of_threads(void **state)
 }
 
 RUN_TESTS(TEST(reads_events_and_frames), TEST(weighs_by_period_and_never_adds_events),
+          TEST(one_event_is_one_kind_however_it_is_spelled), TEST(reads_dates_trailers_and_notices_of_loss),
+          TEST(a_clock_that_counts_from_boot_gives_no_date), TEST(an_event_keeps_its_name_through_pprof),
           TEST(takes_any_choice_of_columns), TEST(reports_damage_and_cuts),
           TEST(agrees_with_collapsed_text_on_any_number_of_threads))

@@ -39,7 +39,8 @@ def test_the_collector_reads_a_recording(prof_convert, collector, root, tmp_path
                 sums[";".join(sample["frames"]) or "[no_stack]"] += sum(sample["values"])
         assert +sums == stacks(peers.run(prof_convert, "--no-class", "--value", column, recording, "-"))
     for sample in samples:
-        assert len(sample["times"]) == len(sample["values"])
+        # Pyroscope refuses a sample with more than one value.
+        assert len(sample["times"]) == len(sample["values"]) == 1
         assert all(0 <= time - sample["start"] < sample["duration"] for time in sample["times"])
     assert any(sample["attributes"].get("thread.name") for sample in samples)
 
@@ -57,8 +58,9 @@ def test_we_read_the_collector(prof_convert, collector, form, tmp_path):
 
     peers.run(prof_convert, source, output)
     counts = [sample for sample in observations(collector, output) if sample["type"] == "samples"]
-    assert [sample["resource"] for sample in counts] == [{"service.name": "shop"}, {"service.name": "cart"}]
-    assert counts[0]["times"] == [1_700_000_000_000_000_001, 1_700_000_000_000_000_002]
+    shop = [sample for sample in counts if sample["resource"] == {"service.name": "shop"}]
+    assert {sample["resource"]["service.name"] for sample in counts} == {"shop", "cart"}
+    assert [sample["times"] for sample in shop] == [[1_700_000_000_000_000_001], [1_700_000_000_000_000_002]]
     assert (counts[0]["attributes"], counts[0]["link"]) == ({"thread.name": "worker-1"}, LINK)
 
 

@@ -5,6 +5,8 @@
 #include "formats/bids.h"
 #include "formats/common/clock.h"
 
+#define LABEL_PROCESS_ID "process_id"
+
 enum { MICROSECOND = 1000, MILLISECOND = 1000000, SECOND = 1000000000 };
 
 /* Unlike <ctype.h>, these are the same in any locale. */

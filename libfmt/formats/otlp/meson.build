@@ -11,7 +11,3 @@ sources += files(
   'write.c',
   'write_dictionary.c',
 )
-if yajl.found()
-  formats += 'otlp_json'
-  sources += files('json.c')
-endif

@@ -105,6 +105,21 @@ static struct kind *kind_of(prof_profile *profile, struct perf_events *events,
     return event->kind ? event->kind : (event->kind = new_kind(profile, header));
 }
 
+prof_id perf_labels(prof_profile *profile, const struct perf_header *header)
+{
+    prof_label labels[4];
+    size_t count = 0;
+    if (header->command.length)
+        labels[count++] = model_text_label(profile, LABEL_THREAD, header->command, PROF_LABEL_RECORDED);
+    if (header->thread != ABSENT)
+        labels[count++] = model_number_label(profile, LABEL_THREAD_ID, header->thread, PROF_LABEL_DETAIL);
+    if (header->process != ABSENT)
+        labels[count++] = model_number_label(profile, LABEL_PROCESS_ID, header->process, PROF_LABEL_DETAIL);
+    if (header->cpu != ABSENT)
+        labels[count++] = model_number_label(profile, "cpu", header->cpu, PROF_LABEL_DETAIL);
+    return model_labels(profile, labels, count);
+}
+
 void perf_add_sample(prof_profile *profile, struct perf_events *events, const struct perf_header *header,
                      prof_sample sample)
 {

@@ -1,6 +1,7 @@
 /* From perf's symbols and objects to the model's frames. */
 #include <stdio.h>
 
+#include "formats/common/java.h"
 #include "formats/perf/perf.h"
 
 #define UNKNOWN "[unknown]"
@@ -65,6 +66,13 @@ static void add_jit_frames(prof_profile *profile, struct span symbol, prof_frame
         reverse_ids(frames->items + first, frames->count - first);
 }
 
+/* Android's Java code, compiled or not. Native code within an apk goes by a name that ends in .so. */
+static bool is_android_java(struct span file)
+{
+    return span_is(file, "[JIT app cache]") || span_is(file, "[JIT cache]") ||
+           (span_has(file, ".") && list_has("apk,jar,dex,odex,vdex,oat", span_after_last(file, '.')));
+}
+
 /* Code without a symbol goes by its object, so that its samples add up. */
 static prof_id unknown_name(prof_profile *profile, struct span file, prof_frame_type type)
 {
@@ -75,26 +83,48 @@ static prof_id unknown_name(prof_profile *profile, struct span file, prof_frame_
     return model_cstring(profile, file.length && type != PROF_FRAME_INLINED ? name : UNKNOWN);
 }
 
-void perf_add_frames(prof_profile *profile, const struct perf_frame *from, id_vec *frames)
+static bool has_symbol(const struct perf_frame *from)
+{
+    return from->symbol.length && !span_is(from->symbol, UNKNOWN);
+}
+
+static bool has_object(struct span file)
+{
+    return file.length && !span_is(file, "inlined") && !span_is(file, UNKNOWN);
+}
+
+/* All of a frame but its function. */
+static prof_frame place_of(prof_profile *profile, const struct perf_frame *from)
 {
     struct span file = span_after_last(from->object, '/');
     prof_frame frame = {.address = from->address, .type = (uint16_t)frame_type(from, file)};
-    bool has_object = file.length && frame.type != PROF_FRAME_INLINED && !span_is(file, UNKNOWN);
-    if (has_object && (profile->intake.holds & PROF_HOLDS_ADDRESSES))
+    if (has_object(file) && (profile->intake.holds & PROF_HOLDS_ADDRESSES))
         frame.mapping = model_mapping(profile, (prof_mapping){.file = model_string(profile, from->object),
                                                               .flags = PROF_MAPPING_HAS_FUNCTIONS});
-    bool known = from->symbol.length && !span_is(from->symbol, UNKNOWN);
-    if (known && frame.type == PROF_FRAME_JIT) {
-        add_jit_frames(profile, from->symbol, frame, frames);
-        return;
-    }
-    if (from->symbol.length || file.length) {
-        prof_function function = {.name = known ? model_string(profile, from->symbol)
-                                                : unknown_name(profile, file, frame.type)};
-        function.library = has_object && known ? model_string(profile, file) : 0;
-        frame.function = model_function(profile, function);
-    }
-    vec_push(&profile->job, frames, model_frame(profile, frame));
+    return frame;
+}
+
+prof_frame perf_frame_of(prof_profile *profile, const struct perf_frame *from)
+{
+    struct span file = span_after_last(from->object, '/');
+    prof_frame frame = place_of(profile, from);
+    if (!from->symbol.length && !file.length)
+        return frame;
+    prof_function function = {.name = has_symbol(from) ? model_string(profile, from->symbol)
+                                                       : unknown_name(profile, file, frame.type)};
+    function.library = has_symbol(from) && has_object(file) ? model_string(profile, file) : 0;
+    if (has_symbol(from) && (from->is_java || is_android_java(file)))
+        function.flags = java_flags(from->symbol, PROF_FRAME_JIT);
+    frame.function = model_function(profile, function);
+    return frame;
+}
+
+void perf_add_frames(prof_profile *profile, const struct perf_frame *from, id_vec *frames)
+{
+    if (has_symbol(from) && frame_type(from, span_after_last(from->object, '/')) == PROF_FRAME_JIT)
+        add_jit_frames(profile, from->symbol, place_of(profile, from), frames);
+    else
+        vec_push(&profile->job, frames, model_frame(profile, perf_frame_of(profile, from)));
 }
 
 prof_id perf_frame_at_source(prof_profile *profile, prof_id id, const struct perf_source *source)

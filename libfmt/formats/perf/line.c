@@ -231,6 +231,7 @@ bool perf_parse_frame(struct span line, struct perf_frame *frame)
     if (!span_take_word(&line, &address) || !parse_hex(address, &frame->address))
         return false;
     frame->object = span_of("");
+    frame->is_java = false;
     size_t open = line.length, depth = 0;
     while (span_ends(line, ")") && open-- > 1) {
         depth += (size_t)((line.text[open] == ')') - (line.text[open] == '('));

@@ -19,6 +19,7 @@ struct perf_header {
 struct perf_frame {
     uint64_t address;
     struct span symbol, object;
+    bool is_java; /* simpleperf says so */
 };
 
 /* What -F +srcline prints below a frame. */
@@ -34,6 +35,7 @@ bool perf_is_trailer(struct span line);
 bool perf_parse_frame(struct span line, struct perf_frame *frame);
 bool perf_parse_source(struct span line, struct perf_source *source);
 
+prof_frame perf_frame_of(prof_profile *profile, const struct perf_frame *from);
 /* Appends the frames that one line stands for, leaf first. */
 void perf_add_frames(prof_profile *profile, const struct perf_frame *from, id_vec *frames);
 prof_id perf_frame_at_source(prof_profile *profile, prof_id id, const struct perf_source *source);
@@ -80,6 +82,8 @@ struct perf_events {
     uint32_t last;
 };
 
+/* The labels of the header's task. */
+prof_id perf_labels(prof_profile *profile, const struct perf_header *header);
 /* `sample` has its stack and labels; the header gives the rest. */
 void perf_add_sample(prof_profile *profile, struct perf_events *events, const struct perf_header *header,
                      prof_sample sample);

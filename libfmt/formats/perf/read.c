@@ -41,19 +41,9 @@ static prof_id labels_of(struct reader *reader, const struct perf_header *header
     uint32_t id = table_intern(reader->job, &reader->tasks, &task, offsetof(struct task_labels, labels));
     if (id == NO_ID)
         return 0;
-    if (reader->tasks.items[id].labels != NO_ID)
-        return reader->tasks.items[id].labels;
-    prof_label labels[4];
-    size_t count = 0;
-    if (task.command)
-        labels[count++] = model_text_label(profile, LABEL_THREAD, header->command, PROF_LABEL_RECORDED);
-    if (task.thread != ABSENT)
-        labels[count++] = model_number_label(profile, LABEL_THREAD_ID, task.thread, PROF_LABEL_DETAIL);
-    if (task.process != ABSENT)
-        labels[count++] = model_number_label(profile, "process_id", task.process, PROF_LABEL_DETAIL);
-    if (task.cpu != ABSENT)
-        labels[count++] = model_number_label(profile, "cpu", task.cpu, PROF_LABEL_DETAIL);
-    return reader->tasks.items[id].labels = model_labels(profile, labels, count);
+    if (reader->tasks.items[id].labels == NO_ID)
+        reader->tasks.items[id].labels = perf_labels(profile, header);
+    return reader->tasks.items[id].labels;
 }
 
 static void end_record(struct reader *reader)
