@@ -319,25 +319,46 @@ static prof_source *open_layers(struct job *job, prof_input input, bool salvage,
     return NULL;
 }
 
-bool source_open_ahead(struct opened_source *opened, const struct job *parent, prof_input input, bool salvage)
-{
-    bool at_archive = false;
-    job_fork(&opened->job, parent);
-    opened->job.name = input.name;
-    opened->source = open_layers(&opened->job, input, salvage, &at_archive);
-    return opened->source && at_archive;
-}
-
-/* Never called: its address marks an input that is handed over. */
-static ptrdiff_t read_handed_over(void *user, void *buffer, size_t size)
+/* Never called: its address marks an input that has an opener. */
+static ptrdiff_t read_by_opener(void *user, void *buffer, size_t size)
 {
     errno = EBADF;
     return -1;
 }
 
-prof_input source_hand_over(struct opened_source *opened, const char *name)
+prof_input source_input_by(struct source_opener *opener, const char *name)
 {
-    return (prof_input){.medium = PROF_CALLBACK, .read = read_handed_over, .user = opened, .name = name};
+    return (prof_input){.medium = PROF_CALLBACK, .read = read_by_opener, .user = opener, .name = name};
+}
+
+prof_source *source_open(struct job *job, prof_input input, bool salvage)
+{
+    struct source_opener *opener =
+        input.medium == PROF_CALLBACK && input.read == read_by_opener ? input.user : NULL;
+    return opener ? opener->open(opener, job, salvage) : open_layers(job, input, salvage, NULL);
+}
+
+static prof_source *hand_over(struct source_opener *opener, struct job *job, bool salvage)
+{
+    struct opened_source *opened = (struct opened_source *)opener;
+    prof_source *source = opened->source;
+    opened->source = NULL;
+    job_join(job, &opened->job);
+    if (!source)
+        job_fail(job, PROF_ERR_IO, "a stream cannot be read twice");
+    for (prof_source *layer = source; layer; layer = layer->inner)
+        layer->job = job;
+    return source;
+}
+
+bool source_open_ahead(struct opened_source *opened, const struct job *parent, prof_input input, bool salvage)
+{
+    bool at_archive = false;
+    opened->opener.open = hand_over;
+    job_fork(&opened->job, parent);
+    opened->job.name = input.name;
+    opened->source = open_layers(&opened->job, input, salvage, &at_archive);
+    return opened->source && at_archive;
 }
 
 void source_close_ahead(struct opened_source *opened)
@@ -347,19 +368,6 @@ void source_close_ahead(struct opened_source *opened)
     opened->source = NULL;
     opened->job.warnings = NULL;
     opened->job.warnings_length = 0;
-}
-
-prof_source *source_open(struct job *job, prof_input input, bool salvage)
-{
-    if (input.medium != PROF_CALLBACK || input.read != read_handed_over)
-        return open_layers(job, input, salvage, NULL);
-    struct opened_source *opened = input.user;
-    prof_source *source = opened->source;
-    opened->source = NULL;
-    job_join(job, &opened->job);
-    for (prof_source *layer = source; layer; layer = layer->inner)
-        layer->job = job;
-    return source;
 }
 
 void source_close(prof_source *source)

@@ -43,8 +43,17 @@ prof_source *source_open(struct job *job, prof_input input, bool salvage);
 prof_source *source_open_as_it_is(struct job *job, prof_input input);
 void source_close(prof_source *source);
 
+/* An input that takes more to open than a path does. It is the first field of a struct that says what. */
+struct source_opener {
+    prof_source *(*open)(struct source_opener *opener, struct job *job, bool salvage);
+};
+
+/* An input for which source_open calls the opener. */
+prof_input source_input_by(struct source_opener *opener, const char *name);
+
 /* A source that is opened before its turn, to see whether it is an archive. Its failures wait in `job`. */
 struct opened_source {
+    struct source_opener opener; /* gives this source, or its failure, once */
     struct job job;
     prof_source *source;
 };
@@ -52,9 +61,7 @@ struct opened_source {
 /* Like source_open, but stops unpacking at an archive. Returns whether it did. */
 bool source_open_ahead(struct opened_source *opened, const struct job *parent, prof_input input,
                        bool salvage);
-/* An input for which source_open gives this source, or its failure. It can be opened once. */
-prof_input source_hand_over(struct opened_source *opened, const char *name);
-/* Also takes one that is zeroed, or has been handed over. */
+/* Also takes one that is zeroed, or that its opener has given away. */
 void source_close_ahead(struct opened_source *opened);
 
 /* How far the input itself has been read, below any compression. */

@@ -13,6 +13,43 @@ enum { MEMBER_HEAD = 1 << 20 };
 /* What each further entry counts against the limits, as its header does in a tar file. */
 enum { MEMBER_COST = 512 };
 
+/* Where to find a member that is not held. */
+struct place_in_archive {
+    struct source_opener opener;
+    struct input_list *list;
+    prof_input archive;
+    size_t entry; /* from 1 */
+};
+
+void archives_close(struct input_list *list)
+{
+    members_free(&list->members);
+    source_close_ahead(&list->archive);
+}
+
+static prof_source *open_in_archive(struct source_opener *opener, struct job *job, bool salvage)
+{
+    const struct place_in_archive *place = (struct place_in_archive *)opener;
+    struct input_list *list = place->list;
+    struct members *members = &list->members;
+    if (!members->from || members->count >= place->entry || list->archive_input.name != place->archive.name ||
+        list->archive_input.data != place->archive.data) {
+        archives_close(list);
+        list->archive_input = place->archive;
+        if (source_open_ahead(&list->archive, job, place->archive, true))
+            members->from = list->archive.source;
+    }
+    for (struct member member;
+         members->from && members->count < place->entry && members_next(members, &member);)
+        continue;
+    if (members->from && members->count == place->entry)
+        return source_open(job, members_input(members, job->name), salvage);
+    job_join(job, &list->archive.job);
+    job_fail(job, PROF_ERR_IO, "its archive changed while it was read");
+    archives_close(list);
+    return NULL;
+}
+
 struct listing {
     const prof_options *options;
     struct input_list *list;
@@ -53,8 +90,17 @@ static void hold(struct listing *listing, struct job *job, struct listed_input *
     const char *name = file->input.name;
     file->input = prof_input_memory(memcpy(file->bytes, bytes.text, bytes.length), bytes.length);
     file->input.name = name;
-    file->member = 0;
     listing->room -= MIN(listing->room, bytes.length);
+}
+
+static void note_place(struct listing *listing, struct job *job, struct listed_input *file)
+{
+    file->place = mem_new(job, 1, sizeof *file->place);
+    if (!file->place)
+        return;
+    *file->place = (struct place_in_archive){
+        {open_in_archive}, listing->list, listing->archive->input, listing->members.count};
+    file->input = source_input_by(&file->place->opener, file->input.name);
 }
 
 static void examine_member(struct listing *listing, struct job *job, struct listed_input *file)
@@ -70,6 +116,8 @@ static void examine_member(struct listing *listing, struct job *job, struct list
         bytes = source_peek(source, input_is_stream(listing->archive) ? SIZE_MAX : listing->room);
         if (source->ended && job_ok(job))
             hold(listing, job, file, bytes);
+        else
+            note_place(listing, job, file);
         count_unpacked(listing, job, file->bytes ? file->input : prof_input_callback(read_source, source));
     } else {
         /* Skipping what is packed in a zip file can cost as much as reading it. */
@@ -94,20 +142,19 @@ static void add_member(struct listing *listing, struct job *job, const struct me
                                       : OMIT_SPECIAL,
         .regular = true,
         .surveyed = true,
-        .archive = archive->input,
-        .member = listing->members.count,
     };
     struct job own, *archive_job = listing->members.from->job;
     job_fork(&own, job);
     own.name = file.input.name;
-    if (job_ok(job) && !file.omission && ++listing->visible)
+    listing->visible += !file.omission;
+    if (job_ok(job) && !file.omission)
         examine_member(listing, &own, &file);
     /* What fails the archive fails its member too, but says more. */
     if (!job_ok(archive_job))
         job_recover(&own);
     job_join(job, &own);
     if (!job_ok(archive_job) || !vec_push(job, &listing->list->files, file))
-        mem_free(file.bytes);
+        inputs_free_file(&file);
 }
 
 static int by_name(const void *a, const void *b)
@@ -120,7 +167,7 @@ static int by_name(const void *a, const void *b)
 static void sort_members(struct listed_input *files, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (files[i].member && !files[i].omission)
+        if (files[i].place && !files[i].omission)
             return;
     qsort(files, count, sizeof *files, by_name);
 }
@@ -198,39 +245,9 @@ void archives_expand(struct job *job, const prof_options *options, struct input_
             continue;
         }
         if (look && input_is_stream(file))
-            file->input = source_hand_over(opened, file->input.name);
+            file->input = source_input_by(&opened->opener, file->input.name);
         source_close_ahead(&own);
         vec_push(job, &list->files, *file);
     }
     vec_free(&files);
-}
-
-void archives_close(struct input_list *list)
-{
-    members_free(&list->members);
-    source_close_ahead(&list->archive);
-}
-
-prof_input inputs_open(struct job *job, struct input_list *list, const struct listed_input *file)
-{
-    if (!file->member)
-        return file->input;
-    struct members *members = &list->members;
-    const prof_input *archive = &file->archive;
-    if (!members->from || members->count >= file->member || list->archive_input.name != archive->name ||
-        list->archive_input.data != archive->data) {
-        archives_close(list);
-        list->archive_input = *archive;
-        if (source_open_ahead(&list->archive, job, *archive, true))
-            members->from = list->archive.source;
-    }
-    for (struct member member;
-         members->from && members->count < file->member && members_next(members, &member);)
-        continue;
-    if (!members->from || members->count != file->member) {
-        job_join(job, &list->archive.job);
-        job_fail(job, PROF_ERR_IO, "%.500s changed while it was read", archive->name);
-        archives_close(list);
-    }
-    return members_input(members, file->input.name);
 }

@@ -1,11 +1,10 @@
 /* Inputs are read side by side, and folded into one profile in their order. */
 #include "convert/inputs/gather.h"
 
-#include "analysis/weight.h"
 #include "convert/inputs/inputs.h"
+#include "convert/inputs/kinds.h"
 #include "convert/read_one.h"
 #include "core/pipeline.h"
-#include "ops/filter.h"
 #include "ops/merge.h"
 
 enum { LARGE_INPUT = 32 << 20 };
@@ -31,11 +30,11 @@ struct task {
     prof_profile *profile;
 };
 
-static prof_profile *read_or_refuse(struct job *job, struct input_list *list, const struct listed_input *file,
-                                    struct plan plan, bool alone)
+static prof_profile *read_or_refuse(struct job *job, const struct listed_input *file, struct plan plan,
+                                    bool alone)
 {
     plan.options.as_kind = plan.options.as_kind ? plan.options.as_kind : file->kind;
-    prof_profile *profile = read_one(job, inputs_open(job, list, file), &plan, alone);
+    prof_profile *profile = read_one(job, file->input, &plan, alone);
     const prof_format *refusal = job_status(job) == PROF_ERR_FORMAT && file->regular
                                      ? inputs_refusal_by_name(job->context, file->input.name)
                                      : NULL;
@@ -43,12 +42,12 @@ static prof_profile *read_or_refuse(struct job *job, struct input_list *list, co
         return profile;
     job_recover(job);
     plan.options.input_format = refusal->name;
-    return read_one(job, inputs_open(job, list, file), &plan, alone);
+    return read_one(job, file->input, &plan, alone);
 }
 
 /* Reads a file, less the chunks that are `counted`, and notes its contents. May run on any thread. */
-static prof_profile *read_listed_file(struct job *job, struct input_list *list, struct listed_input *file,
-                                      struct plan plan, bool alone, const origin_vec *counted)
+static prof_profile *read_listed_file(struct job *job, struct listed_input *file, struct plan plan,
+                                      bool alone, const origin_vec *counted)
 {
     prof_profile *claims = counted->count ? model_new(job, INTAKE_EVERYTHING) : NULL;
     for (size_t i = 0; claims && i < counted->count; i++)
@@ -56,7 +55,7 @@ static prof_profile *read_listed_file(struct job *job, struct input_list *list, 
     if (claims)
         job_join(job, &claims->job);
     plan.reading.counted = claims;
-    prof_profile *profile = job_ok(job) ? read_or_refuse(job, list, file, plan, alone) : NULL;
+    prof_profile *profile = job_ok(job) ? read_or_refuse(job, file, plan, alone) : NULL;
     prof_profile_free(claims);
     contents_free(&file->contents);
     if (!profile)
@@ -78,14 +77,13 @@ static void read_task(const struct reading *reading, struct task *task, struct j
         plan.options.names = PROF_NAMES_RAW;
         plan.reading.holds |= PROF_HOLDS_FUNCTION_FLAGS;
     }
-    task->profile =
-        read_listed_file(job, reading->list, task->file, plan, false, &task->file->chunks_elsewhere);
+    task->profile = read_listed_file(job, task->file, plan, false, &task->file->chunks_elsewhere);
 }
 
 static void read_file(void *user, void *argument, struct job *job)
 {
     struct task *task = argument;
-    if (!input_is_stream(task->file) && !task->file->member)
+    if (!input_is_stream(task->file) && !task->file->place)
         read_task(user, task, job);
 }
 
@@ -140,7 +138,7 @@ static void read_streams(struct job *job, struct input_list *list, const struct 
         struct job own;
         job_fork(&own, job);
         own.threads = job->threads;
-        file->profile = read_listed_file(&own, list, file, *plan, false, &counted);
+        file->profile = read_listed_file(&own, file, *plan, false, &counted);
         join_input(job, &own, &plan->options);
         vec_append(job, &counted, file->contents.chunks.items, file->contents.chunks.count);
     }
@@ -153,7 +151,7 @@ static void fold_file(void *user, void *argument, struct job *job)
     struct task *task = argument;
     struct listed_input *file = task->file;
     /* An archive gives its members one after another, so those that are not held are read here. */
-    if (file->member)
+    if (file->place)
         read_task(reading, task, job);
     join_input(reading->job, job, &reading->plan->options);
     /* Our own file among recordings was most likely made from them. Holding it back saves a second try. */
@@ -185,66 +183,11 @@ static void read_many(struct reading *reading)
         if (!task)
             break;
         /* Only two large inputs are in flight at a time, so each can have half of the threads. */
-        *task = (struct task){file,
-                              file->member               ? threads
-                              : file->size > LARGE_INPUT ? MAX(threads / 2, 1)
-                                                         : 1,
-                              NULL};
+        unsigned share = file->size > LARGE_INPUT ? MAX(threads / 2, 1) : 1;
+        *task = (struct task){file, file->place ? threads : share, NULL};
         pipeline_submit(pipeline);
     }
     pipeline_free(pipeline);
-}
-
-static void warn_of_inputs_without(struct reading *reading, const char *kinds)
-{
-    for (struct span kind; list_next(&kinds, &kind);) {
-        for (size_t i = 0; i < reading->list->files.count; i++) {
-            const struct listed_input *file = &reading->list->files.items[i];
-            if (file->in_merge && !list_has(file->contents.kinds, kind))
-                job_warn(reading->job, "%s: no %.*s samples, so it adds nothing to them%s", file->input.name,
-                         SPAN_ARGS(kind),
-                         list_has(file->contents.kinds, span_of("samples"))
-                             ? "; `as_kind=KIND` says what it measures"
-                             : "");
-        }
-    }
-}
-
-/* The filter would find this too, but no longer knows which input is the cause. */
-static void refuse_inputs_without_times(struct reading *reading)
-{
-    for (size_t i = 0; i < reading->list->files.count; i++) {
-        const struct listed_input *file = &reading->list->files.items[i];
-        const char *kinds = file->contents.untimed_kinds;
-        for (struct span kind; list_next(&kinds, &kind);) {
-            if (model_find_kind(reading->merged, kind)) {
-                reading->job->name = file->input.name;
-                filter_fail_without_times(reading->job, kind);
-            }
-        }
-    }
-}
-
-static void settle_kinds(struct reading *reading)
-{
-    const struct plan *plan = reading->plan;
-    prof_profile *profile = reading->merged;
-    struct weight weight;
-    if (!weight_check_kinds(reading->job, profile, plan->options.kinds) ||
-        !weight_choose(reading->job, profile, &plan->options, false, &weight))
-        return;
-    warn_of_inputs_without(reading, plan->class_leaf || plan_has_one_weight(plan)
-                                        ? model_text(profile, weight.kind->name).text
-                                        : plan->options.kinds);
-    for (size_t i = 0; plan_has_one_weight(plan) && i < profile->kinds.count;) {
-        if (profile->kinds.items[i] == weight.kind)
-            i++;
-        else
-            model_skip_kind(profile, profile->kinds.items[i]);
-    }
-    job_join(reading->job, &profile->job);
-    if (plan->options.from || plan->options.to)
-        refuse_inputs_without_times(reading);
 }
 
 /* Returns false if some inputs turn out to repeat others, so that the merge must be made again. */
@@ -287,7 +230,7 @@ static prof_profile *read_listed(struct job *job, struct input_list *list, struc
     if (first_try && list->files.count > 1)
         read_streams(job, list, plan);
     if (list->files.count == 1 && !first->profile) {
-        prof_profile *only = read_listed_file(job, list, first, *plan, true, &first->chunks_elsewhere);
+        prof_profile *only = read_listed_file(job, first, *plan, true, &first->chunks_elsewhere);
         if (only)
             fold(&reading, first, &only);
         prof_profile_free(only);
@@ -300,7 +243,7 @@ static prof_profile *read_listed(struct job *job, struct input_list *list, struc
         return NULL;
     }
     if (job_ok(job))
-        settle_kinds(&reading);
+        kinds_settle(job, plan, list, reading.merged);
     note_how_it_was_made(&reading);
     model_seal(reading.merged);
     if (job_ok(job))

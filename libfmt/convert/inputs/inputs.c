@@ -32,12 +32,13 @@ static void tell_of_omissions(struct job *job, const struct input_list *list, en
         job_warn(job, "passed over %s%s (%s)", names, more, reasons[omission]);
 }
 
-static void free_file(struct listed_input *file)
+void inputs_free_file(struct listed_input *file)
 {
     contents_free(&file->contents);
     vec_free(&file->chunks_elsewhere);
     prof_profile_free(file->profile);
     mem_free(file->bytes);
+    mem_free(file->place);
 }
 
 /* Returns whether that changed the `source` of a file that is left. */
@@ -48,7 +49,7 @@ static bool remove_omitted(struct job *job, struct input_list *list)
     size_t kept = 0;
     for (size_t i = 0; i < list->files.count; i++) {
         if (list->files.items[i].omission)
-            free_file(&list->files.items[i]);
+            inputs_free_file(&list->files.items[i]);
         else
             list->files.items[kept++] = list->files.items[i];
     }
@@ -139,7 +140,7 @@ bool inputs_drop_repeats(struct job *job, struct input_list *list, bool sources_
 void inputs_free(struct input_list *list)
 {
     for (size_t i = 0; i < list->files.count; i++)
-        free_file(&list->files.items[i]);
+        inputs_free_file(&list->files.items[i]);
     archives_close(list);
     source_close_ahead(&list->stream);
     vec_free(&list->files);

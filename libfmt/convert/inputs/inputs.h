@@ -40,10 +40,10 @@ struct listed_input {
     const prof_format *format; /* NULL if unknown; looked for only when a directory is among the inputs */
     bool surveyed;             /* it has been looked for already */
 
-    /* A member of an archive is held in `bytes`, or else is unpacked again by inputs_open. */
+    /* A member of an archive has one of these. Those left in it must be read one at a time, in their order.
+     */
     void *bytes;
-    prof_input archive;
-    size_t member; /* its place among the archive's entries, from 1; 0 if it is held, and in any other file */
+    struct place_in_archive *place;
 
     struct contents contents;
     origin_vec chunks_elsewhere; /* those of its chunks that another input gives */
@@ -57,7 +57,7 @@ struct input_list {
     bool holds_output; /* the output is, or will be, in one of the directories */
 
     struct opened_source stream; /* the one among the inputs, which has been looked into */
-    prof_input archive_input;    /* with the next two, where inputs_open stands */
+    prof_input archive_input;    /* with the next two, how far an archive has been unpacked again */
     struct opened_source archive;
     struct members members;
 };
@@ -75,9 +75,6 @@ static inline bool input_format_has(const struct listed_input *file, uint32_t fl
 /* Call inputs_free afterwards, whatever this returns. */
 bool inputs_list(struct job *job, const prof_input *inputs, size_t count, const prof_options *options,
                  struct input_list *list);
-/* The input to read a file from. Files with a `member` must be read one at a time, and best in their order.
- */
-prof_input inputs_open(struct job *job, struct input_list *list, const struct listed_input *file);
 /* Whether a failure costs only the input that it is in. */
 bool inputs_may_go_on(const prof_options *options, prof_status failure);
 /*

@@ -4,6 +4,7 @@ sources += files(
   'conventions.c',
   'gather.c',
   'inputs.c',
+  'kinds.c',
   'repeats.c',
   'sources.c',
   'survey.c',

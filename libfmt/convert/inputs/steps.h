@@ -4,6 +4,7 @@
 
 #include "convert/inputs/inputs.h"
 
+void inputs_free_file(struct listed_input *file);
 /* Adds the input, or all that is below it if it is a directory. */
 void walk_input(struct job *job, prof_input input, const prof_options *options, struct input_list *list);
 /* FOLDER/NAME, kept with the list. */
