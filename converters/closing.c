@@ -42,6 +42,8 @@ static void describe_kinds(FILE *line, const struct command *command, const prof
             describe_column(line, &kind, role);
         separator = ", ";
     }
+    if (!*separator)
+        fputs("no samples", line);
 }
 
 static const char *scaling_of(const struct command *command)

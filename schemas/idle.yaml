@@ -5,7 +5,8 @@ idle:
   - frame: >-
       (?x) (?: .*ThreadPoolExecutor\.getTask | .*ForkJoinPool\.(?:awaitWork|tryAwaitWork)
       | java\.lang\.ref\.(?:Native)?ReferenceQueue\.remove0? | java\.lang\.ref\.Reference\.waitForReferencePendingList
-      | .*\.QueuedThreadPool(?:\$Runner)?\.idleJobPoll | .*\.SingleThreadEventExecutor\.takeTask
+      | .*\.QueuedThreadPool(?:\$Runner)?\.idleJobPoll | .*\$ReservedThread\.(?:waitForTask|reservedWait)
+      | .*\.SingleThreadEventExecutor\.takeTask
       | .*\.TaskMailboxImpl\.take | .*\.CoroutineScheduler\$Worker\.park | java\.awt\.EventQueue\.getNextEvent
       | (?:java\.net\.ServerSocket|sun\.nio\.ch\.ServerSocketChannelImpl)\.accept | jdk\.jfr\.internal\.PlatformRecorder\.takeNap
       | org\.apache\.spark\.(?:rpc\.netty\.Dispatcher\.awaitTermination|scheduler\.TaskSchedulerImpl\.waitBackendReady)

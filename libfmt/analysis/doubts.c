@@ -1,19 +1,6 @@
 /* How far a profile can be trusted: the stacks that its producer could not record in full. */
 #include "analysis/report.h"
 
-const struct doubt_text doubt_texts[DOUBTS] = {
-    [DOUBT_TRUNCATED] =
-        {"truncated", "Truncated stacks",
-         "Their outer callers are missing, so totals are too low. Record deeper stacks: "
-         "-XX:FlightRecorderOptions:stackdepth=N for the JDK, jstackdepth=N for async-profiler."},
-    [DOUBT_UNKNOWN] = {"unknown", "Stacks that are empty or have an unknown frame",
-                       "The profiler could not walk or name them. Keep frame pointers and symbols; with "
-                       "async-profiler, try cstack=vm."},
-    [DOUBT_STALE] = {"stale", "Stacks with a stale method",
-                     "Its class was unloaded before the profiler wrote its name. Record with a shorter "
-                     "chunktime, or run with -XX:-ClassUnloading."},
-};
-
 /* Profilers put such names where a frame should be. */
 static unsigned doubts_of_name(struct span name)
 {

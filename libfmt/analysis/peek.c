@@ -28,6 +28,7 @@ static void find_matches(struct report *report, uint8_t *matches)
         matches[name] =
             pattern_matches(tally->job, &matcher, pattern, tally_name(tally, name)) ||
             pattern_matches(tally->job, &matcher, pattern, function_plain_name(&tally->functions, name));
+        report->peek.self += matches[name] ? tally->self.items[name].of[NEW].value : 0;
         if (matches[name])
             vec_push(tally->job, &report->peek.matches, name);
     }

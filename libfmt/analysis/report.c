@@ -1,61 +1,63 @@
 #include "analysis/report.h"
 
-#include <stdlib.h>
-
 #include "analysis/runs.h"
 
-static int compare_groups(const void *first, const void *second, void *profile)
+/* Below this many samples, a share is too rough to pass without a word. */
+#define FEW_SAMPLES 1000
+/* A table by site is shown if this much of the weight has a site that is not its leaf. */
+#define WORTH_A_TABLE 0.1
+
+static struct grouping shown_grouping(const struct tally *tally, bool by_site, const char *labels)
 {
-    const struct group *a = first, *b = second;
-    int order = COMPARE(magnitude_of(b->busy.of[NEW].value), magnitude_of(a->busy.of[NEW].value));
-    order =
-        order ? order : COMPARE(magnitude_of(b->busy.of[BASE].value), magnitude_of(a->busy.of[BASE].value));
-    return order ? order : span_compare(model_text(profile, a->value), model_text(profile, b->value));
+    return (struct grouping){tally->weight, by_site, labels, tally->sets_idle_aside};
 }
 
-static prof_id value_of(const prof_profile *profile, prof_id set, prof_id key)
+/* Without the label there are no groups. Against a side that lacks it, every group would look new or gone. */
+static void group_by(const struct tally *tally, const char *label, struct groups *groups)
 {
-    const prof_label *label = model_find_label(profile, set, key);
-    return label ? label->text : 0;
+    if (model_find_string(tally->profile, span_of(label)) != NO_ID &&
+        groups_make(groups, tally, shown_grouping(tally, false, label)) &&
+        (!groups->labelled[NEW] || (tally->whole.of[BASE].value && !groups->labelled[BASE])))
+        groups->list.count = 0;
 }
 
-/* Returns, by label set, the index of its group, for the caller to free. No label makes no groups. */
-static uint32_t *group_by(const struct tally *tally, const char *label, group_vec *groups)
+static void group_as_asked(struct report *report)
 {
-    struct job *job = tally->job;
+    const struct tally *tally = &report->tally;
     const prof_profile *profile = tally->profile;
+    const char *label = tally->options->by;
+    group_by(tally, label, &report->by_label);
+    if (report->by_label.list.count || !job_ok(tally->job))
+        return;
+    char others[KIND_LIST_SIZE] = "";
+    for (size_t k = 0; k < profile->kinds.count; k++) {
+        const struct kind *kind = profile->kinds.items[k];
+        size_t row = 0;
+        while (row < kind->rows.count && !first_label_of(profile, &kind->rows.items[row], label))
+            row++;
+        if (row < kind->rows.count && kind != tally->weight.kind)
+            list_append(others, sizeof others, model_text(profile, kind->name));
+    }
+    job_fail(tally->job, PROF_ERR_EMPTY, "no %.*s sample%s has the label '%.100s'%s%s",
+             SPAN_ARGS(model_text(profile, tally->weight.kind->name)),
+             tally_compares(tally) ? " of one side" : "", label,
+             *others ? "; with `kinds`, choose from " : "", others);
+}
+
+static void group_by_site(struct report *report)
+{
+    const struct tally *tally = &report->tally;
     const struct kind *kind = tally->weight.kind;
-    prof_id key = model_find_string(profile, span_of(label));
-    uint32_t *by_value = mem_new(job, profile->strings.count, sizeof *by_value); /* the index plus 1 */
-    uint32_t *by_set = mem_new(job, profile->label_sets.count, sizeof *by_set);
-    bool labelled[SIDES] = {false};
-    for (size_t i = 0; key != NO_ID && i < kind->rows.count && job_ok(job); i++) {
-        const struct row *row = &kind->rows.items[i];
-        prof_id value = value_of(profile, row->labels, key);
-        if (!by_value[value] && !vec_push(job, groups, (struct group){value}))
-            break;
-        by_value[value] = by_value[value] ? by_value[value] : (uint32_t)groups->count;
-        struct group *group = &groups->items[by_value[value] - 1];
-        enum side side;
-        struct amount amount = tally_row(tally, row, &side);
-        labelled[side] |= value != 0;
-        if (tally_is_idle(tally, row))
-            group->idle[side] += magnitude_of(amount.value);
-        else
-            amount_add(&group->busy.of[side], amount);
+    double elsewhere = 0;
+    for (const struct row *row = kind->rows.items; row < kind->rows.items + kind->rows.count; row++) {
+        prof_id site = tally->own.by_stack[row->stack].site;
+        if (site && site != function_at_leaf(&tally->functions, row->stack) && !tally_is_idle(tally, row))
+            elsewhere += (double)magnitude_of(row->values[tally->weight.role]);
     }
-    /* Against a side that lacks the label, every group would look new or gone. */
-    if (!labelled[NEW] || (tally_compares(tally) && !labelled[BASE]))
-        groups->count = 0;
-    if (groups->count && job_ok(job)) {
-        qsort_r(groups->items, groups->count, sizeof *groups->items, compare_groups, (void *)profile);
-        for (uint32_t i = 0; i < groups->count; i++)
-            by_value[groups->items[i].value] = i;
-        for (prof_id set = 0; set < profile->label_sets.count; set++)
-            by_set[set] = by_value[value_of(profile, set, key)];
-    }
-    mem_free(by_value);
-    return by_set;
+    report->sites_say_more = elsewhere > WORTH_A_TABLE * ((double)tally->whole.of[NEW].value +
+                                                          (double)tally->whole.of[BASE].value);
+    groups_make(&report->sites, tally,
+                shown_grouping(tally, true, tally->options->no_class ? NULL : DETAIL_LABELS));
 }
 
 void report_sum_column(const struct report *report, struct weight column, int64_t sums[SIDES])
@@ -71,33 +73,116 @@ void report_sum_column(const struct report *report, struct weight column, int64_
     sums[NEW] += sums[BASE];
 }
 
-bool report_gather(struct report *report, struct job *job, const prof_profile *profile,
-                   const prof_options *options)
+static bool has_few_samples(struct amount whole)
+{
+    return (double)whole.value * (double)whole.value < FEW_SAMPLES * whole.variance;
+}
+
+static double error_of_a_tenth(const struct report *report)
+{
+    const struct tally *tally = &report->tally;
+    struct amounts wholes = tally->whole, tenths = {0};
+    /* Where every event is recorded, more samples are not to be had. */
+    bool is_sampled =
+        !report->lasts && !model_find_fact(tally->profile, FACT_THRESHOLD,
+                                           model_text(tally->profile, tally->weight.kind->name), span_of(""));
+    if (!is_sampled || (!has_few_samples(wholes.of[NEW]) && !has_few_samples(wholes.of[BASE])))
+        return 0;
+    /* A single profile is held against the exact truth. */
+    if (!tally_compares(tally))
+        wholes.of[BASE].value = 10;
+    for (int side = NEW; side < SIDES; side++)
+        tenths.of[side] = (struct amount){wholes.of[side].value / 10, wholes.of[side].variance / 10};
+    return change_of_share(&tenths, &wholes).error;
+}
+
+/* Findings and courses leave out idle threads in other kinds than the one that is shown. */
+static bool needs_idleness(const prof_profile *profile)
+{
+    for (size_t i = 0; i < profile->kinds.count; i++)
+        if (profile->kinds.items[i]->times.count &&
+            list_has("wall,wait,lock,io", model_text(profile, profile->kinds.items[i]->name)))
+            return true;
+    return false;
+}
+
+bool report_gather_findings(struct report *report, struct job *job, const prof_profile *profile,
+                            const prof_options *options)
 {
     *report = (struct report){0};
     struct tally *tally = &report->tally;
     if (!tally_begin(tally, job, profile, options, hot_set_needs_signatures(options)) ||
-        !tally_totals(tally, &report->totals.sums))
-        return false;
+        tally_compares(tally))
+        return job_ok(job);
+    if (!tally->sets_idle_aside && needs_idleness(profile))
+        idleness_find(&tally->idleness, job, profile);
+    if (job_ok(job))
+        group_by(tally, LABEL_SOURCE, &report->sources);
+    if (report->sources.list.count > 1 && job_ok(job))
+        report_compare_sources(report);
+    health_find(&report->health, profile);
+    if (job_ok(job))
+        report_find_findings(report);
+    return job_ok(job);
+}
+
+static void rank_functions(struct report *report)
+{
+    struct tally *tally = &report->tally;
     bool compares = tally_compares(tally);
-    if (compares && !runs_measure_spread(tally, &report->totals.sums))
-        return false;
+    if (!tally_totals(tally, &report->totals.sums) ||
+        (compares && !runs_measure_spread(tally, &report->totals.sums)))
+        return;
     tally_order(tally, &tally->self, compares, &report->by_self);
     tally_order(tally, &report->totals.sums, compares, &report->totals.order);
     report_fold_chains(report);
-    report_find_doubts(report);
-    mem_free(group_by(tally, LABEL_POOL, &report->pools));
-    uint32_t *source_of = compares ? NULL : group_by(tally, LABEL_SOURCE, &report->sources);
-    if (report->sources.count > 1 && job_ok(job))
-        report_compare_sources(report, source_of);
-    mem_free(source_of);
+}
+
+static void make_groups(struct report *report)
+{
+    const struct tally *tally = &report->tally;
+    group_by(tally, LABEL_POOL, &report->pools);
+    group_by_site(report);
+    if (tally->options->by && job_ok(tally->job))
+        group_as_asked(report);
+    report->lasts = kind_lasts(tally->profile, tally->weight.kind);
+    if (report->lasts)
+        groups_measure_lengths(&report->sites, tally);
+    if (report->lasts && report->by_label.list.count)
+        groups_measure_lengths(&report->by_label, tally);
+    if (tally->options->slowest && job_ok(tally->job))
+        list_slowest(tally, tally->options->slowest, &report->slowest);
+}
+
+static void trace_courses(struct report *report)
+{
+    const struct tally *tally = &report->tally;
+    report->courses = mem_new(tally->job, tally->profile->kinds.count, sizeof *report->courses);
+    for (size_t i = 0; report->courses && !tally_compares(tally) && i < tally->profile->kinds.count; i++)
+        report->courses[i] = course_of_kind(tally, tally->profile->kinds.items[i]);
+}
+
+static void judge(struct report *report)
+{
+    struct tally *tally = &report->tally;
+    report->has_hot_set = tally_compares(tally) || tally->options->top_k != 0;
+    if (report->has_hot_set && hot_set_find(&report->hot_set, tally, tally->options->depth) &&
+        tally_compares(tally))
+        verdict_find(&report->verdict, tally, &report->totals.sums, &report->hot_set);
+    report->error_of_a_tenth = error_of_a_tenth(report);
+    list_caveats(tally->job, tally->profile, &report->caveats);
+}
+
+bool report_gather(struct report *report, struct job *job, const prof_profile *profile,
+                   const prof_options *options)
+{
+    static void (*const steps[])(struct report *) = {rank_functions, report_find_doubts, make_groups,
+                                                     trace_courses, judge};
+    report_gather_findings(report, job, profile, options);
+    for (size_t i = 0; i < COUNT_OF(steps) && job_ok(job); i++)
+        steps[i](report);
     if (options->peek && job_ok(job))
         report_peek(report);
-    report->has_hot_set = compares || options->top_k != 0;
-    if (report->has_hot_set && job_ok(job))
-        hot_set_find(&report->hot_set, tally, options->depth);
-    if (compares && job_ok(job))
-        verdict_find(&report->verdict, tally, &report->totals.sums, &report->hot_set);
     return job_ok(job);
 }
 
@@ -110,15 +195,21 @@ static void listing_free(struct listing *listing)
 void report_free(struct report *report)
 {
     tally_free(&report->tally);
+    vec_free(&report->findings);
     vec_free(&report->by_self);
     listing_free(&report->totals);
     mem_free(report->folded);
-    vec_free(&report->pools);
-    vec_free(&report->sources);
+    groups_free(&report->pools);
+    groups_free(&report->sources);
+    groups_free(&report->sites);
+    groups_free(&report->by_label);
+    vec_free(&report->slowest);
     vec_free(&report->by_source.cells);
     mem_free(report->by_source.verdicts);
     mem_free(report->by_source.medians);
+    mem_free(report->courses);
     mem_free(report->doubts);
+    vec_free(&report->caveats);
     vec_free(&report->peek.matches);
     listing_free(&report->peek.callers);
     listing_free(&report->peek.callees);

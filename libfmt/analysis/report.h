@@ -2,16 +2,10 @@
 #ifndef ANALYSIS_REPORT_H
 #define ANALYSIS_REPORT_H
 
+#include "analysis/caveats.h"
+#include "analysis/findings.h"
 #include "analysis/gate.h"
-
-/* The samples that have one value of a label. */
-struct group {
-    prof_id value; /* a string of the profile; 0 for the samples without the label */
-    struct amounts busy;
-    int64_t idle[SIDES];
-};
-
-typedef VEC(struct group) group_vec;
+#include "analysis/health.h"
 
 /* Sums by name, and the names that have any, in the order to show them. */
 struct listing {
@@ -24,6 +18,7 @@ struct cell {
     uint32_t source; /* an index of report.sources */
     prof_id name;
     struct amount self;
+    double share;  /* of the source, in percent */
     double excess; /* the points by which its share passes the median; 0 within sampling error */
 };
 
@@ -32,6 +27,7 @@ struct source_verdict {
     double load;   /* its weight over the median source's */
     bool odd_functions, odd_load;
     size_t first_cell, cell_count;
+    size_t worst_cell; /* the one with the largest excess */
 };
 
 struct by_source {
@@ -48,43 +44,54 @@ struct doubts {
 
 struct peek {
     struct amounts total; /* of the stacks with a matching function */
+    int64_t self;         /* of the matching functions, on the new side */
     id_vec matches;       /* heaviest first */
     struct listing callers, callees;
 };
 
 #define FOLDED_AWAY UINT32_MAX
 
+/* A comparison has no findings, health, sources or courses. */
 struct report {
     struct tally tally;
+    finding_vec findings; /* weightiest first */
+    struct health health;
+    struct groups sources;
+    struct by_source by_source; /* empty for one source */
+
     id_vec by_self;
     struct listing totals;
-    uint32_t *folded;           /* by name: how many pass-through callers it stands for, or FOLDED_AWAY */
-    group_vec pools, sources;   /* heaviest first */
-    struct by_source by_source; /* empty for one source, and in a comparison */
-    struct doubts *doubts;      /* by kind */
+    uint32_t *folded; /* by name: how many pass-through frames it stands for, or FOLDED_AWAY */
+    struct groups pools, sites, by_label;
+    bool sites_say_more; /* than the leaves do */
+    bool lasts;          /* the kind's samples are events with a length, so sites and by_label have those */
+    slow_event_vec slowest;
+    struct course *courses; /* by kind */
     struct peek peek;
     bool has_hot_set;
     struct hot_set hot_set;
     struct verdict verdict; /* of a comparison */
+
+    struct doubts *doubts; /* by kind */
+    caveat_vec caveats;
+    double error_of_a_tenth; /* how far chance can move a share of 10%, if there are few samples; else 0 */
 };
 
 /* Call report_free afterwards, whatever this returns. */
 bool report_gather(struct report *report, struct job *job, const prof_profile *profile,
                    const prof_options *options);
+/* Gathers only the first five members, which is much quicker. */
+bool report_gather_findings(struct report *report, struct job *job, const prof_profile *profile,
+                            const prof_options *options);
 void report_free(struct report *report);
 /* A column's sum on each side, the base's positive. */
 void report_sum_column(const struct report *report, struct weight column, int64_t sums[SIDES]);
 
 /* The steps of report_gather. */
 void report_fold_chains(struct report *report);
-/* `source_of` has, by label set, an index of report->sources. */
-void report_compare_sources(struct report *report, const uint32_t *source_of);
+void report_compare_sources(struct report *report);
 void report_find_doubts(struct report *report);
 void report_peek(struct report *report);
-
-extern const struct doubt_text {
-    const char *key, *stacks, *remedy;
-} doubt_texts[DOUBTS];
 
 /* Whether sampling error is known; a trace's times, for one, come without counts. */
 static inline bool report_knows_error(const struct report *report)

@@ -12,15 +12,10 @@ enum { FEWEST_SOURCES = 3 };
 #define ODD_POINTS 10.0
 #define ODD_FACTOR 2.0
 
-static double share_of(const struct report *report, const struct cell *cell)
-{
-    return percentage(cell->self.value, report->sources.items[cell->source].busy.of[NEW].value);
-}
-
-static int by_name_then_share(const void *first, const void *second, void *report)
+static int by_name_then_share(const void *first, const void *second)
 {
     const struct cell *a = first, *b = second;
-    return a->name != b->name ? COMPARE(a->name, b->name) : COMPARE(share_of(report, b), share_of(report, a));
+    return a->name != b->name ? COMPARE(a->name, b->name) : COMPARE(b->share, a->share);
 }
 
 static int by_source_then_weight(const void *first, const void *second, void *tally)
@@ -36,7 +31,7 @@ static int descending(const void *a, const void *b)
     return COMPARE(*(const double *)b, *(const double *)a);
 }
 
-static bool fill_cells(struct report *report, const uint32_t *source_of)
+static bool fill_cells(struct report *report)
 {
     const struct tally *tally = &report->tally;
     const struct kind *kind = tally->weight.kind;
@@ -45,12 +40,15 @@ static bool fill_cells(struct report *report, const uint32_t *source_of)
         const struct row *row = &kind->rows.items[i];
         if (tally_is_idle(tally, row))
             continue;
-        struct cell cell = {source_of[row->labels], function_at_leaf(&tally->functions, row->stack)};
+        struct cell cell = {report->sources.of_row[i], function_at_leaf(&tally->functions, row->stack)};
         uint32_t id = table_intern(tally->job, &cells, &cell, offsetof(struct cell, self));
         enum side side;
         if (id != NO_ID)
             amount_add(&cells.items[id].self, tally_row(tally, row, &side));
     }
+    for (struct cell *cell = cells.items; cell && cell < cells.items + cells.count; cell++)
+        cell->share =
+            percentage(cell->self.value, report->sources.list.items[cell->source].busy.of[NEW].value);
     index_free(&cells.index);
     report->by_source.cells.items = cells.items;
     report->by_source.cells.count = report->by_source.cells.capacity = cells.count;
@@ -60,18 +58,18 @@ static bool fill_cells(struct report *report, const uint32_t *source_of)
 /* In a list that is largest first. Of two middles it takes the larger, which makes fewer sources odd. */
 static size_t middle(const struct report *report)
 {
-    return (report->sources.count - 1) / 2;
+    return (report->sources.list.count - 1) / 2;
 }
 
 static void find_medians(struct report *report)
 {
     struct by_source *by_source = &report->by_source;
     struct cell *cells = by_source->cells.items;
-    qsort_r(cells, by_source->cells.count, sizeof *cells, by_name_then_share, report);
+    qsort(cells, by_source->cells.count, sizeof *cells, by_name_then_share);
     for (size_t i = 0, rank = 0; i < by_source->cells.count; i++) {
         rank = i && cells[i - 1].name == cells[i].name ? rank + 1 : 0;
         if (rank == middle(report))
-            by_source->medians[cells[i].name] = share_of(report, &cells[i]);
+            by_source->medians[cells[i].name] = cells[i].share;
     }
     qsort_r(cells, by_source->cells.count, sizeof *cells, by_source_then_weight, &report->tally);
 }
@@ -79,11 +77,11 @@ static void find_medians(struct report *report)
 static void measure_excess(struct report *report)
 {
     struct by_source *by_source = &report->by_source;
-    struct amount typical = report->sources.items[middle(report)].busy.of[NEW];
+    struct amount typical = report->sources.list.items[middle(report)].busy.of[NEW];
     for (size_t i = 0; i < by_source->cells.count; i++) {
         struct cell *cell = &by_source->cells.items[i];
         double median = MAX(MIN(by_source->medians[cell->name] / 100, 1), 0);
-        struct amounts whole = {.of[NEW] = report->sources.items[cell->source].busy.of[NEW],
+        struct amounts whole = {.of[NEW] = report->sources.list.items[cell->source].busy.of[NEW],
                                 .of[BASE] = typical};
         struct amounts part = {
             .of[NEW] = cell->self,
@@ -92,6 +90,8 @@ static void measure_excess(struct report *report)
         cell->excess = change.real && change.points > 0 && typical.value > 0 ? change.points : 0;
         struct source_verdict *verdict = &by_source->verdicts[cell->source];
         verdict->excess += cell->excess;
+        if (!verdict->cell_count || cell->excess > by_source->cells.items[verdict->worst_cell].excess)
+            verdict->worst_cell = i;
         verdict->first_cell = verdict->cell_count++ ? verdict->first_cell : i;
     }
 }
@@ -99,16 +99,16 @@ static void measure_excess(struct report *report)
 static void judge_sources(struct report *report, double *excesses)
 {
     struct source_verdict *verdicts = report->by_source.verdicts;
-    struct amount typical = report->sources.items[middle(report)].busy.of[NEW];
-    for (size_t i = 0; i < report->sources.count; i++)
+    struct amount typical = report->sources.list.items[middle(report)].busy.of[NEW];
+    for (size_t i = 0; i < report->sources.list.count; i++)
         excesses[i] = verdicts[i].excess;
-    qsort(excesses, report->sources.count, sizeof *excesses, descending);
-    for (size_t i = 0; i < report->sources.count; i++) {
-        struct amounts weights = {.of[NEW] = report->sources.items[i].busy.of[NEW], .of[BASE] = typical};
+    qsort(excesses, report->sources.list.count, sizeof *excesses, descending);
+    for (size_t i = 0; i < report->sources.list.count; i++) {
+        struct amounts weights = {.of[NEW] = report->sources.list.items[i].busy.of[NEW], .of[BASE] = typical};
         verdicts[i].load = percentage(weights.of[NEW].value, typical.value) / 100;
         /* Spark's driver is never like its executors. */
-        if (report->sources.count < FEWEST_SOURCES ||
-            span_ends(model_text(report->tally.profile, report->sources.items[i].value),
+        if (report->sources.list.count < FEWEST_SOURCES ||
+            span_ends(model_text(report->tally.profile, report->sources.list.items[i].label.text),
                       "profile-driver.jfr"))
             continue;
         verdicts[i].odd_functions =
@@ -117,14 +117,14 @@ static void judge_sources(struct report *report, double *excesses)
     }
 }
 
-void report_compare_sources(struct report *report, const uint32_t *source_of)
+void report_compare_sources(struct report *report)
 {
     struct job *job = report->tally.job;
     struct by_source *by_source = &report->by_source;
-    by_source->verdicts = mem_new(job, report->sources.count, sizeof *by_source->verdicts);
+    by_source->verdicts = mem_new(job, report->sources.list.count, sizeof *by_source->verdicts);
     by_source->medians = mem_new(job, report->tally.self.count, sizeof *by_source->medians);
-    double *excesses = mem_new(job, report->sources.count, sizeof *excesses);
-    if (job_ok(job) && fill_cells(report, source_of)) {
+    double *excesses = mem_new(job, report->sources.list.count, sizeof *excesses);
+    if (job_ok(job) && fill_cells(report)) {
         find_medians(report);
         measure_excess(report);
         judge_sources(report, excesses);

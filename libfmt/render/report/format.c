@@ -20,10 +20,15 @@ static prof_status write_json(prof_sink *sink, const prof_profile *profile, cons
     return write_report(sink, profile, options, report_write_json);
 }
 
+static prof_status write_markdown(prof_sink *sink, const prof_profile *profile, const prof_options *options)
+{
+    return write_report(sink, profile, options, report_write_markdown);
+}
+
 #define REPORT_FORMAT                                                                                        \
-    .labels = LABEL_POOL "," LABEL_SOURCE "," LABEL_BASE "," LABEL_CLASS,                                    \
+    .labels = LABEL_POOL "," LABEL_BASE "," FINDING_LABELS,                                                  \
     .holds = PROF_HOLDS_KINDS | PROF_HOLDS_NEGATIVES | PROF_HOLDS_TRUNCATION | PROF_HOLDS_FILES |            \
-             PROF_HOLDS_TIMES,                                                                               \
+             PROF_HOLDS_TIMES | PROF_HOLDS_TRACKS,                                                           \
     .flags = PROF_FORMAT_FOR_PEOPLE | PROF_FORMAT_REPORT
 
 const prof_format format_top = {
@@ -39,6 +44,14 @@ const prof_format format_json = {
     .suffixes = "json",
     REPORT_FORMAT,
     .write = write_json,
+};
+
+const prof_format format_markdown = {
+    .name = "markdown",
+    .description = "the report in short, for a pull request",
+    .suffixes = "md",
+    REPORT_FORMAT,
+    .write = write_markdown,
 };
 
 /* A rule must name the class as the app has it, so names stay as recorded. */

@@ -1,8 +1,16 @@
 /* The report as JSON; docs/report.md has the layout. Each record is one line, for grep and diff. */
+#include <math.h>
+
 #include "io/json_write.h"
+#include "render/report/words.h"
 #include "render/report/writers.h"
 
-enum { LAYOUT_VERSION = 1, PERCENT_PLACES = 4, FUNCTIONS_OF_A_SOURCE = 10 };
+enum {
+    LAYOUT_VERSION = 1,
+    PERCENT_PLACES = 4,
+    SECONDS = 9 /* the scale of nanoseconds */,
+    FUNCTIONS_OF_A_SOURCE = 10
+};
 
 struct writer {
     const struct report *report;
@@ -24,6 +32,14 @@ static void profile_string(struct writer *writer, const char *key, prof_id text)
 {
     if (text)
         json_put_string(&writer->json, key, model_text(writer->tally->profile, text));
+    else
+        json_put_null(&writer->json, key);
+}
+
+static void number_or_null(struct writer *writer, const char *key, int64_t value, unsigned scale)
+{
+    if (value)
+        json_put_decimal(&writer->json, key, value, scale);
     else
         json_put_null(&writer->json, key);
 }
@@ -70,16 +86,9 @@ static void write_header(struct writer *writer)
     json_put_decimal(&writer->json, "version", LAYOUT_VERSION, 0);
     profile_string(writer, "producer", header->producer);
     json_put_decimal(&writer->json, "inputs", header->inputs, 0);
-    const struct {
-        const char *key;
-        int64_t nanoseconds;
-    } times[] = {{"start", header->start}, {"end", header->end}, {"duration", header->duration}};
-    for (size_t i = 0; i < COUNT_OF(times); i++) {
-        if (times[i].nanoseconds)
-            json_put_decimal(&writer->json, times[i].key, times[i].nanoseconds, 9);
-        else
-            json_put_null(&writer->json, times[i].key);
-    }
+    number_or_null(writer, "start", header->start, SECONDS);
+    number_or_null(writer, "end", header->end, SECONDS);
+    number_or_null(writer, "duration", header->duration, SECONDS);
     json_put_decimal(&writer->json, "other_events", (int64_t)MIN(header->other_events, INT64_MAX), 0);
     json_open_array(&writer->json, "skipped_kinds");
     const char *skipped = model_text(profile, header->skipped).text;
@@ -112,6 +121,7 @@ static void write_column(struct writer *writer, const char *key, struct weight w
 
 static void write_kinds(struct writer *writer)
 {
+    static const char *const doubt_keys[DOUBTS] = {"truncated", "unknown", "stale"};
     const prof_profile *profile = writer->tally->profile;
     json_open_array(&writer->json, "kinds");
     for (size_t i = 0; i < profile->kinds.count; i++) {
@@ -121,7 +131,7 @@ static void write_kinds(struct writer *writer)
         write_column(writer, "count", (struct weight){kind, PROF_COUNT});
         write_column(writer, "total", (struct weight){kind, PROF_TOTAL});
         for (int doubt = 0; doubt < DOUBTS; doubt++)
-            real(writer, doubt_texts[doubt].key, writer->report->doubts[i].shares[doubt]);
+            real(writer, doubt_keys[doubt], writer->report->doubts[i].shares[doubt]);
         json_close_object(&writer->json);
     }
     json_close_array(&writer->json);
@@ -181,8 +191,7 @@ static void write_verdict(struct writer *writer, size_t source)
         json_open_object(&writer->json, NULL);
         json_put_string(&writer->json, "name", tally_name(writer->tally, cell->name));
         weight(writer, "value", cell->self.value);
-        real(writer, "share",
-             percentage(cell->self.value, writer->report->sources.items[source].busy.of[NEW].value));
+        real(writer, "share", cell->share);
         real(writer, "median_share", by_source->medians[cell->name]);
         real(writer, "excess", cell->excess);
         json_close_object(&writer->json);
@@ -190,16 +199,140 @@ static void write_verdict(struct writer *writer, size_t source)
     json_close_array(&writer->json);
 }
 
-static void write_groups(struct writer *writer, const char *key, const group_vec *groups, bool with_verdicts)
+static void label_value(struct writer *writer, const char *key, const prof_label *label)
 {
+    char digits[DECIMAL_SIZE];
+    if (label && label->key)
+        json_put_string(&writer->json, key, model_label_value(writer->tally->profile, label, digits));
+    else
+        json_put_null(&writer->json, key);
+}
+
+static void function_or_null(struct writer *writer, const char *key, prof_id function)
+{
+    if (function)
+        json_put_string(&writer->json, key, tally_name(writer->tally, function));
+    else
+        json_put_null(&writer->json, key);
+}
+
+static void write_groups(struct writer *writer, const char *key, const struct groups *groups)
+{
+    const struct report *report = writer->report;
+    bool is_table = groups == &report->sites || groups == &report->by_label;
     json_open_array(&writer->json, key);
-    for (size_t i = 0; i < groups->count; i++) {
+    for (size_t i = 0; i < (is_table ? row_limit(writer, groups->list.count) : groups->list.count); i++) {
+        const struct group *group = &groups->list.items[i];
         json_open_object(&writer->json, NULL);
-        profile_string(writer, "name", groups->items[i].value);
-        write_amounts(writer, "total", &groups->items[i].busy);
-        write_idle(writer, groups->items[i].idle);
-        if (with_verdicts)
+        if (groups == &report->sites)
+            function_or_null(writer, "name", group->site);
+        label_value(writer, groups == &report->sites ? "detail" : "name", &group->label);
+        if (groups == &report->sites)
+            json_put_boolean(&writer->json, "own", function_is_own(&writer->tally->own, group->site));
+        write_amounts(writer, "total", &group->busy);
+        write_idle(writer, group->idle);
+        if (is_table && report->lasts) {
+            json_put_integer(&writer->json, "count", group->events);
+            json_put_integer(&writer->json, "median", group->median);
+            json_put_integer(&writer->json, "p99", group->percentile_99);
+            json_put_integer(&writer->json, "longest", group->longest);
+        }
+        if (groups == &report->sources && report->by_source.verdicts)
             write_verdict(writer, i);
+        json_close_object(&writer->json);
+    }
+    json_close_array(&writer->json);
+}
+
+static void word_or_null(struct writer *writer, const char *key, const char *word)
+{
+    if (word && *word)
+        json_put_string(&writer->json, key, span_of(word));
+    else
+        json_put_null(&writer->json, key);
+}
+
+static void write_findings(struct writer *writer)
+{
+    json_open_array(&writer->json, "findings");
+    for (size_t i = 0; i < writer->report->findings.count; i++) {
+        const struct finding *finding = &writer->report->findings.items[i];
+        json_open_object(&writer->json, NULL);
+        word_or_null(writer, "type", finding->type);
+        word_or_null(writer, "text", sentence_without_marks(finding->text.text).text);
+        word_or_null(writer, "command", finding_command(writer->report, finding).text);
+        word_or_null(writer, "kind", finding->kind);
+        number_or_null(writer, "from", finding->from, SECONDS);
+        number_or_null(writer, "to", finding->to, SECONDS);
+        function_or_null(writer, "function", finding->function);
+        word_or_null(writer, "label", finding->label);
+        profile_string(writer, "value", finding->value);
+        json_close_object(&writer->json);
+    }
+    json_close_array(&writer->json);
+}
+
+static void write_pauses(struct writer *writer, const char *key, const struct pauses *pauses)
+{
+    json_open_object(&writer->json, key);
+    json_put_integer(&writer->json, "count", pauses->count);
+    json_put_integer(&writer->json, "sum", pauses->sum);
+    json_put_integer(&writer->json, "longest", pauses->longest);
+    json_close_object(&writer->json);
+}
+
+static void write_health(struct writer *writer)
+{
+    const struct health *health = &writer->report->health;
+    json_open_object(&writer->json, "health");
+    write_pauses(writer, "gc_pauses", &health->collector);
+    write_pauses(writer, "other_pauses", &health->safepoints);
+    number_or_null(writer, "first_heap", health->first_heap, 0);
+    number_or_null(writer, "last_heap", health->last_heap, 0);
+    number_or_null(writer, "cpus", health->cpus, 0);
+    json_put_real(&writer->json, "process_load", health->process_load > 0 ? health->process_load : NAN,
+                  PERCENT_PLACES);
+    json_put_real(&writer->json, "machine_load", health->machine_load > 0 ? health->machine_load : NAN,
+                  PERCENT_PLACES);
+    number_or_null(writer, "process_cpu", health->process_cpu, 0);
+    number_or_null(writer, "sampled_cpu", health->sampled_cpu, 0);
+    json_close_object(&writer->json);
+}
+
+static void write_caveats(struct writer *writer)
+{
+    json_open_array(&writer->json, "caveats");
+    for (size_t i = 0; i < writer->report->caveats.count; i++) {
+        const struct caveat *caveat = &writer->report->caveats.items[i];
+        json_open_object(&writer->json, NULL);
+        word_or_null(writer, "type", caveat->type);
+        profile_string(writer, "kind", caveat->fact->kind);
+        profile_string(writer, "reason", caveat->fact->subject);
+        word_or_null(writer, "text", sentence_without_marks(caveat->text.text).text);
+        if (caveat->fact->type == FACT_ESTIMATE) {
+            json_put_integer(&writer->json, "raw", caveat->fact->values[0]);
+            json_put_integer(&writer->json, "estimate", caveat->fact->values[1]);
+        } else if (caveat->fact->type == FACT_THRESHOLD) {
+            json_put_integer(&writer->json, "threshold", caveat->fact->values[0]);
+        }
+        json_close_object(&writer->json);
+    }
+    json_close_array(&writer->json);
+}
+
+static void write_slowest(struct writer *writer)
+{
+    const prof_profile *profile = writer->tally->profile;
+    json_open_array(&writer->json, "slowest");
+    for (size_t i = 0; i < writer->report->slowest.count; i++) {
+        const struct slow_event *event = &writer->report->slowest.items[i];
+        json_open_object(&writer->json, NULL);
+        word_or_null(writer, "kind", event->kind_name);
+        number_or_null(writer, "time", event->time, SECONDS);
+        json_put_integer(&writer->json, "length", event->length);
+        label_value(writer, "thread", first_label_of(profile, event->row, LABEL_THREAD "," LABEL_POOL));
+        function_or_null(writer, "site", writer->tally->own.by_stack[event->row->stack].site);
+        label_value(writer, "detail", first_label_of(profile, event->row, DETAIL_LABELS));
         json_close_object(&writer->json);
     }
     json_close_array(&writer->json);
@@ -212,6 +345,7 @@ static void write_function(struct writer *writer, prof_id name)
     json_put_string(&writer->json, "name", tally_name(writer->tally, name));
     write_amounts(writer, "self", &writer->tally->self.items[name]);
     write_amounts(writer, "total", &report->totals.sums.items[name]);
+    json_put_boolean(&writer->json, "own", function_is_own(&writer->tally->own, name));
     json_put_boolean(&writer->json, "pass_through", report->folded[name] == FOLDED_AWAY);
     json_close_object(&writer->json);
 }
@@ -294,10 +428,18 @@ void report_write_json(const struct report *report, prof_sink *sink)
     struct writer writer = {report, &report->tally, json_writer_on(sink, JSON_READABLE)};
     json_open_object(&writer.json, NULL);
     write_header(&writer);
+    write_findings(&writer);
+    write_health(&writer);
+    write_caveats(&writer);
     write_kinds(&writer);
     write_weight(&writer);
-    write_groups(&writer, "pools", &report->pools, false);
-    write_groups(&writer, "sources", &report->sources, report->by_source.verdicts);
+    write_groups(&writer, "pools", &report->pools);
+    write_groups(&writer, "sources", &report->sources);
+    write_groups(&writer, "sites", &report->sites);
+    if (report->tally.options->by)
+        write_groups(&writer, "by", &report->by_label);
+    if (report->tally.options->slowest)
+        write_slowest(&writer);
     write_functions(&writer);
     if (report->tally.options->peek)
         write_peek(&writer);

@@ -121,6 +121,23 @@ void page_name(struct page *page, enum style style, struct span name, const char
     page_end_line(page);
 }
 
+/* `first_indent` is for the first line, and `hanging` for the others. */
+static void put_wrapped(struct page *page, enum style style, struct span rest, size_t first_indent,
+                        size_t hanging)
+{
+    size_t width = page->width ? MAX(MIN(page->width, PROSE_WIDTH), hanging + NARROWEST_NAME) : SIZE_MAX;
+    for (size_t indent = first_indent; rest.length; indent = hanging) {
+        struct span line = head_of(rest, width - indent - page->column);
+        const char *space = line.length < rest.length ? memrchr(line.text, ' ', line.length + 1) : NULL;
+        if (space && space > line.text + 2)
+            line.length = (size_t)(space - line.text);
+        sink_printf(page->sink, "%*s", (int)indent, "");
+        put(page, style, line);
+        page_end_line(page);
+        rest = span_trim(span_from(rest, line.length));
+    }
+}
+
 void page_say(struct page *page, enum style style, const char *format, ...)
 {
     char prose[PROSE_SIZE];
@@ -128,17 +145,19 @@ void page_say(struct page *page, enum style style, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(prose, sizeof prose, format, arguments);
     va_end(arguments);
-    struct span rest = printable(page, span_of(prose));
-    size_t width = page->width ? MAX(MIN(page->width, PROSE_WIDTH), NARROWEST_NAME) : SIZE_MAX;
-    size_t hanging = span_starts(rest, "- ") ? 2 : 0;
-    for (size_t indent = 0; rest.length; indent = hanging) {
-        struct span line = head_of(rest, width - indent);
-        const char *space = line.length < rest.length ? memrchr(line.text, ' ', line.length + 1) : NULL;
-        if (space && space > line.text + hanging)
-            line.length = (size_t)(space - line.text);
-        sink_printf(page->sink, "%*s", (int)indent, "");
-        put(page, style, line);
-        page_end_line(page);
-        rest = span_trim(span_from(rest, line.length));
-    }
+    put_wrapped(page, style, printable(page, span_of(prose)), 0, span_starts(span_of(prose), "- ") ? 2 : 0);
+}
+
+void page_rest_of_line(struct page *page, const char *words)
+{
+    put_wrapped(page, PLAIN, span_of(words), 2, page->column + 2);
+}
+
+void page_command(struct page *page, const char *command)
+{
+    if (!*command)
+        return;
+    put(page, PLAIN, span_of("    "));
+    put(page, DIM, printable(page, span_of(command)));
+    page_end_line(page);
 }

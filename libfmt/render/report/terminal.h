@@ -22,6 +22,10 @@ void page_cell(struct page *page, enum style style, int width, const char *text)
 void page_name(struct page *page, enum style style, struct span name, const char *remark);
 /* Whole lines, broken between words. A text that starts with "- " has its other lines indented. */
 void page_say(struct page *page, enum style style, const char *format, ...) PRINTF_LIKE(3);
+/* Ends the line with words of our own, which go on at this column if they do not fit. */
+void page_rest_of_line(struct page *page, const char *words);
+/* A line of its own that is never broken, so that it can be copied. */
+void page_command(struct page *page, const char *command);
 void page_end_line(struct page *page);
 
 #endif

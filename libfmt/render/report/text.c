@@ -1,13 +1,6 @@
 #include "render/report/text.h"
 
-#include <stdio.h>
-
-enum { DEFAULT_ROWS = 15, POOL_ROWS = 5, MOST_NOTES = 10, FEW_SAMPLES = 1000, LINE_SIZE = 400 };
-/* The least share of doubtful stacks that is worth a note: in the kind that is shown, and in any other. */
-#define NOTABLE_HERE 0.5
-#define NOTABLE_ELSEWHERE 5.0
-
-#define SECTION(text, ...) (page_end_line(&(text)->page), page_say(&(text)->page, BOLD, __VA_ARGS__))
+enum { DEFAULT_ROWS = 10, POOL_ROWS = 4 };
 
 static const char *plural(size_t count)
 {
@@ -19,11 +12,43 @@ static void say(struct text *text, enum style style, const char *marked)
     page_say(&text->page, style, "%s", sentence_without_marks(marked).text);
 }
 
+static void write_findings(struct text *text)
+{
+    const struct report *report = text->report;
+    for (size_t i = 0; i < report->findings.count; i++) {
+        const struct finding *finding = &report->findings.items[i];
+        page_say(&text->page, YELLOW, "- %s", sentence_without_marks(finding->text.text).text);
+        page_command(&text->page, finding_command(report, finding).text);
+    }
+    if (report->findings.count)
+        page_end_line(&text->page);
+}
+
+static void write_health(struct text *text)
+{
+    const struct health *health = &text->report->health;
+    const struct course *courses[HEALTH_LINES] = {&health->collector.course, &health->safepoints.course,
+                                                  &health->heap_course, &health->cpu_course};
+    bool any = false;
+    for (enum health_line line = 0; line < HEALTH_LINES; line++) {
+        struct sentence words = health_sentence(health, line);
+        if (!*words.text)
+            continue;
+        if (!any)
+            page_end_line(&text->page);
+        any = true;
+        course_cell(text, courses[line]);
+        page_rest_of_line(&text->page, words.text);
+    }
+}
+
 static void write_header(struct text *text)
 {
     say(text, BOLD, title_sentence(text->report).text);
     page_end_line(&text->page);
+    write_findings(text);
     table_of_kinds(text);
+    write_health(text);
 }
 
 static struct figure idle_share(const struct tally *tally, enum side side)
@@ -52,37 +77,15 @@ static void write_idle_share(struct text *text)
                  weight_figure(text->tally, tally->whole.of[NEW].value).text);
 }
 
-static void explain_odd_source(struct text *text, size_t source)
-{
-    const struct report *report = text->report;
-    const struct source_verdict *verdict = &report->by_source.verdicts[source];
-    const struct group *group = &report->sources.items[source];
-    struct span name = model_text(text->tally->profile, group->value);
-    const struct cell *cells = report->by_source.cells.items + verdict->first_cell, *worst = cells;
-    for (size_t i = 1; i < verdict->cell_count; i++)
-        worst = cells[i].excess > worst->excess ? &cells[i] : worst;
-    if (verdict->odd_functions)
-        page_say(&text->page, YELLOW,
-                 "- #%zu, %.*s, is unlike the rest: %.*s has %s of it, and %s of the median source.",
-                 source + 1, SPAN_ARGS(name), SPAN_ARGS(tally_name(text->tally, worst->name)),
-                 percent_figure(percentage(worst->self.value, group->busy.of[NEW].value)).text,
-                 percent_figure(report->by_source.medians[worst->name]).text);
-    if (verdict->odd_load)
-        page_say(&text->page, YELLOW,
-                 "- #%zu, %.*s, is unlike the rest: it weighs %s times as much as the median source.",
-                 source + 1, SPAN_ARGS(name), number_figure(verdict->load, 1).text);
-}
-
 static void write_sources(struct text *text)
 {
     const struct report *report = text->report;
     SECTION(text, "Sources");
     table_of_groups(text, "source", &report->sources, text->rows);
-    size_t odd = 0;
-    for (size_t i = 0; i < report->sources.count; i++)
-        if (source_is_odd(report, i) && odd++ < text->rows)
-            explain_odd_source(text, i);
-    if (!odd && report->sources.count > 2)
+    bool any_odd = false;
+    for (size_t i = 0; i < report->sources.list.count; i++)
+        any_odd |= source_is_odd(report, i);
+    if (!any_odd && report->sources.list.count > 2)
         page_say(&text->page, PLAIN, "  No source stands out from the rest.");
     SECTION(text, "Self share in each source");
     table_by_source(text);
@@ -90,7 +93,7 @@ static void write_sources(struct text *text)
 
 static void write_pools(struct text *text)
 {
-    if (!text->report->pools.count)
+    if (!text->report->pools.list.count)
         return;
     SECTION(text, "Busiest thread pools");
     table_of_groups(text, "pool", &text->report->pools, text->tally->options->rows ? text->rows : POOL_ROWS);
@@ -105,27 +108,33 @@ static void write_totals(struct text *text, const char *title)
 
 static void write_functions(struct text *text)
 {
-    const char *title = tally_compares(text->tally) ? "Changes" : "Top functions";
-    bool totals_first = tally_compares(text->tally);
-    if (totals_first)
+    const struct report *report = text->report;
+    bool compares = tally_compares(text->tally);
+    const char *title = compares ? "Changes" : "Top functions";
+    if (compares)
         write_totals(text, title);
-    SECTION(text, "%s by self %.*s", title, SPAN_ARGS(shown_kind(text->tally)));
-    table_of_self(text);
-    if (!totals_first)
+    if (!compares && (report->sites_say_more || report->lasts)) {
+        SECTION(text, "Sites of %.*s: each sample's innermost frame of your own code, else of a library",
+                SPAN_ARGS(shown_kind(text->tally)));
+        table_of_groups(text, "site", &report->sites, text->rows);
+    }
+    /* The leaf of a wait is only the call that parks or reads. */
+    if (compares || !report->lasts) {
+        SECTION(text, "%s by self %.*s", title, SPAN_ARGS(shown_kind(text->tally)));
+        table_of_self(text);
+    }
+    if (!compares)
         write_totals(text, title);
 }
 
 static void write_peek(struct text *text)
 {
     const struct peek *peek = &text->report->peek;
-    int64_t self = 0;
-    for (size_t i = 0; i < peek->matches.count; i++)
-        self += text->tally->self.items[peek->matches.items[i]].of[NEW].value;
     SECTION(text, "%s matching function%s: %s of %s%.*s in total, %s self",
             count_figure(peek->matches.count).text, plural(peek->matches.count),
             percent_figure(tally_share(text->tally, peek->total.of[NEW].value, NEW)).text,
             tally_compares(text->tally) ? "the new " : "", SPAN_ARGS(shown_kind(text->tally)),
-            percent_figure(tally_share(text->tally, self, NEW)).text);
+            percent_figure(tally_share(text->tally, peek->self, NEW)).text);
     table_of_names(text, "function", &peek->matches, text->rows, &text->report->totals.sums);
     SECTION(text, "Callers");
     table_of_names(text, "caller", &peek->callers.order, text->rows, &peek->callers.sums);
@@ -180,80 +189,6 @@ static void write_verdict(struct text *text)
     page_end_line(&text->page);
 }
 
-/* The heading comes with the first note. */
-static struct page *note(struct text *text, size_t *notes)
-{
-    if (!(*notes)++)
-        SECTION(text, "How far to trust this");
-    return &text->page;
-}
-
-static void note_doubt(struct text *text, enum doubt doubt, size_t *notes)
-{
-    const prof_profile *profile = text->tally->profile;
-    char shares[LINE_SIZE] = "", part[LINE_SIZE];
-    for (size_t i = 0; i < profile->kinds.count; i++) {
-        const struct kind *kind = profile->kinds.items[i];
-        double share = text->report->doubts[i].shares[doubt];
-        snprintf(part, sizeof part, "%s of %.*s", percent_figure(share).text,
-                 SPAN_ARGS(model_text(profile, kind->name)));
-        if (share >= (kind == text->tally->weight.kind ? NOTABLE_HERE : NOTABLE_ELSEWHERE))
-            list_append(shares, sizeof shares, span_of(part));
-    }
-    if (*shares)
-        page_say(note(text, notes), PLAIN, "- %s%s: %s. %s", doubt_texts[doubt].stacks,
-                 tally_compares(text->tally) ? ", on the worse side" : "", shares, doubt_texts[doubt].remedy);
-}
-
-static bool has_few_samples(struct amount whole)
-{
-    return (double)whole.value * (double)whole.value < FEW_SAMPLES * whole.variance;
-}
-
-static void note_sample_size(struct text *text, size_t *notes)
-{
-    struct amounts wholes = text->tally->whole, tenths;
-    if (!has_few_samples(wholes.of[NEW]) && !has_few_samples(wholes.of[BASE]))
-        return;
-    /* A single profile is held against the exact truth. */
-    if (!tally_compares(text->tally))
-        wholes.of[BASE].value = 10;
-    for (int side = NEW; side < SIDES; side++)
-        tenths.of[side] = (struct amount){wholes.of[side].value / 10, wholes.of[side].variance / 10};
-    page_say(note(text, notes), PLAIN,
-             "- Few samples: chance alone can move a share of 10%% by %s points. Record for longer, or "
-             "sample more often.",
-             number_figure(change_of_share(&tenths, &wholes).error, 1).text);
-}
-
-static void write_notes(struct text *text)
-{
-    const prof_profile *profile = text->tally->profile;
-    size_t notes = 0;
-    note_sample_size(text, &notes);
-    for (enum doubt doubt = 0; doubt < DOUBTS; doubt++)
-        note_doubt(text, doubt, &notes);
-    if (text->tally->weight.kind->mixed_rates && text->tally->weight.role == PROF_COUNT &&
-        !tally_compares(text->tally))
-        page_say(note(text, &notes), PLAIN,
-                 "- The inputs were sampled at different rates, so their counts weigh unequally.");
-    size_t comments = MIN(profile->comments.count, MAX(text->tally->options->rows, MOST_NOTES));
-    for (size_t i = 0; i < comments; i++)
-        page_say(note(text, &notes), PLAIN, "- %s", model_text(profile, profile->comments.items[i]).text);
-    if (comments < profile->comments.count)
-        page_say(&text->page, DIM, "- and %zu more comments", profile->comments.count - comments);
-    if (profile->header.skipped)
-        page_say(note(text, &notes), PLAIN, "- Kinds left out%s: %s.",
-                 tally_compares(text->tally) && !text->tally->options->kinds
-                     ? ", since only one side has them"
-                     : "",
-                 model_text(profile, profile->header.skipped).text);
-    if (profile->header.other_events)
-        page_say(note(text, &notes), PLAIN,
-                 "- Events left out, since they are no samples (GC, compiler, settings and so on): %s.",
-                 count_figure(profile->header.other_events).text);
-}
-
 void report_write_text(const struct report *report, prof_sink *sink)
 {
     const prof_options *options = report->tally.options;
@@ -272,7 +207,15 @@ void report_write_text(const struct report *report, prof_sink *sink)
         write_peek(&text);
     if (report->has_hot_set && !compares)
         write_hot_set(&text);
-    if (!options->peek && (compares || !report->has_hot_set)) {
+    if (options->by) {
+        SECTION(&text, "%.*s by %.100s", SPAN_ARGS(shown_kind(text.tally)), options->by);
+        table_of_groups(&text, options->by, &report->by_label, options->rows ? text.rows : 2 * text.rows);
+    }
+    if (options->slowest) {
+        SECTION(&text, "Slowest events");
+        table_of_slowest(&text);
+    }
+    if (!options->peek && !options->by && !options->slowest && (compares || !report->has_hot_set)) {
         write_pools(&text);
         write_functions(&text);
         if (report->by_source.verdicts)

@@ -1,16 +1,17 @@
 #include <stdio.h>
 
+#include "render/report/picker.h"
 #include "render/report/text.h"
 
 /* Column widths. In a comparison, noise takes few rows: it only shows how large chance is. */
-enum { WEIGHT = 9, SHARE = 6, MARK = -5, KIND_WEIGHT = 13, NOISE_ROWS = 5, SOURCE_COLUMNS = 5 };
+enum { MARK = -5, KIND_WEIGHT = 13, NOISE_ROWS = 3 };
 
-static void heading(struct text *text, int width, const char *title)
+void heading(struct text *text, int width, const char *title)
 {
     page_cell(&text->page, DIM, width, title);
 }
 
-static void last_heading(struct text *text, const char *noun)
+void last_heading(struct text *text, const char *noun)
 {
     page_name(&text->page, DIM, span_of(noun), "");
 }
@@ -20,7 +21,7 @@ static void weight_cell(struct text *text, enum style style, int64_t value)
     page_cell(&text->page, style, WEIGHT, value ? weight_figure(text->tally, value).text : "-");
 }
 
-static void percent_cell(struct text *text, enum style style, double percent)
+void percent_cell(struct text *text, enum style style, double percent)
 {
     page_cell(&text->page, style, SHARE, percent != 0 ? percent_figure(percent).text : "-");
 }
@@ -42,6 +43,16 @@ static void kind_cells(struct text *text, const struct kind *kind, enum style st
     }
 }
 
+void course_cell(struct text *text, const struct course *course)
+{
+    static const char *const bars[COURSE_TOP + 1] = {" ",      "\u2581", "\u2582", "\u2583", "\u2584",
+                                                     "\u2585", "\u2586", "\u2587", "\u2588"};
+    sink_text(text->page.sink, span_of("  "));
+    for (int i = 0; i < COURSE_STEPS; i++)
+        sink_text(text->page.sink, span_of(bars[course->levels[i]]));
+    text->page.column += 2 + COURSE_STEPS;
+}
+
 void table_of_kinds(struct text *text)
 {
     static const char *const titles[][4] = {{"count", "total"},
@@ -50,18 +61,25 @@ void table_of_kinds(struct text *text)
     bool compares = tally_compares(text->tally);
     for (size_t i = 0; i < (compares ? 4 : 2); i++)
         heading(text, KIND_WEIGHT, titles[compares][i]);
+    bool with_courses = false;
+    for (size_t i = 0; i < profile->kinds.count; i++)
+        with_courses |= text->report->courses[i].known;
+    if (with_courses)
+        heading(text, -(COURSE_STEPS + 1), " from start to end");
     last_heading(text, "kind");
     for (size_t i = 0; i < profile->kinds.count; i++) {
         const struct kind *kind = profile->kinds.items[i];
         bool shown = kind == text->tally->weight.kind;
         kind_cells(text, kind, shown ? BOLD : PLAIN);
+        if (with_courses)
+            course_cell(text, &text->report->courses[i]);
         page_name(&text->page, shown ? BOLD : PLAIN, model_text(profile, kind->name),
                   shown && profile->kinds.count > 1 ? "  (shown)" : "");
     }
 }
 
 /* One sum is a weight and its share, or in a comparison its change and both sides. */
-static void sum_headings(struct text *text, const char *title)
+void sum_headings(struct text *text, const char *title)
 {
     if (!tally_compares(text->tally)) {
         heading(text, WEIGHT, title);
@@ -76,7 +94,7 @@ static void sum_headings(struct text *text, const char *title)
     heading(text, WEIGHT, "new");
 }
 
-static void sum_cells(struct text *text, const struct amounts *sum)
+void sum_cells(struct text *text, const struct amounts *sum)
 {
     if (!tally_compares(text->tally)) {
         weight_cell(text, PLAIN, sum->of[NEW].value);
@@ -94,103 +112,20 @@ static void sum_cells(struct text *text, const struct amounts *sum)
     weight_cell(text, style, sum->of[NEW].value);
 }
 
-static void say_how_many_more(struct text *text, size_t more)
+void say_how_many_more(struct text *text, size_t more)
 {
     if (more)
         page_say(&text->page, DIM, "  and %s more", count_figure(more).text);
 }
 
-static struct span group_name(const struct text *text, const struct group *group)
-{
-    return group->value ? model_text(text->tally->profile, group->value) : span_of("[none]");
-}
-
-void table_of_groups(struct text *text, const char *noun, const group_vec *groups, size_t rows)
-{
-    bool numbered = groups == &text->report->sources;
-    bool with_idle = text->tally->set_aside[NEW] && !tally_compares(text->tally);
-    sum_headings(text, with_idle ? "busy" : "total");
-    if (with_idle)
-        heading(text, SHARE, "idle");
-    if (numbered)
-        heading(text, SHARE, "");
-    last_heading(text, noun);
-    size_t shown = 0;
-    for (size_t i = 0; i < groups->count; i++) {
-        const struct group *group = &groups->items[i];
-        bool odd = numbered && source_is_odd(text->report, i);
-        if (!odd && (i >= rows || (!numbered && !group->busy.of[NEW].value && !group->busy.of[BASE].value)))
-            continue;
-        shown++;
-        sum_cells(text, &group->busy);
-        if (with_idle)
-            percent_cell(
-                text, PLAIN,
-                percentage(group->idle[NEW], group->idle[NEW] + magnitude_of(group->busy.of[NEW].value)));
-        struct figure number;
-        snprintf(number.text, sizeof number.text, "#%zu", i + 1);
-        if (numbered)
-            page_cell(&text->page, odd ? YELLOW : PLAIN, SHARE, number.text);
-        page_name(&text->page, odd ? YELLOW : PLAIN, group_name(text, group),
-                  odd ? "  (unlike the rest)" : "");
-    }
-    say_how_many_more(text, groups->count - shown);
-}
-
-/* Which names of an order get a row. In a comparison, gains and losses share the rows, so that both show. */
-struct picker {
-    const struct text *text;
-    const amounts_vec *sums;
-    const uint32_t *folded; /* or NULL */
-    size_t gains, losses, others;
-};
-
-enum tier { NO_ROW, GAIN, LOSS, OTHER };
-
-static enum tier tier_of(const struct picker *picker, prof_id name)
-{
-    const struct tally *tally = picker->text->tally;
-    const struct amounts *sum = &picker->sums->items[name];
-    if (picker->folded && picker->folded[name] == FOLDED_AWAY)
-        return NO_ROW;
-    if (!tally_compares(tally))
-        return OTHER;
-    struct change change = tally_change(tally, sum);
-    if (change.real)
-        return change.points > 0 ? GAIN : LOSS;
-    return change.points != 0 || sum->of[NEW].value != sum->of[BASE].value ? OTHER : NO_ROW;
-}
-
-static struct picker picker_of(const struct text *text, const id_vec *order, const amounts_vec *sums,
-                               const uint32_t *folded)
-{
-    struct picker picker = {text, sums, folded};
-    size_t counts[OTHER + 1] = {0}, rows = text->rows;
-    for (size_t i = 0; i < order->count; i++)
-        counts[tier_of(&picker, order->items[i])]++;
-    picker.gains = MIN(counts[GAIN], rows - MIN(counts[LOSS], rows / 2));
-    picker.losses = MIN(counts[LOSS], rows - picker.gains);
-    picker.others = MIN(counts[OTHER], rows - picker.gains - picker.losses);
-    if (tally_compares(text->tally) && !text->tally->options->rows)
-        picker.others = MIN(picker.others, NOISE_ROWS);
-    return picker;
-}
-
-static bool picks(struct picker *picker, prof_id name)
-{
-    enum tier tier = tier_of(picker, name);
-    size_t *left = tier == GAIN ? &picker->gains : tier == LOSS ? &picker->losses : &picker->others;
-    if (tier == NO_ROW || !*left)
-        return false;
-    --*left;
-    return true;
-}
-
 /* `other` is the sum that the table is not ordered by. */
-static void table_of_functions(struct text *text, struct picker picker, const id_vec *order,
-                               const char *title, const char *other_title, const amounts_vec *other)
+static void table_of_functions(struct text *text, const id_vec *order, const amounts_vec *sums,
+                               const uint32_t *folded, const char *title, const char *other_title,
+                               const amounts_vec *other)
 {
     bool compares = tally_compares(text->tally);
+    struct picker picker = picker_of(text->report, order, sums, folded, text->rows,
+                                     text->tally->options->rows ? SIZE_MAX : NOISE_ROWS);
     if (!picker.gains && !picker.losses && !picker.others) {
         page_say(&text->page, PLAIN, "  none");
         return;
@@ -216,15 +151,15 @@ static void table_of_functions(struct text *text, struct picker picker, const id
 void table_of_self(struct text *text)
 {
     const struct report *report = text->report;
-    table_of_functions(text, picker_of(text, &report->by_self, &text->tally->self, NULL), &report->by_self,
-                       "self", "total", &report->totals.sums);
+    table_of_functions(text, &report->by_self, &text->tally->self, NULL, "self", "total",
+                       &report->totals.sums);
 }
 
 void table_of_totals(struct text *text)
 {
     const struct listing *totals = &text->report->totals;
-    table_of_functions(text, picker_of(text, &totals->order, &totals->sums, text->report->folded),
-                       &totals->order, "total", "self", &text->tally->self);
+    table_of_functions(text, &totals->order, &totals->sums, text->report->folded, "total", "self",
+                       &text->tally->self);
 }
 
 /* A member of a hot set of stacks has its leaf in the row, and a line for each caller. */
@@ -289,45 +224,4 @@ void table_of_hot_set(struct text *text)
         end_row(text, set->members.items[i], set->of_stacks);
     }
     say_how_many_more(text, set->members.count - rows);
-}
-
-static void source_cell(struct text *text, size_t source, prof_id name)
-{
-    const struct report *report = text->report;
-    const struct source_verdict *verdict = &report->by_source.verdicts[source];
-    struct cell found = {0};
-    for (size_t i = 0; i < verdict->cell_count && !found.self.value; i++)
-        if (report->by_source.cells.items[verdict->first_cell + i].name == name)
-            found = report->by_source.cells.items[verdict->first_cell + i];
-    percent_cell(text, verdict->odd_functions && found.excess > 0 ? YELLOW : PLAIN,
-                 percentage(found.self.value, report->sources.items[source].busy.of[NEW].value));
-}
-
-/* The odd sources get a column, then the heaviest. */
-void table_by_source(struct text *text)
-{
-    enum { MOST_ROWS = 200 };
-    const struct report *report = text->report;
-    size_t columns[SOURCE_COLUMNS], count = 0;
-    for (int odd = true; odd >= false; odd--)
-        for (size_t i = 0; i < report->sources.count && count < SOURCE_COLUMNS; i++)
-            if (source_is_odd(report, i) == odd && (odd || i < text->rows))
-                columns[count++] = i;
-    for (size_t i = 0; i < count; i++) {
-        struct figure number;
-        snprintf(number.text, sizeof number.text, "#%zu", columns[i] + 1);
-        heading(text, SHARE, number.text);
-    }
-    bool with_median = report->sources.count > count;
-    if (with_median)
-        heading(text, SHARE, "median");
-    last_heading(text, "function");
-    for (size_t row = 0; row < MIN(MIN(text->rows, MOST_ROWS), report->by_self.count); row++) {
-        prof_id name = report->by_self.items[row];
-        for (size_t i = 0; i < count; i++)
-            source_cell(text, columns[i], name);
-        if (with_median)
-            percent_cell(text, PLAIN, report->by_source.medians[name]);
-        page_name(&text->page, PLAIN, tally_name(text->tally, name), "");
-    }
 }

@@ -1,10 +1,12 @@
 #include "render/report/words.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
+#include "model/java_names.h"
 #include "ops/clock.h"
 
-enum { LINE_SIZE = 400 };
+enum { LINE_SIZE = 400, MILLISECOND = 1000000 };
 
 struct figure weight_figure(const struct tally *tally, int64_t value)
 {
@@ -103,4 +105,126 @@ const char *change_remark(const struct tally *tally, const struct amounts *sum)
     if (!change.real)
         return change.points != 0 ? "noise" : "";
     return !sum->of[BASE].value ? "new" : !sum->of[NEW].value ? "gone" : "";
+}
+
+static struct sentence pause_sentence(const char *name, const struct pauses *pauses)
+{
+    if (!pauses->count)
+        return (struct sentence){""};
+    return sentence("%s: %s, %s in all, the longest %s", name, count_figure((uint64_t)pauses->count).text,
+                    time_figure(pauses->sum).text, time_figure(pauses->longest).text);
+}
+
+static struct sentence cpu_sentence(const struct health *health)
+{
+    char line[LINE_SIZE] = "";
+    if (health->process_cpu)
+        list_append(line, sizeof line, span_of(time_figure(health->process_cpu).text));
+    if (health->process_load > 0)
+        list_append(line, sizeof line,
+                    span_of(sentence("%s of %s CPUs (machine %s)", percent_figure(health->process_load).text,
+                                     health->cpus ? count_figure((uint64_t)health->cpus).text : "the",
+                                     percent_figure(health->machine_load).text)
+                                .text));
+    if (health->sampled_cpu > 0)
+        list_append(
+            line, sizeof line,
+            span_of(sentence("samples cover %s",
+                             percent_figure(percentage(health->sampled_cpu, health->process_cpu)).text)
+                        .text));
+    return *line ? sentence("CPU: %s", line) : (struct sentence){""};
+}
+
+struct sentence health_sentence(const struct health *health, enum health_line line)
+{
+    if (line == GC_PAUSES)
+        return pause_sentence("GC pauses", &health->collector);
+    if (line == OTHER_PAUSES)
+        return pause_sentence("Other pauses", &health->safepoints);
+    if (line == HEAP && health->last_heap)
+        return sentence("Heap after GC: from %s to %s", size_figure(health->first_heap).text,
+                        size_figure(health->last_heap).text);
+    return line == CPU ? cpu_sentence(health) : (struct sentence){""};
+}
+
+/* After `from`, the profile's start is no longer the one that the user counts from. */
+static bool counts_from_start(const struct report *report)
+{
+    const prof_profile *profile = report->tally.profile;
+    return profile->header.start > 0 && !report->tally.options->from && !tally_compares(&report->tally);
+}
+
+struct sentence moment_in_words(const struct report *report, int64_t time)
+{
+    const prof_profile *profile = report->tally.profile;
+    char clock[CLOCK_TEXT_SIZE];
+    if (counts_from_start(report) && time >= profile->header.start)
+        return sentence("%ss", number_figure((double)(time - profile->header.start) / 1e9, 3).text);
+    return sentence("%s", clock_spell(profile, time, clock));
+}
+
+/* Rounded outwards. A merge's inputs may start at different times, so it gets Unix milliseconds. */
+static struct sentence span_flags(const struct report *report, int64_t from, int64_t to)
+{
+    const struct header *header = &report->tally.profile->header;
+    const int64_t tenth = INT64_C(100) * MILLISECOND;
+    if (!counts_from_start(report) || header->inputs > 1)
+        return sentence(" --from %" PRId64 " --to %" PRId64, from / MILLISECOND, to / MILLISECOND + 1);
+    int64_t first = (from - header->start) / tenth, last = (to - header->start) / tenth + 1;
+    return sentence(" --from %ss --to %ss", number_figure((double)first / 10, 1).text,
+                    number_figure((double)last / 10, 1).text);
+}
+
+struct sentence finding_command(const struct report *report, const struct finding *finding)
+{
+    static const struct {
+        const char *type, *flags;
+        bool takes_span;
+    } without_kind[] = {{"gc", "--events jdk.GarbageCollection", true},
+                        {"safepoint", "--events jdk.ExecuteVMOperation", true},
+                        {"heap", "--events jdk.GCHeapSummary"},
+                        {"exceptions", "--events jdk.ExceptionStatistics", true},
+                        {"throttled", "--events jdk.ContainerCPUThrottling"},
+                        {"starved", "--events jdk.CPULoad"},
+                        {"unsampled", "--events jdk.ThreadCPULoad"},
+                        {"jit", "--from -5s"}};
+    const char *command =
+        report->tally.options->command ? report->tally.options->command : "prof-convert INPUT";
+    struct sentence span =
+        finding->from ? span_flags(report, finding->from, finding->to) : (struct sentence){""};
+    if (strcmp(finding->type, "source") == 0)
+        return sentence("%s --root source -o html sources.html", command);
+    /* Here the kind and the label are words of our own, so they need no quotes. */
+    if (finding->kind)
+        return sentence("%s --kind %s%s%s%s", command, finding->kind, span.text,
+                        finding->label ? " --by " : "", finding->label ? finding->label : "");
+    for (size_t i = 0; i < COUNT_OF(without_kind); i++)
+        if (strcmp(finding->type, without_kind[i].type) == 0)
+            return sentence("%s %s%s", command, without_kind[i].flags,
+                            without_kind[i].takes_span ? span.text : "");
+    return (struct sentence){""};
+}
+
+static struct quoted label_in_words(const prof_profile *profile, const prof_label *label, bool shorten_class)
+{
+    char digits[DECIMAL_SIZE];
+    struct span value = model_label_value(profile, label, digits);
+    bool shorten = shorten_class && span_is(model_text(profile, label->key), LABEL_CLASS);
+    return quoted(span_from(value, shorten ? java_package_length(value) : 0));
+}
+
+struct sentence site_name(const struct tally *tally, prof_id site, const prof_label *detail)
+{
+    struct quoted name = quoted(site ? tally_name(tally, site) : span_of(NO_STACK_NAME));
+    return detail ? sentence("%s  %s", name.text, label_in_words(tally->profile, detail, true).text)
+                  : sentence("%s", name.text);
+}
+
+struct sentence group_name(const struct report *report, const struct groups *groups,
+                           const struct group *group)
+{
+    if (groups == &report->sites)
+        return site_name(&report->tally, group->site, group->label.key ? &group->label : NULL);
+    return sentence("%s", group->label.key ? label_in_words(report->tally.profile, &group->label, false).text
+                                           : quoted(span_of("[none]")).text);
 }

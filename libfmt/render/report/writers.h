@@ -7,6 +7,7 @@
 
 void report_write_text(const struct report *report, prof_sink *sink);
 void report_write_json(const struct report *report, prof_sink *sink);
+void report_write_markdown(const struct report *report, prof_sink *sink);
 prof_status baseline_write(prof_sink *sink, const prof_profile *profile, const prof_options *options);
 
 #endif

@@ -110,7 +110,30 @@ static void truncation_is_marked_where_both_sides_can_tell_it(void **state)
     assert_string_equal(warnings, "");
 }
 
-RUN_TESTS(TEST(one_weight_is_of_a_kind_that_both_have),
+static void two_spans_of_one_recording_are_compared(void **state)
+{
+    prof_profile *profile = own_profile(prof_profile_new(context)), *diff;
+    const int64_t start = 1700000000000000000, tick = 10000000;
+    prof_set_time(profile, start, 1000 * tick);
+    size_t cpu = prof_add_kind(profile, "cpu", NULL, 0), lock = prof_add_kind(profile, "lock", NULL, 0);
+    for (int64_t i = 0; i < 1000; i++) {
+        prof_sample sample = {
+            add_stack(profile, i >= 500 && i % 2 ? "m;retry" : "m;serve"), 0, {1}, start + i * tick + 1};
+        assert_int_equal(prof_add_sample(profile, i < 900 ? cpu : lock, &sample, NULL), PROF_OK);
+    }
+    prof_input input = stored(profile);
+    prof_options *options = OPTIONS(.format = "top", .base_to = "5s", .from = "5s");
+    assert_int_equal(prof_read_diff(context, &input, 1, 1, options, &diff, NULL), PROF_OK);
+    assert_contains(write_profile(own_profile(diff), options).data,
+                    "retry gained 50 points of cpu.\nIn all, cpu went from 500 to 400");
+    options->kinds = "lock";
+    assert_int_equal(prof_read_diff(context, &input, 1, 1, options, &diff, NULL), PROF_OK);
+    assert_contains(write_profile(own_profile(diff), options).data, "In all, lock went from 0 to 100.\n");
+    assert_int_equal(prof_read_diff(context, (prof_input[]){input, input}, 1, 2, options, &diff, NULL),
+                     PROF_ERR_USAGE);
+}
+
+RUN_TESTS(TEST(two_spans_of_one_recording_are_compared), TEST(one_weight_is_of_a_kind_that_both_have),
           TEST(a_recording_equals_its_pprof_form_without_hidden_frames),
           TEST(pools_are_compared_where_both_sides_have_them),
           TEST(collapsed_text_has_two_counts_with_the_base_scaled), TEST(scaling_loses_no_weight_to_rounding),

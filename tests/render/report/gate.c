@@ -301,6 +301,17 @@ static void namesakes_in_two_files_are_two_functions(void **state)
         gate_between(profile_of("render 1000"), renders("Header.js", 950, "Table.js", 50)).names, "");
 }
 
+static void markdown_has_the_verdict_first(void **state)
+{
+    assert_string_equal(
+        TEXT_OF(diff_of("m;slow;spin 200\nm;rest;spin 800", "m;slow;spin 600\nm;rest;spin 800"), "markdown",
+                .gate = true, .max_change = 10),
+        "**Failed:** `slow` gained 22.9 points of `cpu`, over the limit of 10%.\n\n"
+        "In all, `cpu` went from 1,000 to 1,400: +40.0%.\n\n"
+        "| Change in points | Base | New | Function, with its callees |\n| ---: | ---: | ---: | --- |\n"
+        "| +22.9 | 20.0% | 42.9% | `slow` |\n| -22.9 | 80.0% | 57.1% | `rest` |\n");
+}
+
 static void the_gate_needs_a_comparison(void **state)
 {
     prof_ranking *ranking;
@@ -313,8 +324,8 @@ RUN_TESTS(TEST(the_hot_set_takes_the_member_that_crosses_the_share),
           TEST(the_gate_passes_chance_and_fails_a_slowdown), TEST(a_few_heavy_samples_are_noise),
           TEST(a_profile_compared_with_itself_has_no_change), TEST(a_caller_shows_the_change_of_its_total),
           TEST(another_sampling_rate_is_no_change), TEST(new_and_vanished_functions_are_marked),
-          TEST(a_gain_through_a_shared_callee_leads_the_report), TEST(the_gate_needs_a_comparison),
-          TEST(the_innermost_function_that_explains_a_gain_is_named),
+          TEST(a_gain_through_a_shared_callee_leads_the_report), TEST(markdown_has_the_verdict_first),
+          TEST(the_gate_needs_a_comparison), TEST(the_innermost_function_that_explains_a_gain_is_named),
           TEST(separate_gains_add_up_and_no_sample_counts_twice),
           TEST(what_the_machine_and_the_jit_do_is_no_regression),
           TEST(a_change_in_the_whole_is_told_although_no_share_changed),

@@ -187,9 +187,10 @@ static void only_a_source_unlike_the_rest_is_pointed_out(void **state)
         const char *text = TEXT_OF(executors(seed, count, 0), "top");
         assert_contains(text, "No source stands out");
         text = TEXT_OF(executors(seed, count, 250), "top");
-        assert_contains(text,
-                        "- #1, exec-2, is unlike the rest: planted has 20.0% of it, and 0.0% of the median");
-        assert_lacks(strstr(text, "\n- #1, ") + 2, "\n- #");
+        assert_contains(
+            text,
+            "- One source, exec-2, is unlike the rest: planted has 20.0% of it, and 0.0% of the median");
+        assert_lacks(strstr(text, "unlike the rest:") + 1, "unlike the rest:");
         assert_contains(text, "  20.0%      -      -");
     }
     assert_lacks(TEXT_OF(executors(0, 2, 900), "top"), "unlike");
@@ -238,8 +239,8 @@ static void running_out_of_memory_is_an_error(void **state)
 {
     prof_profile *profiles[] = {executors(1, 3, 300),
                                 diff_of("task;a;b 900\ntask;c 90", "task;a;b 90\ntask;c 900")};
-    static const char *const formats[] = {"top", "json", "baseline", "collapsed"};
-    for (size_t i = 0; i < 8; i++) {
+    static const char *const formats[] = {"top", "json", "baseline", "collapsed", "markdown"};
+    for (size_t i = 0; i < 10; i++) {
         prof_options *options = OPTIONS(.format = formats[i / 2], .peek = "task", .top_k = 80, .depth = 2);
         prof_status status = PROF_ERR_LIMIT;
         for (uint64_t limit = 0; status == PROF_ERR_LIMIT || status == PROF_ERR_MEMORY;
