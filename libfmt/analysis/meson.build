@@ -1,5 +1,6 @@
 sources += files(
   'amount.c',
+  'call_tree.c',
   'caveats.c',
   'chains.c',
   'doubts.c',
@@ -8,6 +9,7 @@ sources += files(
   'findings/memory.c',
   'findings/search.c',
   'findings/threads.c',
+  'flame_graph.c',
   'functions.c',
   'gate.c',
   'groups.c',
