@@ -1,3 +1,5 @@
+sources += files('events.c')
+subdir('firefox')
 subdir('page')
 subdir('report')
-sources += files('events.c')
+subdir('svg')

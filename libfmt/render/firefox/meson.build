@@ -1,0 +1,2 @@
+formats += 'firefox'
+sources += files('format.c', 'gather.c', 'tables.c', 'threads.c', 'tracks.c')

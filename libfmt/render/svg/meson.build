@@ -1,0 +1,2 @@
+formats += 'svg'
+sources += files('colours.c', 'format.c', 'text.c')
