@@ -1,31 +1,36 @@
-"""Drives a flame graph in headless Chromium, through what a person sees and presses."""
+"""Drives a flame graph in a browser, through what a person sees and presses."""
 
-import importlib
+import json
 import re
-import shutil
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-import peers
+from browsers import Browser
 
-PLAYWRIGHT = "playwright==1.66.1"
 ROW_HEIGHT = 16
+TIMELINE_GUTTER = 84
+KEYS = {"Backspace": "\ue003", "Tab": "\ue004", "Enter": "\ue007", "Escape": "\ue00c", "End": "\ue010"}
+KEYS |= {"Left": "\ue012", "Up": "\ue013", "Right": "\ue014", "Down": "\ue015"}
 
-
-@contextmanager
-def chromium() -> Iterator[Any]:
-    def install(directory: Path) -> None:
-        peers.run(sys.executable, "-m", "pip", "install", "--quiet", "--target", directory, PLAYWRIGHT)
-
-    executable = shutil.which("chromium")
-    assert executable, "chromium is not on PATH"
-    sys.path.insert(0, str(peers.installed("playwright", PLAYWRIGHT + sys.version, install)))
-    with importlib.import_module("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable, args=["--disable-gpu", "--disable-quic"])
+# Put before the page's own script. It notes what should never happen, and what the page would save or draw.
+WATCHER = """<script>
+var problems = [], drawn = [], saved;
+addEventListener("error", (event) => problems.push(event.message));
+addEventListener("unhandledrejection", (event) => problems.push(String(event.reason)));
+addEventListener("securitypolicyviolation", (event) => problems.push(event.blockedURI));
+alert = (text) => problems.push(text);
+HTMLAnchorElement.prototype.click = function () { saved = this.href; };
+const fillText = CanvasRenderingContext2D.prototype.fillText;
+CanvasRenderingContext2D.prototype.fillText = function (...given) { drawn.push(given[0]); fillText.apply(this, given); };
+</script>"""
+HELPERS = "const $ = (s) => document.querySelector(s), $$ = (s) => [...document.querySelectorAll(s)];"
+DRAWN = "new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))"
+OPENED = """new Promise(function check(resolve) {
+    const failed = window.problems?.length || $("#loading")?.textContent.includes("cannot be read");
+    if (failed || $("#path button")) resolve($("#loading")?.textContent ?? null);
+    else setTimeout(check, 5, resolve);
+})"""
 
 
 def exact(text: str) -> list[Decimal]:
@@ -35,55 +40,108 @@ def exact(text: str) -> list[Decimal]:
 
 
 class FlameGraph:
-    def __init__(self, browser: Any, path: Path, fragment: str = "", **context: Any) -> None:
-        self.tab = browser.new_page(**{"viewport": {"width": 1400, "height": 900}, **context})
-        self.problems: list[str] = []
-        self.tab.on("console", lambda message: self.problems.append(message.text))
-        self.tab.on("pageerror", lambda error: self.problems.append(str(error)))
-        self.tab.on("dialog", lambda dialog: (self.problems.append(dialog.message), dialog.dismiss()))
-        self.tab.on("request", lambda request: request.is_navigation_request() or self.problems.append(request.url))
-        self.tab.goto(path.as_uri() + fragment)
-        self.tab.wait_for_selector("#path button")
+    """The page is in a frame, since no browser's window can be as narrow as a phone."""
+
+    def __init__(self, browser: Browser, path: Path, fragment: str = "", size: tuple[int, int] = (1400, 900)) -> None:
+        self.browser = browser
+        watched, outer = path.with_suffix(".watched.html"), path.with_suffix(".outer.html")
+        watched.write_text(path.read_text().replace("<title>", WATCHER + "<title>", 1))
+        style = f"position: absolute; inset: 0; border: 0; width: {size[0]}px; height: {size[1]}px"
+        outer.write_text(f'<!DOCTYPE html><iframe style="{style}" src="{watched.name}{fragment}"></iframe>')
+        browser("Navigate", {"url": outer.as_uri()})
+        browser("SwitchToFrame", {"id": 0})
+        assert (self.run(OPENED), self.run("problems")) == (None, [])
+        self.run(f"(focus(), {DRAWN})")
+
+    def run(self, expression: str, *values: Any) -> Any:
+        """Evaluates JavaScript, in which the values are `a`, `b` and `c`."""
+        script = f"{HELPERS} const [a, b, c] = arguments; return Promise.resolve({expression}).then(JSON.stringify);"
+        return json.loads(self.browser("ExecuteScript", {"script": script, "args": values}) or "null")
 
     def text(self, selector: str) -> str:
-        return str(self.tab.text_content(selector))
+        return str(self.run("$(a).textContent", selector))
 
-    def press(self, label: str) -> None:
-        self.tab.click(f"button:text-is('{label}')")
+    def texts(self, selector: str) -> list[str]:
+        return list(self.run("$$(a).map((node) => node.textContent)", selector))
+
+    def attribute(self, selector: str, name: str) -> str:
+        return str(self.run("$(a).getAttribute(b)", selector, name))
+
+    def area(self, selector: str) -> dict[str, float]:
+        return dict(self.run("$(a).getBoundingClientRect()", selector))
+
+    def is_in_sight(self, selector: str) -> bool:
+        """Whether it is in the window, with nothing over its top or its bottom."""
+        covers = """[c.top + 2, c.bottom - 2].every((y) => $(a).contains(document.elementFromPoint(c.x + 9, y)))"""
+        return bool(self.run(covers, selector, None, self.area(selector)))
+
+    def mouse(self, *steps: tuple[float, float] | str) -> None:
+        """Each step is a place to move to, "Down" or "Up"."""
+        actions = [
+            {"type": f"pointer{step}", "button": 0}
+            if isinstance(step, str)
+            else {"type": "pointerMove", "x": int(step[0]), "y": int(step[1]), "duration": 0}
+            for step in steps
+        ]
+        self.browser("PerformActions", {"actions": [{"type": "pointer", "id": "mouse", "actions": actions}]})
+        self.run(DRAWN)
+
+    def keys(self, *keys: str) -> None:
+        """Each is a name in KEYS, or text to type."""
+        typed = "".join(KEYS.get(key, key) for key in keys)
+        actions = [{"type": step, "value": key} for key in typed for step in ("keyDown", "keyUp")]
+        self.browser("PerformActions", {"actions": [{"type": "key", "id": "keys", "actions": actions}]})
+        self.run(DRAWN)
+
+    def click(self, selector: str) -> None:
+        area = self.run("($(a).scrollIntoView({block: 'nearest', inline: 'nearest'}), $(a).getClientRects()[0])", selector)
+        self.mouse((area["x"] + area["width"] / 2, area["y"] + area["height"] / 2), "Down", "Up")
+
+    def fill(self, selector: str, value: str) -> None:
+        """Sets a field or a drop-down list."""
+        events = "['input', 'change'].map((type) => $(a).dispatchEvent(new Event(type)))"
+        assert self.run(f"($(a).value = b, {events}, $(a).value)", selector, value) == value
 
     def total(self) -> Decimal:
         return exact(self.text("#total"))[0]
 
     def path(self) -> list[str]:
-        return list(self.tab.eval_on_selector_all("#path button", "all => all.map(button => button.title)"))
+        return list(self.run("$$('#path button').map((button) => button.title)"))
+
+    def span(self) -> list[str]:
+        """The chosen span's ends, in milliseconds."""
+        return [str(int(Decimal(value) * 1000)) for value in self.run("[$('#from').value, $('#to').value]")]
+
+    def on_timeline(self, share: float) -> tuple[float, float]:
+        area = self.area("#timeline")
+        return area["x"] + TIMELINE_GUTTER + share * (area["width"] - TIMELINE_GUTTER), area["y"] + 20
 
     def place(self, share: float, level: int) -> tuple[float, float]:
         """Where a frame is while the graph is not scrolled: `share` of the way across, `level` rows from the root."""
-        area = self.tab.locator("#graph").bounding_box()
+        area, icicle = self.run("[$('#graph').getBoundingClientRect(), $('#icicle[aria-pressed=true]') !== null]")
         distance = (level + 0.5) * ROW_HEIGHT
-        icicle = self.tab.get_attribute("#icicle", "aria-pressed") == "true"
         return area["x"] + share * (area["width"] - 4), area["y"] + (distance if icicle else area["height"] - distance)
 
     def tooltip(self) -> dict[str, str]:
-        assert self.tab.is_visible("#tooltip")
-        name, *rest = self.tab.locator("#tooltip :is(strong, dt, dd)").all_text_contents()
+        name, *rest = self.texts("#tooltip:not([hidden]) :is(strong, dt, dd)")
         return {"name": name, **dict(zip(rest[::2], rest[1::2], strict=True))}
 
     def hover(self, share: float, level: int) -> dict[str, str]:
-        self.tab.mouse.move(*self.place(share, level))
+        x, y = self.place(share, level)
+        # WebKit tells a new page nothing of a pointer that has not moved.
+        self.mouse((x, y + 1), (x, y))
         return self.tooltip()
 
     def colour(self, share: float, level: int) -> tuple[int, ...]:
-        read = """([x, y]) => {
-            const graph = document.getElementById("graph"), area = graph.getBoundingClientRect();
-            const copy = new OffscreenCanvas(1, 1).getContext("2d");
-            copy.drawImage(graph, -Math.floor(x - area.x), -Math.floor(y - area.y));
-            return [...copy.getImageData(0, 0, 1, 1).data];
-        }"""
-        return tuple(self.tab.evaluate(read, list(self.place(share, level))))
+        x, y = self.place(share, level)
+        read = "[...$('#graph').getContext('2d').getImageData(a - c.x, b - c.y, 1, 1).data]"
+        return tuple(self.run(read, x, y, self.area("#graph")))
+
+    def titles(self, table: str = "functions") -> dict[str, list[str]]:
+        """By the name in a row, what its other cells say when pointed at."""
+        rows = self.run("$$(a).map((row) => [...row.cells].map((cell) => cell.title))", f"#{table} tr[data-item]")
+        return {name: cells for name, *cells in rows}
 
     def rows(self, table: str = "functions") -> dict[str, list[Decimal]]:
-        """By function, the exact amounts of its cells."""
-        titles = "rows => rows.map(row => [...row.cells].map(cell => cell.title))"
-        rows = self.tab.eval_on_selector_all(f"#{table} tr", titles)
-        return {name: exact(" ".join(cells)) for name, *cells in rows}
+        """By the name in a row, the exact amounts of its cells."""
+        return {name: exact(" ".join(cells)) for name, cells in self.titles(table).items()}

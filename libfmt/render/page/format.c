@@ -1,5 +1,5 @@
 /* The page: its markup, with the style, the data and the script in its head. */
-#include "render/page/html.h"
+#include "render/page/page.h"
 #include "render/page/page_markup.h"
 #include "render/page/page_script.h"
 #include "render/page/page_style.h"
@@ -40,7 +40,7 @@ static void write_packed_data(prof_sink *sink, const prof_profile *profile, cons
     job.threads = sink->job->threads;
     prof_sink data;
     if (sink_open(&data, &job, prof_output_callback(write_base64, &base64), PACK_GZIP, false))
-        html_write_data(&data, profile, options);
+        page_write_data(&data, profile, options);
     sink_close(&data);
     job_join(sink->job, &job);
     /* Browsers need no padding. */
@@ -68,9 +68,9 @@ const prof_format format_html = {
     .name = "html",
     .description = "flame graph, as one web page",
     .suffixes = "html,htm",
-    .labels = LABEL_POOL "," LABEL_SOURCE "," LABEL_BASE,
+    .labels = LABEL_POOL "," LABEL_SOURCE "," LABEL_BASE "," LABEL_CLASS,
     .holds = PROF_HOLDS_KINDS | PROF_HOLDS_TIMES | PROF_HOLDS_NEGATIVES | PROF_HOLDS_FRAME_TYPES |
-             PROF_HOLDS_TRUNCATION,
-    .flags = PROF_FORMAT_FOR_PEOPLE | PROF_FORMAT_TITLED | PROF_FORMAT_UNREVERSES,
+             PROF_HOLDS_TRUNCATION | PROF_HOLDS_FILES | PROF_HOLDS_LABELS | PROF_HOLDS_TRACKS,
+    .flags = PROF_FORMAT_FOR_PEOPLE | PROF_FORMAT_TITLED | PROF_FORMAT_REVERSES,
     .write = html_write,
 };

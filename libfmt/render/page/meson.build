@@ -1,5 +1,5 @@
 formats += 'html'
-sources += files('format.c', 'data.c', 'data_samples.c', 'data_tree.c', 'unreverse.c')
+sources += files('data.c', 'findings.c', 'format.c', 'header.c', 'samples.c', 'timeline.c', 'tree.c')
 
 # The scripts are joined into one, so a file's top level can use only the files before it.
 page_files = {
@@ -9,17 +9,24 @@ page_files = {
     'web/dom.js',
     'web/sums.js',
     'web/data.js',
+    'web/tree.js',
     'web/words.js',
     'web/state.js',
     'web/selection.js',
+    'web/tally.js',
+    'web/groups.js',
     'web/boxes.js',
     'web/search.js',
     'web/colours.js',
     'web/paint.js',
+    'web/image.js',
     'web/details.js',
     'web/graph.js',
+    'web/bars.js',
+    'web/tracks.js',
     'web/timeline.js',
-    'web/functions.js',
+    'web/list.js',
+    'web/cells.js',
     'web/table.js',
     'web/controls.js',
     'web/main.js',

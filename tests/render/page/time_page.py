@@ -1,19 +1,18 @@
-"""Times a flame graph in headless Chromium: time_page.py PAGE.html...
+"""Times a flame graph in a browser: time_page.py BROWSER PAGE.html...
 
-Each step lasts until the next frame has been drawn. The CPU time of the page's thread is the steadier figure.
+Opening lasts until the graph has been drawn, and each step until its script has ended, which includes the painting.
 """
 
 import sys
-import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "interop"))
+import browsers
 import page
 
-DRAWN = "new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)))"
 CLICK = """(() => {
     const graph = document.getElementById("graph"), area = graph.getBoundingClientRect();
-    const icicle = document.getElementById("icicle").ariaPressed === "true", distance = %d * 16 + 8;
+    const icicle = $("#icicle").ariaPressed === "true", distance = %d * 16 + 8;
     const clientY = icicle ? area.top + distance : area.bottom - distance;
     graph.dispatchEvent(new MouseEvent("click", {clientX: area.left + %f * area.width, clientY}));
 })()"""
@@ -34,36 +33,22 @@ STEPS = {
     "zoom bottom-up": CLICK % (1, 0.5),
     "top-down": PRESS % "#direction [value=down]",
     "another kind": "document.querySelector('#kind [value=alloc]')?.click()",
+    "own code": PRESS % "#own",
     "time span": "Object.assign(document.getElementById('from'), {value: 100}).dispatchEvent(new Event('change'))",
 }
 
 
 def time_page(browser, path):
-    tab = browser.new_page(viewport={"width": 1440, "height": 900})
-    session = tab.context.new_cdp_session(tab)
-    session.send("Performance.enable", {"timeDomain": "threadTicks"})
-
-    def clocks():
-        metrics = {metric["name"]: metric["value"] for metric in session.send("Performance.getMetrics")["metrics"]}
-        return time.perf_counter(), metrics["TaskDuration"]
-
-    def report(step, before):
-        wall, cpu = (1000 * (end - start) for start, end in zip(before, clocks(), strict=True))
-        print(f"{path.name:16}{step:24}{wall:8.0f} ms{cpu:8.0f} ms CPU")
-
-    before = time.perf_counter(), 0
-    tab.goto(path.as_uri())
-    tab.wait_for_selector("#path button")
-    tab.evaluate(DRAWN)
-    report("open", before)
+    graph = page.FlameGraph(browser, path, size=(1440, 900))
+    print(f"{path.name:32}{'open':24}{graph.run('performance.now()'):8.0f} ms")
     for step, script in STEPS.items():
-        before = clocks()
-        tab.evaluate(f"{script}; {DRAWN}")
-        report(step, before)
-    tab.close()
+        timed = f"((start) => ({script}, performance.now() - start))(performance.now())"
+        print(f"{path.name:32}{step:24}{graph.run(timed):8.0f} ms")
+        graph.run(page.DRAWN)
 
 
 if __name__ == "__main__":
-    with page.chromium() as chromium:
-        for name in sys.argv[1:]:
-            time_page(chromium, Path(name).resolve())
+    with browsers.started(sys.argv[1]) as started:
+        started("SetWindowRect", {"width": 1560, "height": 1120})
+        for name in sys.argv[2:]:
+            time_page(started, Path(name).resolve())

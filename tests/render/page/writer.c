@@ -1,7 +1,10 @@
-/* What the page shows is tested in a browser, by tests/interop/test_page.py. */
+/* What the page shows is tested in a browser, by tests/interop/test_page.py. The SVG and the Firefox
+ * Profiler's format have tests beside it. */
 #include "support.h"
 
 #define START INT64_C(1700000000000000000)
+
+static const char *const formats[] = {"html", "svg", "firefox"};
 
 static const char *page_of(const char *collapsed, const prof_options *options)
 {
@@ -45,12 +48,14 @@ static prof_buffer page_without(const char *secret, const prof_options *options)
 
 static void what_was_left_out_leaves_no_trace(void **state)
 {
-    const prof_options *ways[] = {OPTIONS(.format = "html", .exclude = "secret.*"),
-                                  OPTIONS(.format = "html", .kinds = "cpu"),
-                                  OPTIONS(.format = "html", .include = "work")};
-    for (size_t i = 0; i < 3; i++)
-        assert_string_equal(page_without("secret", ways[i]).data,
-                            page_without("secretAndMore", ways[i]).data);
+    for (size_t f = 0; f < sizeof formats / sizeof *formats; f++) {
+        const prof_options *ways[] = {OPTIONS(.format = formats[f], .exclude = "secret.*"),
+                                      OPTIONS(.format = formats[f], .kinds = "cpu"),
+                                      OPTIONS(.format = formats[f], .include = "work")};
+        for (size_t i = 0; i < 3; i++)
+            assert_string_equal(page_without("secret", ways[i]).data,
+                                page_without("secretAndMore", ways[i]).data);
+    }
 }
 
 static void nothing_ends_the_script_early_or_loads_from_elsewhere(void **state)
@@ -128,9 +133,23 @@ static void times_at_the_ends_of_their_range_are_taken(void **state)
             prof_add_sample(profile, cpu, &(prof_sample){add_stack(profile, "a"), 0, {1}, times[i]}, NULL),
             PROF_OK);
     assert_contains(without_data(write_profile(profile, OPTIONS(.format = "html")).data), "</html>");
+    assert_contains(write_profile(profile, OPTIONS(.format = "firefox")).data, "\"weight\":[1,1,1]");
 }
 
-RUN_TESTS(TEST(what_was_left_out_leaves_no_trace), TEST(no_text_of_the_user_is_outside_the_data),
+static void the_other_pictures_are_the_same_on_any_threads(void **state)
+{
+    const prof_profile *profile = random_profile(3000);
+    for (size_t f = 1; f < sizeof formats / sizeof *formats; f++) {
+        prof_context_set_threads(context, 1);
+        const char *one = write_profile(profile, OPTIONS(.format = formats[f])).data;
+        prof_context_set_threads(context, 4);
+        assert_string_equal(one, write_profile(profile, OPTIONS(.format = formats[f])).data);
+        assert_contains(one, "[truncated]");
+    }
+}
+
+RUN_TESTS(TEST(the_other_pictures_are_the_same_on_any_threads), TEST(what_was_left_out_leaves_no_trace),
+          TEST(no_text_of_the_user_is_outside_the_data),
           TEST(nothing_ends_the_script_early_or_loads_from_elsewhere),
           TEST(the_page_is_small_and_the_same_on_any_threads), TEST(reversed_stacks_take_no_more_room),
           TEST(times_at_the_ends_of_their_range_are_taken))

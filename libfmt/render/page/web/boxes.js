@@ -39,20 +39,6 @@ class Members {
   }
 }
 
-/**
- * Visits the nodes with a marked name that have no such node above them.
- * @param {Profile["tree"]} tree
- * @param {Uint8Array} marked by name
- * @param {(node: number) => void} visit
- */
-function eachOutermost({ nodes, name, leaf, end }, marked, visit) {
-  for (let node = 1; node < nodes; node++) {
-    if (!marked[name[node]]) continue;
-    visit(node);
-    node = leaf[end[node] - 1];
-  }
-}
-
 /** @param {Box} box */
 function pathTo(box) {
   const path = [box];
@@ -86,8 +72,9 @@ class Boxes {
     if (focus < 0) {
       this.members.push(0, 0, tree.stacks);
     } else {
-      const marked = new Uint8Array(names.length).fill(1, focus, focus + 1);
-      eachOutermost(tree, marked, (node) => this.members.push(node, tree.first[node], tree.end[node]));
+      eachOutermost(tree, markingOnly(profile, focus), (node) =>
+        this.members.push(node, tree.first[node], tree.end[node]),
+      );
     }
     /** @type {Box} */
     this.root = {
@@ -120,19 +107,23 @@ class Boxes {
   }
 
   /**
+   * The box's exact weight, as item 0 of a tally.
    * @param {Box} box
-   * @param {StackSums} sums
+   * @param {StackSums[]} series
    * @param {boolean} [self] count only the stacks that end here
    */
-  exactly({ from, to }, sums, self) {
+  weigh({ from, to }, series, self) {
     const { items } = this.members;
     const { leaf } = this.profile.tree;
-    const sum = new Amounts(1);
-    for (let at = from; at < to; at += 3) {
-      const first = items[at + 1];
-      sum.addStacks(0, sums, first, self ? first + Number(leaf[first] === items[at]) : items[at + 2]);
-    }
-    return sum.exactly(0);
+    const amounts = series.map((sums) => {
+      const sum = new Amounts(1);
+      for (let at = from; at < to; at += 3) {
+        const first = items[at + 1];
+        sum.addStacks(0, sums, first, self ? first + Number(leaf[first] === items[at]) : items[at + 2]);
+      }
+      return sum;
+    });
+    return new Tally(this.selected.scale, amounts);
   }
 
   /**

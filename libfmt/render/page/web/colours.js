@@ -53,7 +53,8 @@ function leadingType(mix) {
 function changeColour(change) {
   const strength = Math.abs(change) ** 0.75;
   const far = change > 0 ? [255, 128, 16] : [64, 148, 255];
-  return `rgb(${far.map((channel) => Math.round(222 + (channel - 222) * strength))})`;
+  // What has not changed lets the background through, and so stays quiet in either theme.
+  return `rgba(${far.map((channel) => Math.round(202 + (channel - 202) * strength))},${0.62 + 0.38 * strength})`;
 }
 
 /**
@@ -76,12 +77,13 @@ function packageColour(name) {
  */
 function colourOf(boxes, box) {
   const { profile, selected } = boxes;
-  if (selected.base) {
-    const now = boxes.about(box, selected.value) / selected.whole;
-    const before = boxes.about(box, selected.base) / selected.baseWhole;
-    return changeColour((now - before) / (Math.abs(now) + Math.abs(before) || 1));
+  if (profile.isDiff) {
+    const part = selected.series.map((sums) => boxes.about(box, sums));
+    const { change, real } = changeOf(selected.scale, part);
+    const both = Math.abs(part[0] / selected.scale.whole) + Math.abs(part[1] / selected.scale.baseWhole);
+    return changeColour(real ? change / both : 0);
   }
-  if (selected.hasNegatives) return changeColour(boxes.about(box, selected.value) / box.width);
+  if (selected.hasNegatives) return changeColour(boxes.about(box, selected.series[0]) / box.width);
   const name = profile.names[box.name];
   const type = leadingType(boxes.typeMix(box));
   if (box.name < 0) return hslColour(FRAME_TYPES[UNKNOWN].hsl);
@@ -94,17 +96,17 @@ function colourOf(boxes, box) {
  * @param {Selected} selected
  * @returns {{text: string, colour?: string}[]}
  */
-function legendOf(profile, { base, hasNegatives }) {
+function legendOf(profile, { hasNegatives }) {
   /** @type {(heading: string, steps: [string, number][]) => {text: string, colour?: string}[]} */
   const scale = (heading, steps) => [
     { text: heading },
     ...steps.map(([text, change]) => ({ text, colour: changeColour(change) })),
   ];
-  if (base) {
+  if (profile.isDiff) {
     return scale(`Change in ${profile.unscaled ? "weight" : "share"}, callees included:`, [
       ["gone", -1],
       ["halved", -1 / 3],
-      ["same", 0],
+      ["same or noise", 0],
       ["doubled", 1 / 3],
       ["new", 1],
     ]);

@@ -6,7 +6,8 @@
  * @param {() => void} press
  */
 function showSwitch(id, pressed, press) {
-  Object.assign(byId(id), { ariaPressed: String(pressed), onclick: press });
+  byId(id).setAttribute("aria-pressed", String(pressed));
+  byId(id).onclick = press;
 }
 
 /**
@@ -24,8 +25,10 @@ function showChoice(id, choices, current, choose) {
   choices.forEach(([value, textContent], i) => {
     const part = control.children[i] ?? control.appendChild(element(tag, {}));
     if (part.textContent !== textContent) part.textContent = textContent;
-    const ariaPressed = String(value === current);
-    Object.assign(part, tag === "button" ? { value, ariaPressed, onclick: () => choose(value) } : { value });
+    part.setAttribute("value", value);
+    if (!(part instanceof HTMLButtonElement)) return;
+    part.setAttribute("aria-pressed", String(value === current));
+    part.onclick = () => choose(value);
   });
   if (control instanceof HTMLSelectElement)
     Object.assign(control, { value: current, onchange: () => choose(control.value) });
@@ -33,54 +36,81 @@ function showChoice(id, choices, current, choose) {
 }
 
 /**
- * @param {"pool" | "source"} key
- * @param {string} plural
- * @param {[string, number][]} shares
- * @param {State} state
+ * @param {Profile} profile
+ * @param {LabelTally} byLabel
+ * @param {string} all what to call every value together
+ * @param {string | undefined} current
  * @param {Navigate} navigate
  */
-function showPicker(key, plural, shares, state, navigate) {
-  const current = state[key];
-  const lacksCurrent = current !== "*" && !shares.some(([name]) => `=${name}` === current);
-  /** @type {[string, number][]} */
-  const listed = lacksCurrent
-    ? [...shares, [current.slice(1), 0]]
-    : shares.length > 1 || current !== "*"
-      ? shares
-      : [];
-  const choices = listed.map(([name, share]) => [
-    `=${name}`,
-    `${visible(name) || `[no_${key}]`} (${percent(share, 1)})`,
-  ]);
-  showChoice(key, [["*", `All ${plural}`], ...choices], current, (value) => navigate({ [key]: value }));
+function showPicker({ oddSources }, { key, values, tally }, all, current, navigate) {
+  const choices = byWeight(tally, tally, rankNames(values), true).map((item) => {
+    const odd = key === "source" && oddSources.includes(values[item]) ? ", unlike the rest" : "";
+    return [`=${values[item]}`, `${valueText(key, values[item])} (${percent(tally.share(item), 1)}${odd})`];
+  });
+  const chosen = current === undefined ? "*" : `=${current}`;
+  if (current !== undefined && !choices.some(([value]) => value === chosen))
+    choices.push([chosen, `${valueText(key, current)} (${percent(0, 1)})`]);
+  const offered = choices.length > 1 || current !== undefined ? choices : [];
+  showChoice(key, [["*", all], ...offered], chosen, (value) => navigate({ [key]: value }));
 }
 
+const tallyPools = remembering(tallyLabel);
+const tallySources = remembering(tallyLabel);
+const findIdleShare = remembering(idleShare);
+
 /**
+ * The controls that choose samples.
  * @param {Profile} profile
  * @param {State} state
- * @param {Selected} selected
- * @param {ReturnType<typeof sharesOfKind>} shares
+ * @param {Choice} choice
  * @param {Navigate} navigate
  */
-function showToolbar(profile, state, { kind, column }, shares, navigate) {
+function showToolbar(profile, state, { weighed, filters, groups, hideIdle, keys }, navigate) {
+  const { kind, role } = weighed;
   const kinds = profile.kinds
     .filter((other) => !other.empty || other === kind)
     .map(({ name }) => [name, visible(name)]);
-  showChoice("kind", kinds, kind.name, (name) => navigate({ kind: name, zoom: "" }));
+  showChoice("kind", kinds, kind.name, (name) => navigate({ kind: name, zoom: "", idle: "" }));
   const weights = [
     ["total", ["Total", "Time", "Bytes"][kind.columns[TOTAL]?.dimension ?? 0]],
     ["count", "Count"],
   ];
-  const role = column === kind.columns[TOTAL] ? "total" : "count";
-  showChoice("weight", kind.columns.every(Boolean) ? weights : [], role, (weight) => navigate({ weight }));
-  showPicker("pool", "threads", shares.pool, state, navigate);
-  showPicker("source", "sources", profile.isDiff ? [] : shares.source, state, navigate);
-  const hideIdle = state.idle === "hide";
+  showChoice(
+    "weight",
+    kind.columns.every(Boolean) ? weights : [],
+    role === TOTAL ? "total" : "count",
+    (weight) => navigate({ weight }),
+  );
+  const idle = findIdleShare(weighed, groups);
   showSwitch("idle", hideIdle, () => navigate({ idle: hideIdle ? "show" : "hide" }));
   Object.assign(byId("idle"), {
-    textContent: `Hide idle (${percent(shares.idle, 0)})`,
-    hidden: !shares.idle,
+    textContent: `Hide idle (${percent(idle ?? 0, 0)})`,
+    hidden: idle === undefined,
   });
+  showSwitch("own", Boolean(state.own), () => navigate({ own: state.own ? "" : "1", zoom: "" }));
+  byId("own").hidden = !profile.isOwn.includes(1);
+
+  const pools = tallyPools(profile, weighed, filters, hideIdle, "pool");
+  showPicker(profile, pools, "All threads", filters.get("pool"), navigate);
+  const sources = tallySources(profile, weighed, filters, hideIdle, "source");
+  showPicker(profile, sources, "All sources", filters.get("source"), navigate);
+  byId("source").hidden ||= profile.isDiff;
+  const groupings = [["", "No grouping"], ...keys.map((key) => [key, `Group by ${visible(key)}`])];
+  showChoice("by", groupings, keys.includes(state.by) ? state.by : "", (by) => navigate({ by, table: "" }));
+  Object.assign(byId("filter"), {
+    hidden: !state.label,
+    textContent: `${visible(state.label)}: ${valueText(state.label, state.value)} \u00d7`,
+    onclick: () => navigate(filtering(state.label, undefined)),
+  });
+}
+
+/**
+ * The controls that say how the graph is drawn.
+ * @param {Profile} profile
+ * @param {State} state
+ * @param {Navigate} navigate
+ */
+function showGraphControls(profile, state, navigate) {
   showChoice(
     "direction",
     [
@@ -106,37 +136,59 @@ function showToolbar(profile, state, { kind, column }, shares, navigate) {
     ["base", "Widths of base"],
   ];
   showChoice("widths", profile.isDiff ? widths : [], state.widths, (value) => navigate({ widths: value }));
-  showSwitch("table", Boolean(state.table), () => navigate({ table: state.table ? "" : "1" }, true));
+  showSwitch("table", showsTable(state), () => navigate({ table: showsTable(state) ? "0" : "1" }, true));
 }
 
 /**
  * @param {Scene} scene
  * @param {string} search
  */
-function showMatched({ boxes: { selected, profile }, matched }, search) {
+function showMatched({ boxes: { profile }, matches, matched }, search) {
   /** @type {HTMLInputElement} */
   const field = byId("search");
   if (field.value !== search) field.value = search;
   byId("results").hidden = !matched;
-  if (!matched) return;
-  const figures = describeWeight(selected, (sums) => sums.exactly(profile.tree.stacks), matched).slice(0, 2);
-  const shares = figures.map((text) => text.split(" ")[0]);
+  byId("position").textContent = "";
+  if (!matches || !matched) return;
+  const tally = new StackTally(matched, 1);
+  tally.add(0, 0, profile.tree.stacks);
+  const figures = describeWeight(tally, 0).slice(0, 2);
+  const problem = matches.problem || (tally.items().length ? "" : "Matches only outside this selection");
+  byId("steps").hidden = Boolean(problem);
   Object.assign(byId("matched"), {
-    textContent: `${shares.join(" \u2192 ")} matched`,
+    textContent: problem || `${sharesIn(figures)} matched${matches.hint}`,
     title: figures.join(" \u2192 "),
+    className: problem ? "problem" : "",
   });
 }
 
-/** @param {Boxes} boxes */
-function showFooter({ profile, selected }) {
-  const { kind, column, value, base, counts } = selected;
+/** A graph that starts at a recursive function differs from the lists of its callers and callees. */
+const showRecursion = remembering((/** @type {Boxes} */ { profile, selected, root, upward }) => {
+  const neighbours = root.name < 0 ? undefined : tallyNeighbours(profile, selected, root.name);
+  byId("recursion").hidden = !neighbours?.recurs;
+  if (!neighbours) return;
+  const [all, outermost] = neighbours[upward ? "callers" : "callees"].map((tally) => tally.items().length);
+  byId("recursion").textContent =
+    `This function is recursive. The graph starts at its outermost call in each stack, so that a sample counts ` +
+    `once. That call has ${outermost} of its ${counted(all, upward ? "caller" : "callee")}.`;
+});
+
+/**
+ * @param {Boxes} boxes
+ * @param {Weighed} weighed
+ */
+function showFooter({ profile, selected }, { kind, column, from, to }) {
+  const { series, counts } = selected;
   const { stacks } = profile.tree;
   const countColumn = kind.columns[COUNT];
-  const amount = fullAmount(value.exactly(stacks), column);
+  const [amount, base] = series.slice(0, 2).map((sums) => fullAmount(sums.exactly(stacks), column));
   const scaling = profile.unscaled ? "not scaled: shares are of the base" : "each scaled to 100%";
   const parts = [
-    base ? `base ${fullAmount(base.exactly(stacks), column)} \u2192 new ${amount}, ${scaling}` : amount,
+    base ? `base ${base} \u2192 new ${amount}, ${scaling}` : amount,
     counts && countColumn && exactAmount(counts.exactly(stacks), countColumn),
+    kind.timed &&
+      to - from < profile.slices &&
+      `from ${spanText(from * profile.sliceLength, to * profile.sliceLength)}`,
   ];
   byId("total").textContent =
     (kind.name === unitWord(column) ? "" : `${visible(kind.name)}: `) + parts.filter(Boolean).join(", ");
@@ -154,8 +206,8 @@ function showHeading({ title, isDiff, producer, start, duration, inputs, notes, 
   document.title = byId("title").textContent = visible(title || (isDiff ? "Comparison" : "Flame graph"));
   const about = [
     visible(producer),
-    start && `${new Date(start).toISOString().slice(0, 19).replace("T", " ")} UTC`,
-    duration && `${inHumanUnits(duration * 1e6, 1)} recorded`,
+    start,
+    duration && `${timeText(duration)} recorded`,
     inputs > 1 && `${inputs} inputs`,
   ];
   byId("about").textContent = byId("about").title = (isDiff ? [] : about).filter(Boolean).join(" \u00b7 ");
@@ -164,27 +216,36 @@ function showHeading({ title, isDiff, producer, start, duration, inputs, notes, 
   const texts = narrowFramesCut ? [cut, ...notes] : notes;
   const [summary, list] = byId("notes").children;
   byId("notes").hidden = !texts.length;
-  summary.textContent = `${texts.length} ${texts.length > 1 ? "notes" : "note"}`;
+  summary.textContent = counted(texts.length, "note");
   for (const text of texts) list.append(element("li", {}, visible(text)));
 }
 
 /**
- * What an image says under its title.
- * @param {State} state
+ * Each finding links to the view that shows it.
+ * @param {Profile} profile
+ * @param {State} first
+ * @param {Navigate} navigate
  */
-function captionOf({ pool, source, idle, from, to, search, direction }) {
-  const parts = [
-    byId("total").textContent,
-    pool !== "*" && `threads: ${pool.slice(1)}`,
-    source !== "*" && `source: ${source.slice(1)}`,
-    idle === "hide" && "without idle threads",
-    (from || to) &&
-      !byId("time").hidden &&
-      `${clockText(Number(from))} to ${to ? clockText(Number(to)) : "the end"}`,
-    direction === "up" && "bottom-up",
-    search && `${search}: ${byId("matched").textContent}`,
-  ];
-  return visible(parts.filter(Boolean).join(" \u00b7 "));
+function showFindings({ findings }, first, navigate) {
+  const items = findings.map(({ text, kind, from, to, name, by, source }) => {
+    const view = {
+      ...first,
+      kind: kind ?? first.kind,
+      from: from ? String(from) : "",
+      to: to ? String(to) : "",
+      chosen: name ?? "",
+      by: by ?? "",
+      ...filtering("source", source),
+    };
+    const link = element("a", { href: `#${fragmentOf(view, first)}` }, visible(text));
+    link.onclick = (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      navigate(view);
+    };
+    return element("li", {}, link);
+  });
+  byId("findings").replaceChildren(...items);
 }
 
 /** @param {() => void} repaint */

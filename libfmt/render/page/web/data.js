@@ -1,6 +1,46 @@
-// Unpacks the profile. The layout is described in html.h and data_samples.c.
+// Unpacks the profile. The layout is described in page.h and samples.c.
 
-const RECENT_CALLEES = 8;
+/**
+ * @typedef {{name: string, unit: string, scale: number, dimension: number, size: number}} Column
+ * @typedef {[time: number, length: number, value: number, cause: string]} Point
+ * @typedef {{name: string, source: string, points: Point[]}} Track
+ * @typedef {{text: string, kind?: string, from?: number, to?: number, name?: string, by?: string, source?: string}} Finding
+ * @typedef {{name: string, columns: (Column | null)[], timed: boolean, setsIdleAside: boolean}} KindHeader
+ */
+
+/**
+ * @typedef {object} Header times are in milliseconds
+ * @property {string} title
+ * @property {string} highlight
+ * @property {string} producer
+ * @property {string[]} notes
+ * @property {boolean} reversed
+ * @property {boolean} inverted
+ * @property {boolean} narrowFramesCut
+ * @property {boolean} unscaled
+ * @property {boolean} isDiff
+ * @property {number} labelRoots
+ * @property {string} start
+ * @property {number} duration
+ * @property {number} inputs
+ * @property {number} sliceLength
+ * @property {number} slices
+ * @property {string} firstKind
+ * @property {string} firstWeight
+ * @property {string} firstBy
+ * @property {KindHeader[]} kinds
+ * @property {string[]} names
+ * @property {number[]} isOwn by name
+ * @property {number[]} frameNames
+ * @property {number[]} frameTypes
+ * @property {[key: string, value: string][]} labels
+ * @property {number[][]} groups each a list of labels
+ * @property {number[]} isBase by group
+ * @property {Track[]} tracks
+ * @property {Finding[]} findings
+ * @property {string[]} oddSources
+ * @property {{column: string, self: number[], total: number[]}[]} runNoise
+ */
 
 class Reader {
   /** @param {Uint8Array} bytes */
@@ -8,8 +48,6 @@ class Reader {
     this.bytes = bytes;
     this.at = 0;
   }
-
-  static decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
   number() {
     let byte = this.bytes[this.at++];
@@ -43,130 +81,90 @@ class Reader {
     return new Reader(this.bytes.subarray(this.at, (this.at += length)));
   }
 
-  text() {
-    return Reader.decoder.decode(this.block().bytes);
-  }
-
-  /**
-   * @template T
-   * @param {() => T} item
-   */
-  list(item) {
-    return Array.from({ length: this.number() }, item);
+  /** @returns {Header} */
+  header() {
+    const end = this.bytes.indexOf(10, this.at);
+    return JSON.parse(new TextDecoder().decode(this.bytes.subarray(this.at, (this.at = end + 1))));
   }
 }
 
 /**
- * Nodes are in preorder and node 0 is the root. The stacks through a node are those from `first` up to `end`.
- * @param {Reader} reader
- * @param {{name: number, type: number}[]} frames
+ * The cells that last beyond their slice, in the order of all cells.
+ * @param {Reader} block
+ * @param {number} count
+ * @param {Int32Array} firstCell by row
  */
-function readTree(reader, frames) {
-  const stacks = reader.number();
-  const nodes = reader.number();
-  const shapes = reader.block();
-  const codes = reader.block();
-  const [name, parent, first, end] = [0, 1, 2, 3].map(() => new Int32Array(nodes));
-  const type = new Uint8Array(nodes);
-  const leaf = new Int32Array(stacks);
-  const idle = reader.block().bytes;
-  const frameNames = Int32Array.from(frames, (frame) => frame.name);
-  const frameTypes = Uint8Array.from(frames, (frame) => frame.type);
-  const recent = new Int32Array(frames.length * RECENT_CALLEES);
-  const path = [0];
-  let node = 0;
-  let depth = 0;
-  for (let stack = 0, next = 1; stack < stacks; stack++) {
-    for (let up = shapes.number(); up > 0; up--, depth--, node = parent[node]) end[node] = stack;
-    for (let added = shapes.number(); added > 0; added--) {
-      const callees = path[depth] * RECENT_CALLEES;
-      const code = codes.number();
-      const frame = code < RECENT_CALLEES ? recent[callees + code] : code - RECENT_CALLEES;
-      for (let at = callees + Math.min(code, RECENT_CALLEES - 1); at > callees; at--)
-        recent[at] = recent[at - 1];
-      recent[callees] = path[++depth] = frame;
-      parent[next] = node;
-      node = next++;
-      name[node] = frameNames[frame];
-      type[node] = frameTypes[frame];
-      first[node] = stack;
-    }
-    leaf[stack] = node;
+function readLasting(block, count, firstCell) {
+  const [cell, row] = [new Int32Array(count), new Int32Array(count)];
+  const [lead, length] = [new Float64Array(count), new Float64Array(count)];
+  for (let i = 0, at = 0, owner = 0; i < count; i++) {
+    cell[i] = at += block.number();
+    while (firstCell[owner + 1] <= at) owner++;
+    row[i] = owner;
+    lead[i] = block.number();
+    length[i] = block.number();
   }
-  for (; depth >= 0; depth--, node = parent[node]) end[node] = stacks;
-  return { stacks, nodes, name, type, parent, first, end, leaf, idle };
-}
-
-/** @param {Reader} reader */
-function readColumn(reader) {
-  const present = reader.number();
-  const column = {
-    name: reader.text(),
-    unit: reader.text(),
-    scale: reader.number(),
-    dimension: reader.number(),
-    size: reader.number(),
-  };
-  return present ? column : undefined;
+  return { cell, row, lead, length };
 }
 
 /**
  * A row's cells are those from its `firstCell` up to the next row's.
  * @param {number[]} counts
  * @param {Reader[]} blocks
- * @param {boolean} timed
+ * @param {number} sliceNanos 0 for a kind without times
  */
-function readSamples([rows, cells, pairs], [rowBlock, sliceBlock, pairBlock, valueBlock], timed) {
+function readSamples([rows, cells, pairs, lastingCells], blocks, sliceNanos) {
+  const [rowBlock, sliceBlock, pairBlock, valueBlock, lastingBlock, varianceBlock] = blocks;
   const [stack, group, firstCell] = [rows, rows, rows + 1].map((length) => new Int32Array(length));
+  const idle = new Uint8Array(rows);
   for (let row = 0, at = 0; row < rows; row++) {
     stack[row] = at += rowBlock.number();
-    group[row] = rowBlock.number();
+    const groupAndIdle = rowBlock.number();
+    group[row] = groupAndIdle >>> 1;
+    idle[row] = groupAndIdle & 1;
     firstCell[row + 1] = firstCell[row] + rowBlock.number();
   }
   const slice = new Int32Array(cells);
   const pair = new Int32Array(cells);
   for (let cell = 0, at = 0, unused = 0; cell < cells; cell++) {
-    const step = timed ? sliceBlock.number() : 0;
+    const step = sliceNanos ? sliceBlock.number() : 0;
     slice[cell] = at += (step >>> 1) ^ -(step & 1);
     pair[cell] = (pairBlock.number() || ++unused) - 1;
   }
   const values = [new Amounts(pairs), new Amounts(pairs)];
   for (let index = 0; index < pairs; index++)
     for (const amounts of values) valueBlock.addValueTo(amounts, index);
-  return { rows, stack, group, firstCell, slice, pair, values };
+  const lasting = readLasting(lastingBlock, lastingCells, firstCell);
+  const variances = new Float64Array(varianceBlock.bytes.slice().buffer);
+  return { rows, stack, group, idle, firstCell, slice, pair, values, lasting, variances, sliceNanos };
 }
 
-/** @param {Reader} reader */
-function readKind(reader) {
-  const name = reader.text();
-  const columns = [readColumn(reader), readColumn(reader)];
-  const timed = Boolean(reader.number());
-  const counts = [0, 1, 2].map(() => reader.number());
-  const blocks = [0, 1, 2, 3].map(() => reader.block());
-  return {
-    name,
-    columns,
-    timed,
-    empty: !counts[0],
-    samples: remembering(() => readSamples(counts, blocks, timed)),
-  };
+/**
+ * @param {Reader} reader
+ * @param {KindHeader} header
+ * @param {number} sliceLength
+ */
+function readKind(reader, header, sliceLength) {
+  const counts = Array.from({ length: 4 }, () => reader.number());
+  const blocks = Array.from({ length: 6 }, () => reader.block());
+  const samples = remembering(() => readSamples(counts, blocks, header.timed ? sliceLength * 1e6 : 0));
+  return { ...header, empty: !counts[0], samples };
 }
 
 /**
  * Returns the frame types in use. Annotated text marks all but native code, which is given its type here.
- * @param {{name: number, type: number}[]} frames
- * @param {string[]} names
+ * @param {Header} header
  */
-function settleTypes(frames, names) {
-  const types = new Set(frames.map((frame) => frame.type));
+function settleTypes({ frameTypes, frameNames, names }) {
+  const types = new Set(frameTypes);
   // A class at the leaf is marked as inlined even where no real frame has a type.
   if ([...types].every((type) => type === UNKNOWN || type === INLINED)) return new Set();
   if (types.has(NATIVE) || types.has(CPP)) return types;
-  for (const frame of frames.slice(1)) {
-    const name = names[frame.name];
-    if (frame.type === UNKNOWN && !name.startsWith("["))
-      types.add((frame.type = name.includes("::") ? CPP : NATIVE));
-  }
+  frameTypes.forEach((type, frame) => {
+    const name = names[frameNames[frame]];
+    if (type === UNKNOWN && name && !name.startsWith("["))
+      types.add((frameTypes[frame] = name.includes("::") ? CPP : NATIVE));
+  });
   return types;
 }
 
@@ -184,40 +182,16 @@ function rankNames(names) {
 
 /** @param {Reader} reader */
 function readProfile(reader) {
-  const text = () => reader.text();
-  const number = () => reader.number();
-  const [title, highlight, producer, flags] = [text(), text(), text(), number()];
-  const header = {
-    title,
-    highlight,
-    producer,
-    reversed: Boolean(flags & 1),
-    inverted: Boolean(flags & 2),
-    narrowFramesCut: Boolean(flags & 4),
-    unscaled: Boolean(flags & 8),
-    labelRoots: number(),
-    start: number(),
-    duration: number(),
-    inputs: number(),
-    sliceLength: number(),
-    slices: number(),
-    firstKind: number(),
-    firstRole: number(),
-    notes: reader.list(text),
-  };
-  const names = reader.list(text);
-  const frames = reader.list(() => ({ name: number(), type: number() }));
-  const types = settleTypes(frames, names);
-  const groups = reader.list(() => ({ pool: text(), source: text(), isBase: Boolean(number()) }));
+  const header = reader.header();
+  const noOwnCode = header.names.push("[no own code]") - 1;
   return {
     ...header,
-    names,
-    ranks: rankNames(names),
-    types,
-    groups,
-    isDiff: groups.some((group) => group.isBase),
-    tree: readTree(reader, frames),
-    kinds: reader.list(() => readKind(reader)),
+    noOwnCode,
+    isOwn: Uint8Array.from(header.isOwn),
+    ranks: rankNames(header.names),
+    types: settleTypes(header),
+    tree: readTree(reader, header),
+    kinds: header.kinds.map((kind) => readKind(reader, kind, header.sliceLength)),
   };
 }
 
@@ -232,4 +206,4 @@ async function unpackProfile(base64) {
 
 /** @typedef {ReturnType<typeof readProfile>} Profile */
 /** @typedef {ReturnType<typeof readKind>} Kind */
-/** @typedef {NonNullable<ReturnType<typeof readColumn>>} Column */
+/** @typedef {ReturnType<typeof readSamples>} Samples */

@@ -1,24 +1,34 @@
-// The figures of one box, in words.
+// Figures in words, and the tooltip that shows them.
 
 /**
- * @param {Selected} selected
- * @param {(sums: StackSums) => bigint} weigh
- * @param {{value: StackSums, base: StackSums | undefined}} sides
+ * @param {Tally} tally
+ * @param {number} item
  * @returns {string[]} one text, or those of the base, the new profile and the change
  */
-function describeWeight({ column, whole, baseWhole }, weigh, { value, base }) {
-  const now = weigh(value);
-  const share = Number(now) / whole;
-  const text = `${percent(share)} \u00b7 ${fullAmount(now, column)}`;
-  if (!base) return [text];
-  const before = weigh(base);
-  const baseShare = Number(before) / baseWhole;
-  const verdict = before && !now ? " (gone)" : now && !before ? " (new)" : "";
+function describeWeight(tally, item) {
+  const { column, whole, baseWhole, isDiff } = tally.scale;
+  const side = (/** @type {number} */ series, /** @type {number} */ all) => {
+    const value = tally.series[series].exactly(item);
+    return `${percent(Number(value) / all)} \u00b7 ${fullAmount(value, column)}`;
+  };
+  if (!isDiff) return [side(0, whole)];
+  const { change, error, real, presence } = tally.change(item);
+  const verdict = [presence, !real && error > 0 && `noise: within \u00b1${(100 * error).toFixed(2)}`].filter(
+    Boolean,
+  );
   return [
-    `${percent(baseShare)} \u00b7 ${fullAmount(before, column)}`,
-    text,
-    points(share - baseShare) + verdict,
+    side(1, baseWhole),
+    side(0, whole),
+    points(change) + (verdict.length ? ` (${verdict.join("; ")})` : ""),
   ];
+}
+
+/** @param {string[]} figures as `describeWeight` gives them */
+function sharesIn(figures) {
+  return figures
+    .slice(0, 2)
+    .map((text) => text.split(" ")[0])
+    .join(" \u2192 ");
 }
 
 /**
@@ -28,20 +38,16 @@ function describeWeight({ column, whole, baseWhole }, weigh, { value, base }) {
  */
 function describeBox({ boxes, zoomed, matched }, box) {
   const { selected } = boxes;
-  const total = describeWeight(selected, (sums) => boxes.exactly(box, sums), selected);
-  const self = describeWeight(selected, (sums) => boxes.exactly(box, sums, true), selected);
-  const lines = (selected.base ? ["Base", "New", "Change"] : ["Total"]).map((term, i) => [term, total[i]]);
+  const { isDiff } = selected.scale;
+  const figures = (/** @type {string[]} */ terms, /** @type {boolean} */ self) =>
+    describeWeight(boxes.weigh(box, selected.series, self), 0).map((text, i) => [terms[i], text]);
+  const lines = figures(isDiff ? ["Base", "New", "Change"] : ["Total"], false);
   if (!boxes.upward && box.name >= 0)
-    lines.push(
-      ...(selected.base ? ["Base self", "New self", "Self change"] : ["Self"]).map((term, i) => [
-        term,
-        self[i],
-      ]),
-    );
+    lines.push(...figures(isDiff ? ["Base self", "New self", "Self change"] : ["Self"], true));
   const countColumn = selected.kind.columns[COUNT];
   if (selected.counts && countColumn)
-    lines.push(["Count", exactAmount(boxes.exactly(box, selected.counts), countColumn)]);
-  if (selected.base) return lines;
+    lines.push(["Count", exactAmount(boxes.weigh(box, [selected.counts]).series[0].exactly(0), countColumn)]);
+  if (isDiff) return lines;
   if (zoomed.level && box.level > zoomed.level)
     lines.push(["Of the zoomed frame", percent(box.width / zoomed.width)]);
   if (matched)
@@ -60,18 +66,15 @@ function describeBox({ boxes, zoomed, matched }, box) {
 }
 
 /**
- * @param {Scene} scene
- * @param {Box} box
+ * @param {string} heading
+ * @param {string[][]} lines terms and their values
  * @param {number} x
  * @param {number} y in the window
  */
-function showTooltip(scene, box, x, y) {
+function showTooltip(heading, lines, x, y) {
   const tooltip = byId("tooltip");
-  const lines = describeBox(scene, box).flatMap(([term, value]) => [
-    element("dt", {}, term),
-    element("dd", {}, value),
-  ]);
-  tooltip.replaceChildren(element("strong", {}, scene.boxes.nameOf(box)), element("dl", {}, ...lines));
+  const terms = lines.flatMap(([term, value]) => [element("dt", {}, term), element("dd", {}, value)]);
+  tooltip.replaceChildren(element("strong", {}, heading), element("dl", {}, ...terms));
   tooltip.hidden = false;
   const { offsetWidth: width, offsetHeight: height } = tooltip;
   tooltip.style.left = `${Math.max(Math.min(x + 12, innerWidth - width - 4), 0)}px`;

@@ -21,6 +21,16 @@ function element(tag, properties, ...children) {
   return made;
 }
 
+/** @param {Element | null | undefined} node */
+function isShown(node) {
+  return Boolean(node?.getClientRects().length);
+}
+
+/** A narrow window has room for the graph or the table, not both. The style sheet has the same width. */
+function isNarrow() {
+  return innerWidth <= 800;
+}
+
 /** @param {string} name of a colour in the style sheet */
 function themeColour(name) {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);

@@ -34,8 +34,12 @@ class Graph {
     };
     canvas.onpointermove = (event) => this.point(this.placedAt(event), event);
     canvas.onpointerleave = scroller.onblur = () => this.point(undefined);
+    scroller.onfocus = () => scroller.matches(":focus-visible") && this.reach(this.scene.zoomed);
+    byId("reset").onclick = () => navigate({ zoom: "", focus: "" });
+    byId("out").onclick = () => this.zoomOut();
     canvas.onclick = (event) => {
-      const box = this.placedAt(event)?.box;
+      // After the first click of a double click, another frame is under the pointer.
+      const box = event.detail > 1 ? undefined : this.placedAt(event)?.box;
       if (box && (event.altKey || event.ctrlKey || event.metaKey)) this.choose(box);
       else if (box) this.zoom(box);
     };
@@ -64,12 +68,19 @@ class Graph {
       element("span", {}, box.level > i && i === 1 ? "\u203a \u2026 \u203a" : "\u203a"),
       element(
         "button",
-        { title: boxes.nameOf(box), onclick: () => this.zoom(box) },
+        { title: boxes.nameOf(box), tabIndex: -1, onclick: () => this.zoom(box) },
         shortName(boxes.nameOf(box)),
       ),
     ]);
-    const leaveFocus = element("button", { onclick: () => this.navigate({ focus: "", zoom: "" }) }, "all");
+    const leaveFocus = element("button", { tabIndex: -1, onclick: () => byId("reset").click() }, "all");
     const bar = byId("path");
+    const isWhole = !zoomed.level && boxes.root.name < 0;
+    byId("back").hidden = isWhole;
+    const figures = describeWeight(boxes.weigh(zoomed, boxes.selected.series), 0);
+    Object.assign(byId("zoomed"), {
+      textContent: isWhole ? "" : sharesIn(figures),
+      title: figures.join(" \u2192 "),
+    });
     bar.replaceChildren(...(boxes.root.name < 0 ? crumbs.slice(1) : [leaveFocus, ...crumbs]));
     bar.scrollLeft = bar.scrollWidth;
   }
@@ -84,6 +95,7 @@ class Graph {
 
   arrange() {
     const { scroller, scene } = this;
+    if (!isShown(scroller)) return;
     this.rows = this.layOut(scene.boxes, scene.zoomed, Math.max(scroller.clientWidth - 4, 1));
     this.height = Math.max(this.rows.length * ROW_HEIGHT, scroller.clientHeight);
     this.offset = Math.max(Math.min(this.offset, this.height - scroller.clientHeight), 0);
@@ -134,12 +146,18 @@ class Graph {
       width: `${placed.width}px`,
       height: `${ROW_HEIGHT - 1}px`,
     });
-    showTooltip(this.scene, placed.box, event?.clientX ?? left, event?.clientY ?? top + ROW_HEIGHT / 2);
+    const [x, y] = event ? [event.clientX, event.clientY] : [left, top + ROW_HEIGHT / 2];
+    showTooltip(this.scene.boxes.nameOf(placed.box), describeBox(this.scene, placed.box), x, y);
   }
 
   /** @param {Box} box */
   zoom(box) {
     this.navigate({ zoom: zoomOf(box) });
+  }
+
+  zoomOut() {
+    const { parent } = this.scene.zoomed;
+    this.navigate(parent ? { zoom: zoomOf(parent) } : { focus: "" });
   }
 
   /** @param {Box} box */
@@ -181,7 +199,8 @@ class Graph {
     } else if (key === (icicle ? "ArrowUp" : "ArrowDown")) {
       this.reach(box.parent ?? box);
     } else if (key === "Enter" || key === "Backspace") {
-      this.zoom(key === "Enter" ? box : (zoomed.parent ?? zoomed));
+      if (key === "Enter") this.zoom(box);
+      else this.zoomOut();
       this.reach(this.scene.zoomed);
     } else if (key === "c") {
       this.choose(box);

@@ -1,13 +1,25 @@
 // Ties the parts together: each change of state makes a scene, from whatever is left of the last one.
 
+/**
+ * @typedef {object} Choice which samples count
+ * @property {Weighed} weighed
+ * @property {Map<string, string>} filters
+ * @property {boolean} hideIdle
+ * @property {Uint8Array} groups by group: whether it passes the filters
+ * @property {Uint8Array} kept by row: whether it counts
+ * @property {string[]} keys the labels that the kind has
+ */
+
 class Page {
+  weigh = remembering(weigh);
+  filtersOf = remembering(filtersOf);
+  keptGroups = remembering(keptGroups);
   keptRows = remembering(keptRows);
+  keysOf = remembering(keysOf);
+  withOwnCodeOnly = remembering(withOwnCodeOnly);
   select = remembering(select);
-  sharesOfKind = remembering(sharesOfKind);
   findMatches = remembering(findMatches);
   matchedSums = remembering(matchedSums);
-  sumBySlice = remembering(sumBySlice);
-  sumMatchedBySlice = remembering(sumBySlice);
   makeBoxes = remembering(
     (/** @type {ConstructorParameters<typeof Boxes>} */ ...given) => new Boxes(...given),
   );
@@ -27,58 +39,87 @@ class Page {
     this.profile = profile;
     this.first = firstState(profile);
     this.state = readState(this.first);
-    this.graph = new Graph(this.compose().scene, this.navigate);
+    this.graph = new Graph(this.compose(this.choose()), this.navigate);
     this.timeline = new Timeline(profile, this.navigate);
-    this.table = new FunctionTable(profile, this.navigate);
+    this.panel = new Panel(this.navigate);
     showHeading(profile);
+    showFindings(profile, this.first, this.navigate);
     this.listen();
     followTheme(() => this.show());
   }
 
-  compose() {
+  /** @returns {Choice} */
+  choose() {
     const { profile, state } = this;
-    const kind = profile.kinds.find(({ name }) => name === state.kind) ?? profile.kinds[profile.firstKind];
+    const named = (/** @type {string} */ wanted) => profile.kinds.find(({ name }) => name === wanted);
+    const kind = named(state.kind) ?? named(profile.firstKind) ?? profile.kinds[0];
     const role = !kind.columns[TOTAL] || (state.weight === "count" && kind.columns[COUNT]) ? COUNT : TOTAL;
-    const kept = this.keptRows(profile, kind, state.pool, state.source, state.idle === "hide");
     const [from, to] = kind.timed ? slicesBetween(profile, state.from, state.to) : [0, 1];
-    const selected = this.select(profile, kind, role, kept, from, to, state.widths);
+    const hideIdle = state.idle ? state.idle === "hide" : kind.setsIdleAside;
+    const filters = this.filtersOf(state.pool, state.source, state.label, state.value);
+    const groups = this.keptGroups(profile, filters);
+    const kept = this.keptRows(kind, groups, hideIdle);
+    return {
+      weighed: this.weigh(kind, role, from, to),
+      filters,
+      hideIdle,
+      groups,
+      kept,
+      keys: this.keysOf(profile, kind),
+    };
+  }
+
+  /**
+   * @param {Choice} choice
+   * @returns {Scene}
+   */
+  compose({ weighed, kept }) {
+    const { state } = this;
+    const selected = this.select(this.profile, weighed, kept, state.widths);
+    const profile = state.own ? this.withOwnCodeOnly(this.profile) : this.profile;
     const [focus, chosen] = [state.focus, state.chosen].map((name) =>
       name ? profile.names.indexOf(name) : -1,
     );
     const boxes = this.makeBoxes(profile, selected, state.direction === "up", focus, state.order);
-    const matches = state.search ? this.findMatches(profile, state.search) : undefined;
+    const matches = state.search.trim() ? this.findMatches(profile, state.search) : undefined;
     const matched = matches && this.matchedSums(selected, matches);
-    /** @type {Scene} */
-    const scene = {
-      boxes,
-      zoomed: boxes.follow(zoomNames(state.zoom)),
-      icicle: isIcicle(state),
-      chosen,
-      matches,
-      matched,
-    };
-    return { scene, kind, role, kept };
+    const zoomed = boxes.follow(zoomNames(state.zoom));
+    return { boxes, zoomed, icicle: isIcicle(state), chosen, matches, matched };
   }
 
   show() {
-    const { profile, state } = this;
-    const { scene, kind, role, kept } = this.compose();
-    const layers = kind.timed ? [this.sumBySlice(profile, kind, role, kept)] : [];
-    if (kind.timed && scene.matches)
-      layers.push(this.sumMatchedBySlice(profile, kind, role, kept, scene.matches.byStack));
-    showToolbar(profile, state, scene.boxes.selected, this.sharesOfKind(profile, kind, role), this.navigate);
+    const { profile, state, navigate } = this;
+    const choice = this.choose();
+    const scene = this.compose(choice);
+    showToolbar(profile, state, choice, navigate);
+    showGraphControls(profile, state, navigate);
     showMatched(scene, state.search);
-    showFooter(scene.boxes);
-    this.table.show(state, scene);
-    this.timeline.show(state, layers);
+    showRecursion(scene.boxes);
+    showFooter(scene.boxes, choice.weighed);
+    this.panel.show(state, scene, choice);
+    this.timeline.show(state, choice, scene.matches);
     this.graph.show(scene);
   }
 
   /** @param {number} step */
   visitMatch(step) {
     const { boxes, matches, matched } = this.graph.scene;
-    const box = matches && matched && this.makeTour(boxes, matches, matched.width).move(step);
-    if (box) this.graph.zoom(box);
+    const tour = matches && matched && this.makeTour(boxes, matches, matched.width);
+    const box = tour?.move(step);
+    if (!tour || !box) return;
+    this.navigate({ zoom: zoomOf(box), ...(isNarrow() && { table: "0" }) });
+    byId("position").textContent = tour.position();
+  }
+
+  goToGraph() {
+    if (!isShown(byId("scroller"))) this.navigate({ table: "0" }, true);
+    byId("scroller").focus();
+    this.graph.reach(this.graph.scene.zoomed);
+  }
+
+  goToTable() {
+    if (!showsTable(this.state)) this.navigate({ table: "1" }, true);
+    [...byId("side").querySelectorAll("tr")].find((row) => !row.tabIndex && isShown(row))?.focus();
   }
 
   listen() {
@@ -94,7 +135,9 @@ class Page {
     };
     byId("next").onclick = () => this.visitMatch(1);
     byId("previous").onclick = () => this.visitMatch(-1);
-    byId("save").onclick = () => this.graph.save([document.title, captionOf(this.state)]);
+    byId("skip").onclick = () => this.goToGraph();
+    byId("save").onclick = () =>
+      this.graph.save([document.title, ...captionOf(this.state, this.graph.scene, this.choose())]);
     byId("help-button").onclick = () => help.showModal();
     addEventListener("popstate", () => {
       this.state = readState(this.first);
@@ -112,6 +155,8 @@ class Page {
       else if (key === "Escape")
         this.navigate(this.state.search ? { search: "" } : this.state.zoom ? { zoom: "" } : { focus: "" });
       else if (!typing && key.toLowerCase() === "n") this.visitMatch(event.shiftKey ? -1 : 1);
+      else if (!typing && key === "g") this.goToGraph();
+      else if (!typing && key === "t") this.goToTable();
       else if (!typing && key === "?") help.showModal();
       else return;
       event.preventDefault();

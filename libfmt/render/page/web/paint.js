@@ -1,9 +1,8 @@
-// Lays boxes out in rows, and paints them on the screen or into an image.
+// Lays boxes out in rows, and paints them.
 
 const ROW_HEIGHT = 16;
 const NARROWEST_BOX = 0.4;
 const NARROWEST_LABEL = 22;
-const TALLEST_IMAGE = 16000;
 
 /**
  * @typedef {object} Scene what is to be drawn
@@ -140,44 +139,4 @@ function paintRow(context, { boxes, zoomed, chosen, matches }, { placed, strips 
           matches.byName[box.name] && context.fillRect(x, y, Math.max(width, NARROWEST_BOX), height),
       );
   }
-}
-
-/**
- * Saves the rows from `lowest` on, as many as a canvas holds, under a heading and above the legend.
- * @param {Scene} scene
- * @param {Row[]} rows
- * @param {number} lowest
- * @param {string[]} heading the title, and what is selected
- */
-function saveImage(scene, rows, lowest, [title, caption]) {
-  const [ratio, margin, head, foot] = [2, 12, 54, 30];
-  const most = Math.floor((TALLEST_IMAGE / ratio - head - foot) / ROW_HEIGHT);
-  // A few hairlines can make a graph many times as high as all that can be read in it.
-  const end = rows.findLastIndex(({ placed }) => placed.some(({ width }) => width >= 2)) + 1;
-  const start = Math.max(Math.min(lowest, end - most), 0);
-  const shown = rows.slice(start, Math.min(start + most, end));
-  const width = Math.max(rows[0]?.placed[0].width ?? 0, 300) + 2 * margin;
-  const height = head + shown.length * ROW_HEIGHT + foot;
-  const canvas = element("canvas", {});
-  const context = prepareCanvas(canvas, width, height, ratio);
-  context.fillStyle = themeColour("paper");
-  context.fillRect(0, 0, width, height);
-  context.translate(margin, 0);
-  shown.forEach((row, i) =>
-    paintRow(context, scene, row, head + ROW_HEIGHT * (scene.icicle ? i : shown.length - 1 - i)),
-  );
-  let x = 0;
-  for (const { text, colour } of legendOf(scene.boxes.profile, scene.boxes.selected)) {
-    context.fillStyle = colour ?? "transparent";
-    context.fillRect(x, height - foot / 2 - 5, 10, 10);
-    x += colour ? 14 : 0;
-    context.fillStyle = themeColour("faint");
-    context.fillText(text, x, height - foot / 2);
-    x += context.measureText(text).width + 10;
-  }
-  context.fillText(caption, 0, 38, width - 2 * margin);
-  context.fillStyle = themeColour("ink");
-  context.font = "600 16px system-ui, sans-serif";
-  context.fillText(title, 0, 18, width - 2 * margin);
-  element("a", { href: canvas.toDataURL(), download: "flame-graph.png" }).click();
 }

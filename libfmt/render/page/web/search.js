@@ -1,25 +1,49 @@
 // Search: which names and stacks match, and the matching boxes in turn.
 
+const MATCHES_COUNTED_AHEAD = 50;
+
 /**
- * A name matches if it has the text itself, so that `byte[]` needs no escaping, or a match of it as a pattern.
+ * Tests for a name, from the strictest reading of a search to the loosest. Plain text comes before a pattern, so
+ * that `byte[]` and `Map$Entry` need no escaping. Dots and slashes stand for each other in it.
+ * @param {string} typed
+ */
+function readingsOf(typed) {
+  // A line of a Java stack trace stands for its method.
+  const text = typed.trim().replace(/^at (?:[\w.@]+\/+)?(\S+)\(.*\)$/, "$1");
+  const literal = text.replace(/[\\^$*+?()[\]{}|]/g, "\\$&").replace(/[./]/g, "[./]");
+  // The name of a frame such as [truncated] is no class of characters, even where the profile lacks it.
+  const pattern = /^\[[\w =]+\]$/.test(text) ? literal : text.replace(/(?<!\\)\$(?=[\w$])/g, "\\$$");
+  if (text.startsWith("(?i)")) return [{ source: pattern.slice(4), flags: "i", hint: "" }];
+  // Case counts only in a text that has capitals, and only if that finds something.
+  const hasCapitals = text !== text.toLowerCase();
+  return [
+    ...(hasCapitals ? [literal, pattern] : []).map((source) => ({ source, flags: "", hint: "" })),
+    ...[literal, pattern].map((source) => ({
+      source,
+      flags: "i",
+      hint: hasCapitals ? ", ignoring case" : "",
+    })),
+  ];
+}
+
+/**
+ * Takes the first reading that matches any name. `problem` says why there is none.
  * @param {Profile} profile
  * @param {string} text
  */
 function findMatches({ names, tree }, text) {
-  /** @type {RegExp | undefined} */
-  let pattern;
-  try {
-    pattern = text.startsWith("(?i)") ? new RegExp(text.slice(4), "i") : new RegExp(text);
-  } catch {
-    // Half a pattern is only text.
-  }
   const byName = new Uint8Array(names.length);
-  names.forEach((name, i) => (byName[i] = Number(name.includes(text) || Boolean(pattern?.test(name)))));
-  const byStack = new Uint8Array(tree.stacks);
-  eachOutermost(tree, byName, (node) => {
-    for (let stack = tree.first[node]; stack < tree.end[node]; stack++) byStack[stack] = 1;
-  });
-  return { byName, byStack };
+  let problem = "No function matches";
+  for (const { source, flags, hint } of readingsOf(text)) {
+    try {
+      const pattern = new RegExp(source, flags);
+      names.forEach((name, i) => (byName[i] = Number(pattern.test(name))));
+    } catch {
+      problem = "No such name, and no valid pattern";
+    }
+    if (byName.includes(1)) return { byName, byStack: stacksHolding(tree, byName), hint, problem: "" };
+  }
+  return { byName, byStack: new Uint8Array(tree.stacks), hint: "", problem };
 }
 
 /** @typedef {ReturnType<typeof findMatches>} Matches */
@@ -29,13 +53,9 @@ function findMatches({ names, tree }, text) {
  * @param {Selected} selected
  * @param {Matches} matches
  */
-function matchedSums({ value, base, width }, { byStack }) {
-  const matched = new StackSums(value.amounts, byStack);
-  return {
-    value: matched,
-    base: base && new StackSums(base.amounts, byStack),
-    width: width === value ? matched : new StackSums(width.amounts, byStack),
-  };
+function matchedSums({ scale, series: all, width }, { byStack }) {
+  const series = all.map(({ amounts }) => new StackSums(amounts, byStack));
+  return { scale, series, width: width === all[0] ? series[0] : new StackSums(width.amounts, byStack) };
 }
 
 /** Finds the outermost matching boxes, widest first, and makes no more boxes than that takes. */
@@ -79,9 +99,16 @@ class MatchTour {
    * @returns {Box | undefined}
    */
   move(step) {
-    const wanted = Math.max(this.at + step, 0);
-    this.at = wanted < this.found.length || this.findAnother() ? wanted : 0;
-    return this.found[this.at];
+    const { found } = this;
+    while (found.length <= this.at + MATCHES_COUNTED_AHEAD && this.findAnother());
+    const wanted = this.at + step;
+    // Going back from the first would take finding them all, unless that is done.
+    this.at = wanted < 0 ? (this.waiting.length ? 0 : found.length - 1) : wanted < found.length ? wanted : 0;
+    return found[this.at];
+  }
+
+  position() {
+    return `${this.at + 1} of ${this.found.length}${this.waiting.length ? "+" : ""}`;
   }
 }
 

@@ -1,50 +1,108 @@
-// The samples that the controls select, as a weight for each stack.
+// The samples that the controls select, as a weight for each row and then for each stack.
 
 const COUNT = 0;
 const TOTAL = 1;
 
 /**
- * The rows of a kind that pass the pickers and the idle switch.
- * @param {Profile} profile
+ * How long a lasting cell has run when a slice begins, in nanoseconds. The timeline's ends are open: an event
+ * that began before the first slice counts towards that slice.
+ * @param {Samples} samples
+ * @param {number} index among the lasting cells
+ * @param {number} edge the slice
+ */
+function elapsedAt({ lasting, slice, sliceNanos }, index, edge) {
+  const slices = edge - slice[lasting.cell[index]];
+  return slices > 0 ? Math.min(lasting.lead[index] + (slices - 1) * sliceNanos, lasting.length[index]) : 0;
+}
+
+/**
+ * The part of a value that falls before `elapsed`, rounded as sample_cut in the library rounds it.
+ * @param {bigint} value
+ * @param {number} elapsed
+ * @param {number} length
+ * @returns {bigint}
+ */
+function partBefore(value, elapsed, length) {
+  if (value < 0) return -partBefore(-value, elapsed, length);
+  return (value * BigInt(elapsed) + BigInt(length) - 1n) / BigInt(length);
+}
+
+/**
+ * By row: what it weighs from one slice up to another.
  * @param {Kind} kind
- * @param {string} pool
- * @param {string} source
+ * @param {number} role
+ * @param {number} from
+ * @param {number} to
+ */
+function weighRows(kind, role, from, to) {
+  const samples = kind.samples();
+  const { rows, firstCell, slice, pair, values, lasting } = samples;
+  const { limbs } = values[role];
+  const weights = new Amounts(rows);
+  const startsInside = (/** @type {number} */ cell) => slice[cell] >= from && slice[cell] < to;
+  for (let row = 0; row < rows; row++)
+    for (let cell = firstCell[row]; cell < firstCell[row + 1]; cell++)
+      if (startsInside(cell)) weights.add(row, limbs[2 * pair[cell]], limbs[2 * pair[cell] + 1]);
+  // So far, a lasting cell counts whole where it starts. That is wrong for those that cross an end of the span.
+  lasting.cell.forEach((cell, i) => {
+    const [first, last] = [elapsedAt(samples, i, from), elapsedAt(samples, i, to)];
+    const length = lasting.length[i];
+    if (first === last || last - first === length) return;
+    const value = values[role].exactly(pair[cell]);
+    const inside = partBefore(value, last, length) - partBefore(value, first, length);
+    weights.addExactly(lasting.row[i], startsInside(cell) ? inside - value : inside);
+  });
+  return weights;
+}
+
+/**
+ * By row: whether its labels and its idleness let it count.
+ * @param {Kind} kind
+ * @param {Uint8Array} keptGroups
  * @param {boolean} hideIdle
  */
-function keptRows({ groups, tree }, kind, pool, source, hideIdle) {
-  const { rows, stack, group } = kind.samples();
-  const passes = (/** @type {string} */ wanted, /** @type {string} */ name) =>
-    wanted === "*" || wanted === `=${name}`;
-  const keptGroups = groups.map((labels) => passes(pool, labels.pool) && passes(source, labels.source));
+function keptRows(kind, keptGroups, hideIdle) {
+  const { rows, group, idle } = kind.samples();
   const kept = new Uint8Array(rows);
-  for (let row = 0; row < rows; row++)
-    kept[row] = Number(keptGroups[group[row]] && !(hideIdle && tree.idle[stack[row]]));
+  for (let row = 0; row < rows; row++) kept[row] = Number(keptGroups[group[row]] && !(hideIdle && idle[row]));
   return kept;
 }
 
 /**
- * By stack: the samples of the profile itself, or those of its base with their sign restored.
+ * Adds up the kept rows into `count` places. A plain profile has one series of sums, its values. A comparison
+ * has four: the new side's values, the base's with their sign restored, and the variances of both.
  * @param {Profile} profile
+ * @param {Weighed} weighed
+ * @param {Uint8Array} kept by row
+ * @param {Int32Array} placeOf by row
+ * @param {number} count
+ */
+function sumRows({ isBase, isDiff }, { kind, role, weights: { limbs } }, kept, placeOf, count) {
+  const { rows, group, variances } = kind.samples();
+  const series = Array.from({ length: isDiff ? 4 : 1 }, () => new Amounts(count));
+  for (let row = 0; row < rows; row++) {
+    if (!kept[row]) continue;
+    const side = isBase[group[row]];
+    const sign = side ? -1 : 1;
+    series[side].add(placeOf[row], sign * limbs[2 * row], sign * limbs[2 * row + 1]);
+    if (isDiff) series[2 + side].add(placeOf[row], variances[role * rows + row], 0);
+  }
+  return series;
+}
+
+/**
+ * One weight of one kind, in one span of time.
  * @param {Kind} kind
  * @param {number} role
- * @param {Uint8Array} kept
- * @param {number} from the first slice
- * @param {number} to the slice after the last
- * @param {boolean} ofBase
+ * @param {number} from
+ * @param {number} to
  */
-function sumByStack({ groups, tree }, kind, role, kept, from, to, ofBase) {
-  const { rows, stack, group, firstCell, slice, pair, values } = kind.samples();
-  const { limbs } = values[role];
-  const sign = ofBase ? -1 : 1;
-  const amounts = new Amounts(tree.stacks);
-  for (let row = 0; row < rows; row++) {
-    if (!kept[row] || groups[group[row]].isBase !== ofBase) continue;
-    for (let cell = firstCell[row]; cell < firstCell[row + 1]; cell++)
-      if (slice[cell] >= from && slice[cell] < to)
-        amounts.add(stack[row], sign * limbs[2 * pair[cell]], sign * limbs[2 * pair[cell] + 1]);
-  }
-  return new StackSums(amounts);
+function weigh(kind, role, from, to) {
+  const column = /** @type {Column} */ (kind.columns[role]);
+  return { kind, role, column, from, to, weights: weighRows(kind, role, from, to) };
 }
+
+/** @typedef {ReturnType<typeof weigh>} Weighed */
 
 /**
  * The sizes of the values; the same sums where none is negative.
@@ -80,42 +138,55 @@ function addedShares(sides, wholes) {
 }
 
 /**
+ * What shares are of.
  * @param {Profile} profile
- * @param {Kind} kind
- * @param {number} role
+ * @param {Column} column
+ * @param {number[]} sizes of each series
+ */
+function scaleOf({ isDiff, unscaled }, column, sizes) {
+  const baseWhole = sizes[1] || sizes[0] || 1;
+  return { column, isDiff, unscaled, sizes, baseWhole, whole: (!unscaled && sizes[0]) || baseWhole };
+}
+
+/** @typedef {ReturnType<typeof scaleOf>} Scale */
+
+/**
+ * @param {Profile} profile
+ * @param {Weighed} weighed
  * @param {Uint8Array} kept
- * @param {number} from
- * @param {number} to
  * @param {string} widths in a comparison: "both", "new" or "base"
  */
-function select(profile, kind, role, kept, from, to, widths) {
-  const value = sumByStack(profile, kind, role, kept, from, to, false);
-  const base = profile.isDiff ? sumByStack(profile, kind, role, kept, from, to, true) : undefined;
-  const size = magnitudes(value);
-  const baseSize = base ? magnitudes(base) : size;
-  const baseWhole = baseSize.whole || size.whole || 1;
-  const whole = (!profile.unscaled && size.whole) || baseWhole;
-  const hasCounts = role === TOTAL && kind.columns[COUNT] && !base;
+function select(profile, weighed, kept, widths) {
+  const { kind, role, column, from, to } = weighed;
+  const byStack = (/** @type {Weighed} */ what) =>
+    sumRows(profile, what, kept, kind.samples().stack, profile.tree.stacks).map(
+      (amounts) => new StackSums(amounts),
+    );
+  const series = byStack(weighed);
+  const sizes = series.map(magnitudes);
+  const [size, baseSize = size] = sizes;
+  const scale = scaleOf(
+    profile,
+    column,
+    sizes.map(({ whole }) => whole),
+  );
+  const hasCounts = role === TOTAL && kind.columns[COUNT] && !profile.isDiff;
   return {
     kind,
-    column: /** @type {Column} */ (kind.columns[role]),
-    value,
-    base,
+    scale,
+    series,
     size,
     baseSize,
     /** the counts beside a total */
-    counts: hasCounts ? sumByStack(profile, kind, COUNT, kept, from, to, false) : undefined,
-    /** what shares are of */
-    whole,
-    baseWhole,
+    counts: hasCounts ? byStack(weigh(kind, COUNT, from, to))[0] : undefined,
     /** what frames are drawn by */
     width:
-      !base || widths === "new"
+      !profile.isDiff || widths === "new"
         ? size
         : widths === "base"
           ? baseSize
-          : addedShares([size, baseSize], [whole, baseWhole]),
-    hasNegatives: size !== value,
+          : addedShares([size, baseSize], [scale.whole, scale.baseWhole]),
+    hasNegatives: size !== series[0],
   };
 }
 
@@ -129,34 +200,4 @@ function select(profile, kind, role, kept, from, to, widths) {
  */
 function hasWeight({ size, baseSize }, first, end) {
   return size.between(first, end) > 0 || (baseSize !== size && baseSize.between(first, end) > 0);
-}
-
-/**
- * Roughly, each pool's, each source's and the idle threads' share of a kind, for the controls.
- * @param {Profile} profile
- * @param {Kind} kind
- * @param {number} role
- */
-function sharesOfKind({ groups, tree }, kind, role) {
-  const { rows, stack, group, firstCell, pair, values } = kind.samples();
-  const byGroup = new Float64Array(groups.length);
-  let idle = 0;
-  for (let row = 0; row < rows; row++) {
-    let sum = 0;
-    for (let cell = firstCell[row]; cell < firstCell[row + 1]; cell++)
-      sum += Math.abs(values[role].about(pair[cell]));
-    byGroup[group[row]] += sum;
-    idle += tree.idle[stack[row]] * sum;
-  }
-  const whole = byGroup.reduce((a, b) => a + b, 0) || 1;
-  const by = (/** @type {"pool" | "source"} */ key) => {
-    /** @type {Map<string, number>} */
-    const shares = new Map();
-    groups.forEach(
-      (labels, i) =>
-        byGroup[i] && shares.set(labels[key], (shares.get(labels[key]) ?? 0) + byGroup[i] / whole),
-    );
-    return [...shares].sort((a, b) => b[1] - a[1]);
-  };
-  return { pool: by("pool"), source: by("source"), idle: idle / whole };
 }

@@ -3,12 +3,18 @@
 /** @param {Profile} profile */
 function firstState(profile) {
   return {
-    kind: profile.kinds[profile.firstKind].name,
-    weight: profile.firstRole ? "total" : "count",
+    kind: profile.firstKind,
+    weight: profile.firstWeight,
     /** "*" for all, or "=" and a name; so is `source` */
     pool: "*",
     source: "*",
-    idle: "show",
+    /** any other label, and the one value of it that is kept */
+    label: "",
+    value: "",
+    /** "show" or "hide"; "" does as the report does for the kind */
+    idle: "",
+    /** whether only the user's own frames are shown */
+    own: "",
     /** milliseconds from the start, as are the timeline's own ends */
     from: "",
     to: "",
@@ -26,8 +32,11 @@ function firstState(profile) {
     search: profile.highlight,
     /** the function whose callers and callees are listed */
     chosen: "",
-    table: innerWidth > 800 ? "1" : "",
-    sort: "-self",
+    /** "1" or "0"; "" leaves it to `showsTable` */
+    table: "",
+    /** the label whose values the table lists in place of the functions */
+    by: profile.firstBy,
+    sort: profile.isDiff ? "-total" : "-self",
   };
 }
 
@@ -44,13 +53,21 @@ function readState(first) {
 /**
  * @param {State} state
  * @param {State} first
- * @param {boolean} replace true where the change is not worth a step in the history
  */
-function writeState(state, first, replace) {
+function fragmentOf(state, first) {
   const changed = Object.entries(state).filter(
     ([key, value]) => value !== first[/** @type {keyof State} */ (key)],
   );
-  const fragment = String(new URLSearchParams(changed));
+  return String(new URLSearchParams(changed));
+}
+
+/**
+ * @param {State} state
+ * @param {State} first
+ * @param {boolean} replace true where the change is not worth a step in the history
+ */
+function writeState(state, first, replace) {
+  const fragment = fragmentOf(state, first);
   if (fragment === location.hash.slice(1)) return;
   try {
     history[replace ? "replaceState" : "pushState"](null, "", `#${fragment}`);
@@ -75,4 +92,9 @@ function zoomOf(box) {
 /** @param {State} state */
 function isIcicle({ direction, flip }) {
   return (direction === "up") !== Boolean(flip);
+}
+
+/** @param {State} state */
+function showsTable({ table, chosen, by }) {
+  return table ? table === "1" : !isNarrow() || Boolean(chosen || by);
 }

@@ -19,6 +19,14 @@ class Amounts {
   }
 
   /**
+   * @param {number} index
+   * @param {bigint} value
+   */
+  addExactly(index, value) {
+    this.add(index, Number(value % BigInt(LIMB)), Number(value / BigInt(LIMB)));
+  }
+
+  /**
    * Adds the weight of the stacks from `first` up to `end`.
    * @param {number} index
    * @param {StackSums} sums

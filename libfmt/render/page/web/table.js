@@ -1,131 +1,71 @@
-// The table of functions, and the callers and callees of the chosen one. Rows are made as they scroll into view.
+// The panel beside the graph: the functions or the values of a label, and then the chosen function.
 
-const ROWS_AT_A_TIME = 40;
+const NARROWEST_PANEL = 280;
 
-/**
- * @param {Tally} tally
- * @param {number} name
- */
-function weightCell(tally, name) {
-  const { selected } = tally;
-  const share = tally.share(name);
-  const title = describeWeight(
-    selected,
-    (sums) => (sums === selected.base ? tally.base : tally.value).exactly(name),
-    selected,
+class Panel {
+  side = byId("side");
+  lists = Object.fromEntries(
+    ["functions", "values", "callers", "callees", "spread"].map((id) => [id, new List(id)]),
   );
-  const cell = element("td", { title: title.slice(0, 2).join(" \u2192 ") });
-  if (selected.base) {
-    cell.append(points(share));
-    cell.className = share > 5e-5 ? "more" : share < -5e-5 ? "less" : "";
-  } else {
-    const text = percent(share, Math.abs(share) < 0.9995 ? 1 : 0);
-    cell.append(briefAmount(tally.value.exactly(name), selected.column), element("small", {}, text));
-  }
-  cell.style.setProperty("--share", `${100 * Math.abs(share)}%`);
-  return cell;
-}
-
-/**
- * @param {Profile} profile
- * @param {Tally} tally has the names, and breaks ties
- * @param {Tally | undefined} key the one to sort by; none sorts by name
- * @param {boolean} descending
- */
-function sortedNames({ ranks }, tally, key, descending) {
-  const sign = descending ? -1 : 1;
-  const names = tally.names();
-  if (!key) return names.sort((a, b) => sign * (ranks[a] - ranks[b]));
-  const [sizes, ties] = [key, tally].map((by) => {
-    const shares = new Float64Array(ranks.length);
-    for (const name of names) shares[name] = Math.abs(by.share(name));
-    return shares;
-  });
-  return names.sort((a, b) => sign * (sizes[a] - sizes[b] || ties[a] - ties[b]) || ranks[a] - ranks[b]);
-}
-
-class FunctionTable {
   tallyFunctions = remembering(tallyFunctions);
-  sortedNames = remembering(sortedNames);
-  /** @type {Map<HTMLElement, IntersectionObserver>} */
-  observers = new Map();
+  tallyLabel = remembering(tallyLabel);
+  sorted = remembering(
+    /** @type {(ranks: Int32Array, key: Tally | undefined, all: Tally, descending: boolean) => (number | string)[]} */
+    (ranks, key, all, descending) =>
+      key
+        ? listed(key, all, ranks, descending)
+        : all.items().sort((a, b) => (descending ? -1 : 1) * (ranks[a] - ranks[b])),
+  );
 
-  /**
-   * @param {Profile} profile
-   * @param {Navigate} navigate
-   */
-  constructor(profile, navigate) {
-    this.profile = profile;
+  /** @param {Navigate} navigate */
+  constructor(navigate) {
     this.navigate = navigate;
-    byId("unchoose").onclick = () => navigate({ chosen: "" });
-  }
-
-  /**
-   * @param {number} name
-   * @param {Tally[]} tallies
-   */
-  row(name, tallies) {
-    const chosen = this.profile.names[name];
-    const text = visible(chosen);
-    const label = element(
-      "td",
-      { title: text },
-      shortName(text),
-      " ",
-      element("small", {}, packageOf(text).slice(0, -1)),
-    );
-    const row = element("tr", { tabIndex: 0, onclick: () => this.navigate({ chosen }) }, label);
-    row.append(...tallies.map((tally) => weightCell(tally, name)));
-    row.dataset.name = String(name);
-    row.onkeydown = (event) => {
-      const neighbour = { ArrowDown: row.nextElementSibling, ArrowUp: row.previousElementSibling }[event.key];
-      if (neighbour instanceof HTMLElement) neighbour.focus();
-      else if (event.key === "Enter") row.click();
-      else return;
+    byId("unchoose").onclick = () => navigate({ chosen: "", table: "1" });
+    const splitter = byId("splitter");
+    const resize = (/** @type {number} */ width) => {
+      const kept = Math.max(Math.min(width, innerWidth - NARROWEST_PANEL), NARROWEST_PANEL);
+      this.side.style.setProperty("--width", `${kept}px`);
+    };
+    splitter.onpointerdown = (event) => {
+      splitter.setPointerCapture(event.pointerId);
       event.preventDefault();
     };
-    return row;
+    splitter.onpointermove = ({ pointerId, clientX }) =>
+      splitter.hasPointerCapture(pointerId) && resize(innerWidth - clientX);
+    splitter.onkeydown = ({ key }) => {
+      const step = { ArrowLeft: 40, ArrowRight: -40 }[key];
+      if (step) resize(this.side.offsetWidth + step);
+    };
   }
 
   /**
-   * @param {HTMLElement} body
-   * @param {number[]} names
+   * @param {string[]} names
    * @param {Tally[]} tallies
+   * @param {Tally} all the one by which a function is new or gone
+   * @returns {(item: number) => ListRow}
    */
-  fill(body, names, tallies) {
-    const extend = () => {
-      const count = body.childElementCount;
-      observer.disconnect();
-      body.append(...names.slice(count, count + ROWS_AT_A_TIME).map((name) => this.row(name, tallies)));
-      if (body.lastElementChild && body.childElementCount < names.length)
-        observer.observe(body.lastElementChild);
-    };
-    const observer = new IntersectionObserver(
-      (entries) => entries.some((entry) => entry.isIntersecting) && extend(),
-    );
-    this.observers.get(body)?.disconnect();
-    this.observers.set(body, observer);
-    body.replaceChildren();
-    extend();
+  functionRows(names, tallies, all) {
+    return (item) => ({
+      cells: [
+        functionCell(names[item], all.scale.isDiff ? all.change(item).presence : ""),
+        ...tallies.map((tally) => weightCell(tally, item)),
+      ],
+      choose: () => this.navigate({ chosen: names[item] }),
+    });
   }
 
   showFunctions = remembering(
-    /** @type {(selected: Selected, sort: string, matches: Matches | undefined) => void} */
-    (selected, sort, matches) => {
-      const { self, total } = this.tallyFunctions(this.profile, selected);
+    /** @type {(profile: Profile, selected: Selected, sort: string, matches: Matches | undefined) => void} */
+    (profile, selected, sort, matches) => {
+      const { self, total } = this.tallyFunctions(profile, selected);
       const descending = sort.startsWith("-");
       const column = sort.slice(Number(descending));
-      const names = this.sortedNames(
-        this.profile,
-        total,
-        column === "name" ? undefined : column === "total" ? total : self,
-        descending,
+      const key = column === "name" ? undefined : column === "total" ? total : self;
+      const entries = this.sorted(profile.ranks, key, total, descending);
+      this.lists.functions.fill(
+        matches ? narrowed(entries, (name) => matches.byName[name]) : entries,
+        this.functionRows(profile.names, [self, total], total),
       );
-      byId("function-list").scrollTop = 0;
-      this.fill(byId("functions"), matches ? names.filter((name) => matches.byName[name]) : names, [
-        self,
-        total,
-      ]);
       for (const key of ["name", "self", "total"]) {
         const button = byId(`sort-${key}`);
         const nextDescending = key === column ? !descending : key !== "name";
@@ -138,31 +78,109 @@ class FunctionTable {
     },
   );
 
+  /**
+   * Choosing a value keeps only its samples; choosing it again keeps all.
+   * @param {List} list
+   * @param {Profile} profile
+   * @param {LabelTally} byLabel
+   * @param {Map<string, string>} filters
+   * @param {(item: number) => HTMLElement[]} figures
+   */
+  listValues(list, profile, byLabel, filters, figures) {
+    const { key, values, tally } = byLabel;
+    const current = filters.get(key);
+    list.fill(listed(tally, tally, rankNames(values)), (item) => ({
+      cells: [valueCell(profile, byLabel, item), ...figures(item)],
+      choose: () => this.navigate(filtering(key, values[item] === current ? undefined : values[item])),
+    }));
+    list.mark(current === undefined ? -1 : values.indexOf(current));
+  }
+
+  showValues = remembering(
+    /** @type {(profile: Profile, byLabel: LabelTally, filters: Map<string, string>) => void} */
+    (profile, byLabel, filters) => {
+      byId("value-name").textContent = visible(byLabel.key);
+      this.listValues(this.lists.values, profile, byLabel, filters, (item) => [
+        weightCell(byLabel.tally, item),
+      ]);
+    },
+  );
+
   showNeighbours = remembering(
-    /** @type {(selected: Selected, chosen: number) => void} */
-    (selected, chosen) => {
-      const focus = this.profile.names[chosen];
-      byId("neighbours").scrollTop = 0;
+    /** @type {(profile: Profile, selected: Selected, chosen: number) => void} */
+    (profile, selected, chosen) => {
+      const focus = profile.names[chosen];
+      const { recurs, ...neighbours } = tallyNeighbours(profile, selected, chosen);
       byId("chosen-name").textContent = visible(focus);
-      for (const [id, tally] of Object.entries(tallyNeighbours(this.profile, selected, chosen))) {
-        this.fill(byId(id), sortedNames(this.profile, tally, tally, true), [tally]);
+      byId("chosen").classList.toggle("recurs", recurs);
+      for (const [id, tallies] of Object.entries(neighbours)) {
+        const [any] = tallies;
+        const rows = this.functionRows(profile.names, recurs ? tallies : [any], any);
+        this.lists[id].fill(listed(any, any, profile.ranks), rows);
+        byId(`count-${id}`).textContent = withCommas(String(any.items().length));
+        const direction = id === "callers" ? "up" : "down";
         byId(`graph-${id}`).onclick = () =>
-          this.navigate({ focus, direction: id === "callers" ? "up" : "down", zoom: "" });
+          this.navigate({ focus, direction, zoom: "", ...(isNarrow() && { table: "0" }) });
       }
+    },
+  );
+
+  /** The chosen function's share of each value of a label. */
+  showSpread = remembering(
+    /** @type {(profile: Profile, weighed: Weighed, filters: Map<string, string>, hideIdle: boolean, byLabel: LabelTally, chosen: number) => void} */
+    (profile, weighed, filters, hideIdle, byLabel, chosen) => {
+      const { tree } = profile;
+      const endsThere = Uint8Array.from(tree.leaf, (leaf) => Number(tree.name[leaf] === chosen));
+      const parts = [endsThere, stacksHolding(tree, markingOnly(profile, chosen))].map(
+        (only) => tallyLabel(profile, weighed, filters, hideIdle, byLabel.key, only).tally.series,
+      );
+      byId("spread-name").textContent = `In each ${visible(byLabel.key)}`;
+      this.listValues(this.lists.spread, profile, byLabel, filters, (item) => {
+        const scale = scaleOf(profile, weighed.column, [Math.abs(byLabel.tally.series[0].about(item))]);
+        return parts.map((series) => weightCell(new Tally(scale, series), item));
+      });
     },
   );
 
   /**
    * @param {State} state
    * @param {Scene} scene
+   * @param {Choice} choice
    */
-  show({ table, sort }, { boxes: { selected }, chosen, matches }) {
-    byId("side").hidden = !table;
+  update(state, { boxes: { profile, selected }, chosen, matches }, { weighed, filters, hideIdle, keys }) {
+    const by = keys.includes(state.by) ? state.by : "";
+    const key = by || (keys.includes("source") ? "source" : "");
+    const spreads = chosen >= 0 && Boolean(key) && !profile.isDiff;
+    const byLabel = () => this.tallyLabel(profile, weighed, filters, hideIdle, key);
+    byId("function-list").hidden = Boolean(by);
+    byId("value-list").hidden = !by;
     byId("chosen").hidden = chosen < 0;
-    if (!table) return;
-    this.showFunctions(selected, sort, matches);
-    if (chosen >= 0) this.showNeighbours(selected, chosen);
-    for (const row of byId("functions").querySelectorAll("tr"))
-      row.ariaCurrent = String(row.dataset.name === String(chosen));
+    byId("spread-list").hidden = !spreads;
+    this.side.classList.toggle("has-chosen", chosen >= 0);
+    if (by) this.showValues(profile, byLabel(), filters);
+    else this.showFunctions(profile, selected, state.sort, matches);
+    this.lists.functions.mark(chosen);
+    if (chosen >= 0) this.showNeighbours(profile, selected, chosen);
+    if (spreads) this.showSpread(profile, weighed, filters, hideIdle, byLabel(), chosen);
+  }
+
+  /**
+   * @param {State} state
+   * @param {Scene} scene
+   * @param {Choice} choice
+   */
+  show(state, scene, choice) {
+    const focused = document.activeElement;
+    const lists = Object.values(this.lists);
+    const focusedList = lists.filter(({ body }) => body.contains(focused));
+    const hadFocus = this.side.contains(focused);
+    const shown = showsTable(state);
+    byId("app").classList.toggle("has-table", shown);
+    if (shown) this.update(state, scene, choice);
+    if (!hadFocus || isShown(focused)) return;
+    // What had the focus is gone, so it passes to the nearest thing that is still there.
+    const rows = [...focusedList, ...lists].map((list) => list.rows());
+    const heirs = rows.map((all) => all.find((row) => row.getAttribute("aria-current") === "true") ?? all[0]);
+    [...heirs, byId("unchoose"), byId("scroller")].find(isShown)?.focus();
   }
 }

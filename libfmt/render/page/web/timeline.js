@@ -1,45 +1,9 @@
-// The timeline: the selection's weight over time, and the span that the graph shows. Positions are slices.
+// The timeline on the screen, and the span that the graph shows. Positions are slices.
 
-const NARROWEST_BAR = 3;
-const FEWEST_BARS = 50;
-const AXIS_HEIGHT = 14;
-
-/**
- * @param {Profile} profile
- * @param {Kind} kind
- * @param {number} role
- * @param {Uint8Array} kept by row
- * @param {Uint8Array} [only] by stack
- */
-function sumBySlice({ slices }, kind, role, kept, only) {
-  const { rows, stack, firstCell, slice, pair, values } = kind.samples();
-  const sums = new Float64Array(slices);
-  for (let row = 0; row < rows; row++) {
-    if (!kept[row] || (only && !only[stack[row]])) continue;
-    for (let cell = firstCell[row]; cell < firstCell[row + 1]; cell++)
-      sums[slice[cell]] += Math.abs(values[role].about(pair[cell]));
-  }
-  return sums;
-}
-
-/**
- * The slices between two times in milliseconds, or all of them if there is none between.
- * @param {Profile} profile
- * @param {string} from
- * @param {string} to
- */
-function slicesBetween({ slices, sliceLength }, from, to) {
-  const first = Math.max(Math.floor(Number(from) / sliceLength), 0);
-  const end = to ? Math.min(Math.ceil(Number(to) / sliceLength), slices) : slices;
-  return first < end ? [first, end] : [0, slices];
-}
-
-/** @param {number} milliseconds */
-function clockText(milliseconds) {
-  const seconds = milliseconds / 1000;
-  if (seconds >= 86400 && seconds % 3600 === 0) return `${seconds / 3600} h`;
-  return seconds >= 600 && seconds % 60 === 0 ? `${seconds / 60} min` : `${seconds} s`;
-}
+const BARS_HEIGHT = 44;
+const AXIS_HEIGHT = 15;
+/** The room on the left for the scales. */
+const GUTTER = 84;
 
 class Timeline {
   area = byId("timeline-area");
@@ -47,156 +11,235 @@ class Timeline {
   canvas = byId("timeline");
   /** @type {HTMLInputElement[]} */
   fields = [byId("from"), byId("to")];
-  /** @type {Float64Array[]} all that is selected, then what matches the search */
+  sumByBar = remembering(sumByBar);
+  sumMatchedByBar = remembering(sumByBar);
+  lanesOf = remembering(lanesOf);
+  /** @type {{choice: Choice, matches: Matches | undefined} | undefined} none for a kind without times */
+  subject;
+  /** @type {Lane[]} */
+  lanes = [];
+  /** @type {Float64Array[]} by bar: all that is selected, then what matches the search */
   layers = [];
+  barSize = 1;
   span = [0, 0];
   shown = [0, 0];
+  /** @type {number[] | undefined} the bar under the pointer */
+  pointed;
 
   /**
    * @param {Profile} profile
    * @param {Navigate} navigate
    */
   constructor(profile, navigate) {
-    const { canvas, fields } = this;
     this.profile = profile;
-    /** @type {number | undefined} */
+    this.navigate = navigate;
+    let width = 0;
+    new ResizeObserver(() => width !== (width = this.area.clientWidth) && this.paint()).observe(this.area);
+    this.listenToPointer();
+    this.fields.forEach((field, i) => (field.onchange = () => this.takeTyped(i)));
+    byId("magnify").onclick = () => navigate({ left: this.spanTexts()[0], right: this.spanTexts()[1] });
+    byId("whole").onclick = () => navigate({ from: "", to: "", left: "", right: "" });
+  }
+
+  spanTexts() {
+    const { slices, sliceLength } = this.profile;
+    const [first, end] = this.span;
+    return [first ? String(first * sliceLength) : "", end < slices ? String(end * sliceLength) : ""];
+  }
+
+  /** @param {number[]} span */
+  choose(span) {
+    this.span = span;
+    const [from, to] = this.spanTexts();
+    const outOfSight = span[0] < this.shown[0] || span[1] > this.shown[1];
+    this.navigate({ from, to, ...(outOfSight && { left: "", right: "" }) });
+  }
+
+  /**
+   * What was typed last holds. If it passes the other end, that one gives way.
+   * @param {number} typed 0 for the start and 1 for the end
+   */
+  takeTyped(typed) {
+    const ends = this.fields.map(({ value }) => value && String(Math.round(Number(value) * 1000)));
+    if (ends[1] && Number(ends[0]) >= Number(ends[1])) ends[1 - typed] = "";
+    this.choose(slicesBetween(this.profile, ends[0], ends[1]));
+  }
+
+  listenToPointer() {
+    const { canvas } = this;
+    /** @type {number[] | undefined} the bar where the pointer went down */
     let anchor;
-    const texts = () => {
-      const [first, end] = this.span;
-      return [
-        first ? String(first * profile.sliceLength) : "",
-        end < profile.slices ? String(end * profile.sliceLength) : "",
-      ];
-    };
-    const chooseSpan = (/** @type {number[]} */ span) => {
-      this.span = span;
-      navigate({ from: texts()[0], to: texts()[1] });
-    };
-    new ResizeObserver(() => this.paint()).observe(this.area);
     canvas.onpointerdown = (event) => {
-      anchor = event.offsetX;
+      if (event.button || event.offsetX < GUTTER) return;
+      anchor = this.barAt(event.offsetX);
       canvas.setPointerCapture(event.pointerId);
     };
-    canvas.onpointermove = ({ offsetX }) => {
-      if (anchor === undefined) return;
-      this.span = this.spanBetween(anchor, offsetX);
-      this.paint();
+    const stretch = (/** @type {number[]} */ start, /** @type {PointerEvent} */ { offsetX }) => {
+      const bar = this.barAt(offsetX);
+      return [Math.min(start[0], bar[0]), Math.max(start[1], bar[1])];
     };
-    canvas.onpointerup = ({ offsetX }) => {
-      if (anchor !== undefined)
-        chooseSpan(Math.abs(offsetX - anchor) < 2 ? this.shown : this.spanBetween(anchor, offsetX));
+    canvas.onpointermove = (event) => {
+      if (anchor) this.span = stretch(anchor, event);
+      this.point(anchor ? this.span : event.offsetX < GUTTER ? undefined : this.barAt(event.offsetX), event);
+    };
+    canvas.onpointerup = (event) => {
+      if (anchor) this.choose(stretch(anchor, event));
       anchor = undefined;
     };
-    for (const field of fields) {
-      field.step = String(profile.sliceLength / 1000);
-      field.onchange = () => {
-        const [from, to] = fields.map(({ value }) => value && String(Math.round(Number(value) * 1000)));
-        chooseSpan(slicesBetween(profile, from, to));
-      };
-    }
-    byId("magnify").onclick = () => navigate({ left: texts()[0], right: texts()[1] });
-    byId("whole").onclick = () => navigate({ from: "", to: "", left: "", right: "" });
+    canvas.onpointerleave = (event) => this.point(undefined, event);
   }
 
   /**
    * @param {State} state
-   * @param {Float64Array[]} layers none for a kind without times
+   * @param {Choice} choice
+   * @param {Matches | undefined} matches
    */
-  show({ from, to, left, right }, layers) {
-    this.layers = layers;
-    this.span = slicesBetween(this.profile, from, to);
-    this.shown = slicesBetween(this.profile, left, right);
-    byId("time").hidden = !layers.length;
+  show({ from, to, left, right }, choice, matches) {
+    const { profile } = this;
+    this.subject = choice.weighed.kind.timed ? { choice, matches } : undefined;
+    this.lanes = this.lanesOf(profile.tracks, choice.filters.get("source"));
+    this.span = slicesBetween(profile, from, to);
+    this.shown = slicesBetween(profile, left, right);
+    byId("time").hidden = !this.subject;
     byId("magnify").toggleAttribute("disabled", String(this.span) === String(this.shown));
     byId("whole").toggleAttribute("disabled", !(from || to || left || right));
+    this.fields.forEach((field, i) => (field.value = String((this.span[i] * profile.sliceLength) / 1000)));
     this.paint();
   }
 
-  pixelsPerSlice() {
-    return Math.max(this.area.clientWidth, 1) / (this.shown[1] - this.shown[0]);
+  pixels() {
+    return Math.max(this.area.clientWidth - GUTTER, 1);
   }
 
-  /** Bars are as narrow as looks well, but wider where samples are few, since a comb shows no trend. */
-  slicesInBar() {
-    const sums = this.layers[0].subarray(this.shown[0], this.shown[1]);
-    const filled = sums.reduce((count, sum) => count + Math.sign(sum), 0);
-    const bars = Math.min(
-      Math.max(filled > sums.length / 2 ? filled : filled / 4, FEWEST_BARS),
-      this.area.clientWidth / NARROWEST_BAR,
-    );
-    return Math.ceil(sums.length / Math.max(bars, 1));
+  /** @param {number} slice */
+  xOf(slice) {
+    return GUTTER + ((slice - this.shown[0]) / (this.shown[1] - this.shown[0])) * this.pixels();
   }
 
   /**
-   * The slices between two positions on the canvas.
-   * @param {number} a
-   * @param {number} b
+   * The slices of the bar at a position on the canvas, as far as they are shown.
+   * @param {number} x
    */
-  spanBetween(a, b) {
+  barAt(x) {
     const [first, end] = this.shown;
-    const sliceAt = (/** @type {number} */ x) =>
-      Math.min(first + Math.floor(Math.max(x, 0) / this.pixelsPerSlice()), end - 1);
-    return [sliceAt(Math.min(a, b)), sliceAt(Math.max(a, b)) + 1];
+    const slice = Math.min(first + (Math.max(x - GUTTER, 0) / this.pixels()) * (end - first), end - 1);
+    const start = Math.floor(slice / this.barSize) * this.barSize;
+    return [Math.max(start, first), Math.min(start + this.barSize, end)];
+  }
+
+  /**
+   * Shows the figures of some whole bars.
+   * @param {number[] | undefined} span
+   * @param {PointerEvent} event
+   */
+  point(span, { clientX }) {
+    this.pointed = span;
+    this.paint();
+    byId("tooltip").hidden = true;
+    if (!span || !this.subject) return;
+    const { weighed } = this.subject.choice;
+    const bars = [Math.floor(span[0] / this.barSize), Math.ceil(span[1] / this.barSize)];
+    const [from, to] = bars.map(
+      (bar) => Math.min(bar * this.barSize, this.profile.slices) * this.profile.sliceLength,
+    );
+    const lines = this.layers.map((sums, layer) => {
+      const sum = sums.subarray(bars[0], bars[1]).reduce((a, b) => a + b, 0);
+      const amount = briefAmount(BigInt(Math.round(sum)), weighed.column);
+      return [
+        layer ? "Matched" : visible(weighed.kind.name),
+        `${amount} (${rateText(sum / (to - from), weighed)})`,
+      ];
+    });
+    lines.push(...this.lanes.flatMap((lane) => lane.read(from, to)));
+    showTooltip(spanText(from, to), lines, clientX, this.canvas.getBoundingClientRect().bottom - 14);
   }
 
   paint() {
-    if (!this.layers.length) return;
-    const {
-      area,
-      span,
-      shown: [first, end],
-      profile: { sliceLength },
-    } = this;
-    const context = prepareCanvas(this.canvas, area.clientWidth, area.clientHeight);
-    const perSlice = this.pixelsPerSlice();
-    const slicesInBar = this.slicesInBar();
-    const floor = area.clientHeight - AXIS_HEIGHT;
-    this.fields.forEach((field, i) => (field.value = String((span[i] * sliceLength) / 1000)));
-    const bars = this.layers.map((sums) => {
-      const heights = new Float64Array(Math.ceil((end - first) / slicesInBar));
-      for (let slice = first; slice < end; slice++)
-        heights[Math.floor((slice - first) / slicesInBar)] += sums[slice];
-      return heights;
-    });
-    const highest = Math.max(...bars[0]);
-    const [from, to] = span.map((slice) => Math.round((slice - first) * perSlice));
+    if (!this.subject || !this.area.clientWidth) return;
+    const { profile, shown, lanes } = this;
+    const { choice, matches } = this.subject;
+    const { kind, role } = choice.weighed;
+    this.barSize = slicesInBar(profile, kind, shown[1] - shown[0], this.pixels());
+    this.layers = [this.sumByBar(profile, kind, role, choice.kept, this.barSize)];
+    if (matches)
+      this.layers.push(this.sumMatchedByBar(profile, kind, role, choice.kept, this.barSize, matches.byStack));
+    const floors = [BARS_HEIGHT, ...lanes.map((_, i) => BARS_HEIGHT + (i + 1) * LANE_HEIGHT)];
+    const bottom = floors[lanes.length];
+    const context = prepareCanvas(this.canvas, this.area.clientWidth, bottom + AXIS_HEIGHT);
 
-    bars.forEach((heights, layer) => {
+    const highest = this.paintBars(context);
+    lanes.forEach((lane, i) =>
+      lane.paint(context, (time) => this.xOf(time / profile.sliceLength), floors[i + 1]),
+    );
+    this.paintSpan(context, bottom);
+    context.clearRect(0, 0, GUTTER, bottom);
+    context.font = "10px system-ui, sans-serif";
+    [rateText(highest, choice.weighed), ...lanes.map(({ label }) => label)].forEach((label, i) => {
+      context.fillStyle = themeColour("line");
+      context.fillRect(GUTTER, floors[i], this.pixels(), 1);
+      const top = i ? floors[i - 1] + 4 : 4;
+      context.fillStyle = themeColour("faint");
+      context.fillRect(GUTTER - 4, top, 4, 1);
+      context.textAlign = "right";
+      context.fillText(label, GUTTER - 6, top + 2, GUTTER - 6);
+    });
+    this.paintAxis(context, bottom);
+  }
+
+  /**
+   * Returns the weight for each millisecond that the full height stands for.
+   * @param {CanvasRenderingContext2D} context
+   */
+  paintBars(context) {
+    const { barSize, shown, layers } = this;
+    const [first, end] = [Math.floor(shown[0] / barSize), Math.ceil(shown[1] / barSize)];
+    const highest = Math.max(...layers[0].subarray(first, end));
+    const snap = (/** @type {number} */ x) => Math.round(x * devicePixelRatio) / devicePixelRatio;
+    layers.forEach((sums, layer) => {
       context.fillStyle = layer ? MATCH_COLOUR : themeColour("bars");
-      heights.forEach((sum, bar) => {
-        const height = sum && Math.max((sum / highest) * floor, 1);
-        const [left, right] = [bar, bar + 1].map(
-          (edge) => Math.round(edge * slicesInBar * perSlice * devicePixelRatio) / devicePixelRatio,
-        );
-
-        context.fillRect(left, floor - height, right - left, height);
-      });
+      for (let bar = first; bar < end; bar++) {
+        const height = sums[bar] && Math.max((sums[bar] / highest) * (BARS_HEIGHT - 4), 1);
+        const [left, right] = [bar, bar + 1].map((edge) => snap(this.xOf(edge * barSize)));
+        context.fillRect(left, BARS_HEIGHT - height, right - left - 1 / devicePixelRatio, height);
+      }
     });
+    return highest / (barSize * this.profile.sliceLength);
+  }
+
+  /**
+   * Dims what lies outside the span, and shades the bar under the pointer.
+   * @param {CanvasRenderingContext2D} context
+   * @param {number} height
+   */
+  paintSpan(context, height) {
+    const { span, shown, pointed } = this;
+    const [from, to] = span.map((slice) => Math.round(this.xOf(slice)));
     context.fillStyle = themeColour("paper");
     context.globalAlpha = 0.65;
-    context.fillRect(0, 0, from, floor);
-    context.fillRect(to, 0, Math.max(area.clientWidth - to, 0), floor);
-    context.globalAlpha = 1;
+    context.fillRect(0, 0, from, height);
+    context.fillRect(to, 0, Math.max(this.area.clientWidth - to, 0), height);
     context.fillStyle = themeColour("accent");
-    if (span[0] > first || span[1] < end) for (const x of [from, to - 1]) context.fillRect(x, 0, 1, floor);
-    this.paintAxis(context, floor, perSlice / sliceLength);
+    context.globalAlpha = 0.18;
+    if (pointed)
+      context.fillRect(this.xOf(pointed[0]), 0, this.xOf(pointed[1]) - this.xOf(pointed[0]), height);
+    context.globalAlpha = 1;
+    if (span[0] > shown[0] || span[1] < shown[1])
+      for (const x of [from, to - 1]) context.fillRect(x, 0, 1, height);
   }
 
   /**
    * @param {CanvasRenderingContext2D} context
    * @param {number} y
-   * @param {number} perMillisecond
    */
-  paintAxis(context, y, perMillisecond) {
-    const [start, end] = this.shown.map((slice) => slice * this.profile.sliceLength);
-    const least = 80 / perMillisecond;
-    const unit = [3600000, 60000].find((length) => least > length / 2) ?? 1;
-    const power = unit * 10 ** Math.max(Math.floor(Math.log10(least / unit)), 0);
-    const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
-    context.fillStyle = themeColour("faint");
-    context.font = "10px system-ui, sans-serif";
+  paintAxis(context, y) {
+    const { sliceLength } = this.profile;
+    const [start, end] = this.shown.map((slice) => slice * sliceLength);
+    const least = (60 * (end - start)) / this.pixels();
+    const unit = [3600000, 60000].find((length) => least > length) ?? 1;
+    const step = unit * roundUp(least / unit, 1);
+    context.textAlign = "left";
     for (let time = Math.ceil(start / step) * step; time < end; time += step) {
-      const x = Math.round((time - start) * perMillisecond);
+      const x = Math.round(this.xOf(time / sliceLength));
       context.fillRect(x, y, 1, 5);
       const text = clockText(time);
       if (x + 3 + context.measureText(text).width < this.area.clientWidth)

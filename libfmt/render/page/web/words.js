@@ -1,5 +1,7 @@
 // Names and figures, as people read them.
 
+const [TIME, BYTES] = [1, 2];
+
 /** @type {[string, number][][]} by a unit's dimension */
 const HUMAN_UNITS = [
   [],
@@ -68,6 +70,13 @@ function exactAmount(value, column) {
   return `${number} ${number === "1" && word === "samples" ? "sample" : word}`;
 }
 
+/** @param {number} value */
+function threeDigits(value) {
+  const size = Math.abs(value);
+  if (size >= 100) return withCommas(value.toFixed(0));
+  return String(Number(size < 1 ? value.toPrecision(2) : value.toFixed(size < 10 ? 2 : 1)));
+}
+
 /**
  * Three digits and a unit, for a time in nanoseconds or a size in bytes.
  * @param {number} value
@@ -76,9 +85,16 @@ function exactAmount(value, column) {
 function inHumanUnits(value, dimension) {
   const units = HUMAN_UNITS[dimension];
   const [symbol, size] = units.findLast((unit) => Math.abs(value) >= unit[1]) ?? units[0];
-  const scaled = Math.abs(value / size);
-  const rounded = Number((value / size).toFixed(scaled < 10 ? 2 : scaled < 100 ? 1 : 0));
-  return value ? `${scaled < 1000 ? rounded : withCommas(String(rounded))} ${symbol}` : "0";
+  return value ? `${threeDigits(value / size)} ${symbol}` : "0";
+}
+
+/**
+ * In nanoseconds, bytes, or the column's own unit.
+ * @param {number} value
+ * @param {Column} column
+ */
+function inBaseUnits(value, { scale, size }) {
+  return (value / 10 ** scale) * size;
 }
 
 /**
@@ -87,7 +103,7 @@ function inHumanUnits(value, dimension) {
  */
 function briefAmount(value, column) {
   if (!column.dimension) return exactNumber(value, column);
-  return inHumanUnits((Number(value) / 10 ** column.scale) * column.size, column.dimension);
+  return inHumanUnits(inBaseUnits(Number(value), column), column.dimension);
 }
 
 /**
@@ -109,4 +125,32 @@ function percent(share, places = 2) {
 function points(change) {
   const text = Math.abs(100 * change).toFixed(2);
   return `${Number(text) ? (change > 0 ? "+" : "-") : ""}${text} pp`;
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+function counted(count, noun) {
+  return `${withCommas(String(count))} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** @param {number} milliseconds a length of time */
+function timeText(milliseconds) {
+  return inHumanUnits(milliseconds * 1e6, TIME);
+}
+
+/** @param {number} milliseconds from the start */
+function clockText(milliseconds) {
+  const seconds = milliseconds / 1000;
+  if (seconds >= 86400 && seconds % 3600 === 0) return `${seconds / 3600} h`;
+  return seconds >= 3600 && seconds % 60 === 0 ? `${seconds / 60} min` : `${seconds} s`;
+}
+
+/**
+ * @param {number} from
+ * @param {number} to
+ */
+function spanText(from, to) {
+  return `${clockText(from)} to ${clockText(to)}`;
 }
