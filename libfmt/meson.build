@@ -1,5 +1,3 @@
-lz4 = dependency('liblz4', required: get_option('lz4'))
-zip = dependency('libzip', required: get_option('zip'))
 libarchive = dependency('libarchive', version: '>=3.3', required: get_option('archives'))
 yajl = dependency('yajl', version: '>=2.1', required: get_option('json'))
 expat = dependency('expat', required: get_option('xml'))
@@ -12,8 +10,6 @@ library_deps = [
   dependency('libprotobuf-c'),
   dependency('yaml-0.1'),
   dependency('libxxhash', version: '>=0.8').partial_dependency(compile_args: true, includes: true),
-  lz4,
-  zip,
   libarchive,
   yajl,
   expat,
@@ -49,8 +45,6 @@ config = configure_file(
     'PROF_VERSION': '"@0@"'.format(meson.project_version()),
     'PROF_FEATURES': '"@0@"'.format(' '.join(features)),
     'BUILT_IN_FORMATS': format_list,
-    'HAVE_LZ4': lz4.found().to_int(),
-    'HAVE_ZIP': zip.found().to_int(),
     'HAVE_ARCHIVE': libarchive.found().to_int(),
   },
 )
