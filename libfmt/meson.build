@@ -1,6 +1,11 @@
 libarchive = dependency('libarchive', version: '>=3.3', required: get_option('archives'))
 yajl = dependency('yajl', version: '>=2.1', required: get_option('json'))
 expat = dependency('expat', required: get_option('xml'))
+# yajl's headers include each other as <yajl/...>, but its pkg-config file names the folder itself.
+yajl_headers = []
+if yajl.found() and not cc.has_header('yajl/yajl_parse.h', dependencies: yajl)
+  yajl_headers = declare_dependency(compile_args: '-I' + yajl.get_variable(pkgconfig: 'includedir') / '..')
+endif
 library_deps = [
   dependency('threads'),
   cc.find_library('m'),
@@ -59,7 +64,7 @@ internal_library = static_library(
   sources,
   schema_sources,
   include_directories: internal_includes,
-  dependencies: library_deps,
+  dependencies: [library_deps, yajl_headers],
   gnu_symbol_visibility: 'hidden',
   # Link-time optimisation gains nothing here, and its objects would keep their symbols in the static library.
   c_args: cc.get_supported_arguments('-fno-lto'),

@@ -188,6 +188,18 @@ static PyObject *native_stacks(PyObject *module, PyObject *arguments)
     return table_of_profile(arguments, prof_table_of_stacks);
 }
 
+static PyObject *native_events(PyObject *module, PyObject *arguments)
+{
+    struct call call;
+    PyObject *setting, *inputs;
+    prof_table *table;
+    if (!PyArg_ParseTuple(arguments, "OO", &setting, &inputs) || !call_begin(&call, setting, inputs, NULL))
+        return NULL;
+    prof_table_of_events(call.context, call.inputs, call.input_count, call.options, &table, &call.error);
+    call_end(&call);
+    return wrap(TABLE_CAPSULE, table);
+}
+
 static PyObject *native_describe_profile(PyObject *module, PyObject *capsule)
 {
     prof_profile *profile;
@@ -233,13 +245,11 @@ static PyObject *native_stream(PyObject *module, PyObject *capsule)
     }
 
 static PyMethodDef methods[] = {
-    METHOD(version, METH_NOARGS),     METHOD(options, METH_NOARGS),
-    METHOD(context, METH_NOARGS),     METHOD(convert, METH_VARARGS),
-    METHOD(read, METH_VARARGS),       METHOD(filter, METH_VARARGS),
-    METHOD(write, METH_VARARGS),      METHOD(rank, METH_VARARGS),
-    METHOD(samples, METH_VARARGS),    METHOD(stacks, METH_VARARGS),
-    METHOD(describe_profile, METH_O), METHOD(describe_table, METH_O),
-    METHOD(stream, METH_O),           {NULL},
+    METHOD(version, METH_NOARGS),   METHOD(options, METH_NOARGS), METHOD(context, METH_NOARGS),
+    METHOD(convert, METH_VARARGS),  METHOD(read, METH_VARARGS),   METHOD(filter, METH_VARARGS),
+    METHOD(write, METH_VARARGS),    METHOD(rank, METH_VARARGS),   METHOD(samples, METH_VARARGS),
+    METHOD(stacks, METH_VARARGS),   METHOD(events, METH_VARARGS), METHOD(describe_profile, METH_O),
+    METHOD(describe_table, METH_O), METHOD(stream, METH_O),       {NULL},
 };
 
 PyMODINIT_FUNC PyInit__native(void)

@@ -1,1 +1,1 @@
-sources += files('ranking.c', 'samples.c', 'stream.c', 'table.c')
+sources += files('events.c', 'ranking.c', 'samples.c', 'stream.c', 'table.c')

@@ -73,6 +73,12 @@ PROF_API prof_status prof_table_of_stacks(const prof_profile *profile, prof_tabl
 PROF_API prof_status prof_table_of_ranking(const prof_profile *profile, const prof_options *options,
                                            const prof_ranking *ranking, prof_table **table,
                                            prof_error *error);
+/*
+ * Reads as prof_events_open does, and gives a row for each event of the one type that the option `events`
+ * chooses. Without that option, it gives a row for each type that has events, with their count.
+ */
+PROF_API prof_status prof_table_of_events(prof_context *context, const prof_input *inputs, size_t count,
+                                          const prof_options *options, prof_table **table, prof_error *error);
 
 PROF_API size_t prof_table_rows(const prof_table *table);
 /* A column's name, or NULL past the last. `unit`, if not NULL, receives its unit, or "". */

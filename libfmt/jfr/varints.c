@@ -2,6 +2,9 @@
 
 #ifdef __x86_64__
 #include <immintrin.h>
+#elif defined(__aarch64__) && defined(__ARM_NEON) && !defined(__AARCH64EB__)
+#define HAS_NEON
+#include <arm_neon.h>
 #endif
 
 /* Blocks overlap, so that each varint that starts in one lies in it whole. */
@@ -83,6 +86,24 @@ static const uint8_t *read_portable(const uint8_t *at, size_t count, uint64_t *v
     return at;
 }
 
+/* With all the ends known at once, no varint waits for the one before it. `decode` takes up to eight bytes.
+ */
+ALWAYS_INLINE const uint8_t *read_block(const uint8_t *at, size_t count, uint64_t *values,
+                                        uint64_t (*high_bits)(const uint8_t *),
+                                        uint64_t (*decode)(const uint8_t *, uint64_t length))
+{
+    uint64_t more = high_bits(at), longest = eight_in_a_row(more), start = 0;
+    uint64_t ends = ~more & ((longest & -longest) - 1);
+    if ((size_t)__builtin_popcountll(ends) < count)
+        return read_portable(at, count, values);
+    for (size_t i = 0; i < count; i++, ends &= ends - 1) {
+        uint64_t end = (uint64_t)__builtin_ctzll(ends) + 1;
+        values[i] = decode(at + start, end - start);
+        start = end;
+    }
+    return at + start;
+}
+
 const struct varint_scanner jfr_portable_scanner = {skip_portable, read_portable};
 
 #ifdef __x86_64__
@@ -105,19 +126,47 @@ AVX2 static void skip_avx2(struct cursor *cursor, uint64_t count)
     skip_by_blocks(cursor, count, high_bits_avx2, keep_from_bmi2);
 }
 
-/* With all the ends known at once, no varint waits for the one before it. */
+AVX2 ALWAYS_INLINE uint64_t decode_bmi2(const uint8_t *at, uint64_t length)
+{
+    return _pext_u64(load_word(at), _bzhi_u64(~HIGH_BITS, (unsigned)length * 8));
+}
+
 AVX2 static const uint8_t *read_avx2(const uint8_t *at, size_t count, uint64_t *values)
 {
-    uint64_t more = high_bits_avx2(at), longest = eight_in_a_row(more), start = 0;
-    uint64_t ends = ~more & ((longest & -longest) - 1);
-    if ((size_t)__builtin_popcountll(ends) < count)
-        return read_portable(at, count, values);
-    for (size_t i = 0; i < count; i++, ends &= ends - 1) {
-        uint64_t end = _tzcnt_u64(ends) + 1;
-        values[i] = _pext_u64(load_word(at + start), _bzhi_u64(~HIGH_BITS, (unsigned)(end - start) * 8));
-        start = end;
-    }
-    return at + start;
+    return read_block(at, count, values, high_bits_avx2, decode_bmi2);
+}
+#endif
+
+#ifdef HAS_NEON
+/*
+ * NEON has no instruction that gathers top bits. The load puts bytes 4n to 4n + 3 in lane n of four vectors,
+ * the shifts move their top bits into each half of one byte, and the last step keeps one half of each.
+ */
+ALWAYS_INLINE uint64_t high_bits_neon(const uint8_t *at)
+{
+    uint8x16x4_t bytes = vld4q_u8(at);
+    uint8x16_t low = vsriq_n_u8(bytes.val[1], bytes.val[0], 1);
+    uint8x16_t high = vsriq_n_u8(bytes.val[3], bytes.val[2], 1);
+    uint8x16_t four = vsriq_n_u8(high, low, 2);
+    uint8x16_t twice = vsriq_n_u8(four, four, 4);
+    return vget_lane_u64(vreinterpret_u64_u8(vshrn_n_u16(vreinterpretq_u16_u8(twice), 4)), 0);
+}
+
+static void skip_neon(struct cursor *cursor, uint64_t count)
+{
+    skip_by_blocks(cursor, count, high_bits_neon, keep_from_portable);
+}
+
+ALWAYS_INLINE uint64_t decode_portable(const uint8_t *at, uint64_t length)
+{
+    uint64_t value;
+    jfr_varint_unchecked(at, &value);
+    return value;
+}
+
+static const uint8_t *read_neon(const uint8_t *at, size_t count, uint64_t *values)
+{
+    return read_block(at, count, values, high_bits_neon, decode_portable);
 }
 #endif
 
@@ -127,5 +176,9 @@ struct varint_scanner jfr_choose_scanner(void)
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
         return (struct varint_scanner){skip_avx2, read_avx2};
 #endif
+#ifdef HAS_NEON
+    return (struct varint_scanner){skip_neon, read_neon};
+#else
     return jfr_portable_scanner;
+#endif
 }

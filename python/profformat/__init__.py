@@ -30,6 +30,7 @@ __all__ = [
     "UsageError",
     "convert",
     "diff",
+    "events",
     "read",
 ]
 __version__ = _native.version()
@@ -66,3 +67,12 @@ def diff(base: Inputs, new: Inputs = (), **options: Value) -> Profile:
     session, before, chosen = Session(), inputs_of(base), options_of(options)
     sources = before + inputs_of(new)
     return Profile(session, session.call(_native.read, chosen, sources, len(before)), chosen, sources)
+
+
+def events(inputs: Inputs, type: str | None = None, **options: Value) -> Table:
+    """A row for each of a recording's events of one type, such as "jdk.GarbageCollection".
+
+    Without a type, a row for each type that it has, with the number of its events.
+    """
+    chosen = options_of(options) | options_of({"events": type})
+    return Table(Session().call(_native.events, chosen, inputs_of(inputs)))

@@ -1,0 +1,1 @@
+unit_tests += {'arrow_tables': files('tables.c')}
