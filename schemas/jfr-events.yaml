@@ -1,7 +1,5 @@
 # Which JFR event feeds which kind. Events of two ranks measure the same thing, so where they cover the same
 # time only the lower rank counts. docs/estimates.md describes each `estimate`.
-kinds:
-  - {name: pinned, unit: nanoseconds}
 events:
   - {event: jdk.CPUTimeSample, kind: cpu, total: samplingPeriod, state: RUNNABLE, estimate: lost_samples}
   - {event: datadog.ExecutionSample, kind: cpu, rank: 2, count: weight, total: period}

@@ -24,7 +24,7 @@ static enum arrow_type type_of_field(const prof_field *field)
     case PROF_SORT_BOOLEAN:
         return ARROW_BOOLEAN;
     case PROF_SORT_UNSIGNED:
-        /* Most are sizes, whose differences would wrap. add_number changes the type if a value needs it. */
+        /* Most are sizes, whose differences would wrap. add_number_cell changes the type if a value needs it. */
         return strcmp(field->unit, "address") == 0 ? ARROW_UNSIGNED : ARROW_INTEGER;
     case PROF_SORT_INTEGER:
     case PROF_SORT_DURATION:
@@ -60,7 +60,7 @@ static void add_name(struct event_rows *rows, struct arrow_column *column, const
     *cell = known->code_plus_one - 1;
 }
 
-static void add_number(struct job *job, struct arrow_column *column, const prof_value *value)
+static void add_number_cell(struct job *job, struct arrow_column *column, const prof_value *value)
 {
     void *cell = column_add_rows(job, column, 1);
     if (!cell)
@@ -102,7 +102,7 @@ static void add_cell(struct event_rows *rows, struct arrow_column *column, const
     else if (column->type == ARROW_NAME)
         add_name(rows, column, value);
     else
-        add_number(rows->job, column, value);
+        add_number_cell(rows->job, column, value);
 }
 
 static void add_rows(struct event_rows *rows)
@@ -149,7 +149,7 @@ static void add_types(struct job *job, prof_events *events, prof_table *table)
             continue;
         column_add_text(job, names, counter->name);
         column_add_text(job, labels, span_of(counter->type->label));
-        add_number(job, counts, &count);
+        add_number_cell(job, counts, &count);
         table->rows++;
     }
 }

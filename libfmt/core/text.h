@@ -57,6 +57,12 @@ static inline bool span_has(struct span span, const char *part)
     return memmem(span.text, span.length, part, strlen(part)) != NULL;
 }
 
+/* Unlike <ctype.h>, this is the same in any locale. */
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
 /* Bytewise, like strcmp. */
 int span_compare(struct span a, struct span b);
 /* Like strcmp, but runs of digits go by their value: "exec-9" is before "exec-10". */

@@ -1,7 +1,5 @@
 #include "io/decimal.h"
 
-#include "formats/common/text.h"
-
 static size_t skip_digits(struct span text, size_t at)
 {
     while (at < text.length && is_digit(text.text[at]))

@@ -9,12 +9,6 @@
 
 enum { MICROSECOND = 1000, MILLISECOND = 1000000, SECOND = 1000000000 };
 
-/* Unlike <ctype.h>, these are the same in any locale. */
-static inline bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 /* -1 for any other character. */
 static inline int hex_digit(char c)
 {

@@ -28,9 +28,9 @@ void page_write_findings(struct json_writer *json, const struct page *page)
         write_verdict(json, report);
     json_close_array(json);
     json_open_array(json, "oddSources");
-    for (size_t i = 0; report->by_source.verdicts && i < report->sources.count; i++)
+    for (size_t i = 0; report->by_source.verdicts && i < report->sources.list.count; i++)
         if (source_is_odd(report, i))
-            json_put_string(json, NULL, model_text(page->profile, report->sources.items[i].value));
+            json_put_string(json, NULL, model_text(page->profile, report->sources.list.items[i].label.text));
     json_close_array(json);
 }
 
