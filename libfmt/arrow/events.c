@@ -24,7 +24,8 @@ static enum arrow_type type_of_field(const prof_field *field)
     case PROF_SORT_BOOLEAN:
         return ARROW_BOOLEAN;
     case PROF_SORT_UNSIGNED:
-        /* Most are sizes, whose differences would wrap. add_number_cell changes the type if a value needs it. */
+        /* Most are sizes, whose differences would wrap. add_number_cell changes the type if a value needs it.
+         */
         return strcmp(field->unit, "address") == 0 ? ARROW_UNSIGNED : ARROW_INTEGER;
     case PROF_SORT_INTEGER:
     case PROF_SORT_DURATION:

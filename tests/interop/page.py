@@ -94,7 +94,9 @@ class FlameGraph:
         self.run(DRAWN)
 
     def click(self, selector: str) -> None:
-        area = self.run("($(a).scrollIntoView({block: 'nearest', inline: 'nearest'}), $(a).getClientRects()[0])", selector)
+        area = self.run(
+            "($(a).scrollIntoView({block: 'nearest', inline: 'nearest'}), $(a).getClientRects()[0])", selector
+        )
         self.mouse((area["x"] + area["width"] / 2, area["y"] + area["height"] / 2), "Down", "Up")
 
     def fill(self, selector: str, value: str) -> None:

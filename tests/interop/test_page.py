@@ -149,7 +149,9 @@ def test_a_comparison_opens_with_the_reports_answer(show, report, recording, roo
             assert exact(text) == [figures["base_value"], figures["value"]]
             assert float(re.search(r": (\S+) pp", text)[1]) == pytest.approx(figures["change"], abs=0.01)
             errors = [float(error) for error in re.findall(r"noise: within ±([\d.]+)", text)]
-            assert errors == pytest.approx([figures["error"]] if figures["noise"] and figures["error"] else [], abs=0.01)
+            assert errors == pytest.approx(
+                [figures["error"]] if figures["noise"] and figures["error"] else [], abs=0.01
+            )
     real = [total["change"] for _, total in expected.values() if not total["noise"]]
     real = sorted(real, key=lambda change: (change < 0, -abs(change)))[: len(titles)]
     assert [expected[name][1]["change"] for name in titles][: len(real)] == real
@@ -246,7 +248,9 @@ def test_a_typed_start_holds_when_it_passes_the_end(show, recording):
 def test_clocks_are_shown_as_what_they_are(show, save, recording):
     assert re.search(r"\d:\d\d( UTC|[+-]\d\d:\d\d)", show(recording).text("#about"))
     sample = "app 7 {}: 1000 cpu-clock:\n\t  400000 main+0x1 (/bin/app)\n\n"
-    assert "1234.25 s after boot" in show(save(sample.format("1234.250000") + sample.format("1235.000000"))).text("#about")
+    assert "1234.25 s after boot" in show(save(sample.format("1234.250000") + sample.format("1235.000000"))).text(
+        "#about"
+    )
     dump = "2024-03-05 14:07:0{}\nFull thread dump OpenJDK 64-Bit Server VM (21):\n\n"
     dump += '"main" #1 prio=5 tid=0x1 nid=0x2 runnable\n'
     dump += "   java.lang.Thread.State: RUNNABLE\n\tat App.main(App.java:1)\n\n"

@@ -56,7 +56,9 @@ def test_samples_are_those_of_json_lines(command, path):
         # Rows without times are sums, which the command also takes over lines and addresses.
         ours = rows_of(pl.DataFrame(ours).group_by(pl.exclude("count", "total")).sum())
         theirs = rows_of(pl.DataFrame(theirs).group_by(pl.exclude("count", "total")).sum())
-        assert sorted(map(str, map(sorted, map(dict.items, ours)))) == sorted(map(str, map(sorted, map(dict.items, theirs))))
+        assert sorted(map(str, map(sorted, map(dict.items, ours)))) == sorted(
+            map(str, map(sorted, map(dict.items, theirs)))
+        )
     else:
         assert list(map(without_nulls, ours)) == list(map(without_nulls, theirs))
 

@@ -1,7 +1,7 @@
 /* The one pass over a chunk's events. */
 #include "formats/jfr/decoder.h"
-#include "jfr/copy.h"
 #include "formats/jfr/own.h"
+#include "jfr/copy.h"
 
 /* What is done with the events of a type. */
 enum handler { UNEXAMINED, IGNORED, DESCRIBES_RECORDING, OUR_OWN, GAUGE, SAMPLE };
