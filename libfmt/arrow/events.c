@@ -112,7 +112,7 @@ static void add_rows(struct event_rows *rows)
     prof_table *table = rows->table;
     struct event_table source = {rows->events};
     bool has_row = event_table_next(&source);
-    for (size_t i = 0; i < source.columns.count; i++) {
+    for (size_t i = 0; job_ok(job) && i < source.columns.count; i++) {
         const struct event_column *column = &source.columns.items[i];
         table_add_column(job, table, type_of_field(column->field), span_of(column->name),
                          span_of(column->field->sort == PROF_SORT_TIME ? "" : column->field->unit));
