@@ -215,6 +215,13 @@ void plan_set_merging(struct plan *plan, bool merging)
     plan->source_label = wants_source_label(plan, merging);
 }
 
+bool plan_keep_sides(struct job *job, struct plan *plan)
+{
+    add_labels(job, &plan->result_labels, span_of(LABEL_BASE));
+    plan->result.labels = (const char *)plan->result_labels.items;
+    return job_ok(job);
+}
+
 void plan_free(struct plan *plan)
 {
     vec_free(&plan->reading_labels);

@@ -26,6 +26,8 @@ bool plan_make(struct job *job, const prof_options *options, struct plan *plan);
 bool plan_for_output(struct job *job, const prof_options *options, prof_output output, struct plan *plan);
 /* Whether there are several inputs shows only once directories are listed. */
 void plan_set_merging(struct plan *plan, bool merging);
+/* Makes the result of a comparison a comparison too, whatever labels the output holds. */
+bool plan_keep_sides(struct job *job, struct plan *plan);
 void plan_free(struct plan *plan);
 
 static inline bool plan_has_flag(const struct plan *plan, uint32_t format_flags)

@@ -173,7 +173,8 @@ prof_status prof_filter(const prof_profile *profile, const prof_options *options
     struct plan plan = {0};
     *filtered = NULL;
     if (job_init_for(&job, profile, NULL) && plan_make(&job, options, &plan) &&
-        filter_check_options(&job, &plan.options) && weight_check_kinds(&job, profile, plan.options.kinds)) {
+        plan_keep_sides(&job, &plan) && filter_check_options(&job, &plan.options) &&
+        weight_check_kinds(&job, profile, plan.options.kinds)) {
         plan_set_merging(&plan, profile->header.inputs > 1);
         prof_options for_pass = options_for_pass(&job, profile, &plan);
         if (plan.options.leak)
