@@ -5,7 +5,6 @@ if meson.version().version_compare('>=1.3')
     '_native',
     'call.c',
     'module.c',
-    get_option('standalone') ? files('../packaging/old_glibc.c') : [],
     dependencies: profformat_static_dep,
     # Only the module's entry is exported, so that no other copy of these libraries in the process can clash.
     link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),

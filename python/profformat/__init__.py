@@ -13,7 +13,7 @@ import io
 from typing import overload
 
 from . import _native
-from ._arguments import Inputs, Output, Value, format_of, inputs_of, options_of, output_of
+from ._arguments import Inputs, Output, Value, format_of, inputs_of, options_of, output_of, refuse
 from ._errors import Error, FileError, ProfileWarning, Status, UsageError
 from ._profile import Profile
 from ._session import Session
@@ -50,8 +50,9 @@ def convert(inputs: Inputs, output: Output | None = None, **options: Value) -> b
     The output's name gives the format, unless `format` does. A path's file appears whole or not at all.
     """
     buffer = io.BytesIO()
-    target = output_of(buffer if output is None else output)
-    Session().call(_native.convert, format_of(target) | options_of(options), inputs_of(inputs), target)
+    target, chosen = output_of(buffer if output is None else output), options_of(options)
+    refuse(chosen, ("base_from", "base_to", "max_change"), "goes with diff()")
+    Session().call(_native.convert, format_of(target) | chosen, inputs_of(inputs), target)
     return buffer.getvalue() if output is None else None
 
 
@@ -59,12 +60,15 @@ def read(inputs: Inputs, **options: Value) -> Profile:
     """Reads every kind of sample, with its times and labels. Names are stable, as in reports, unless raw_names=True."""
     session, sources = Session(), inputs_of(inputs)
     chosen = {"names": [b"stable"]} | options_of(options)
+    refuse(chosen, ("events", "keep_secrets"), "goes with events() or convert()")
+    refuse(chosen, ("base_from", "base_to"), "goes with diff()")
     return Profile(session, session.call(_native.read, chosen, sources), chosen, sources)
 
 
 def diff(base: Inputs, new: Inputs = (), **options: Value) -> Profile:
     """Compares two profiles; or, with `base_from` and `base_to` and no `new`, two spans of one."""
     session, before, chosen = Session(), inputs_of(base), options_of(options)
+    refuse(chosen, ("events", "keep_secrets"), "goes with events() or convert()")
     sources = before + inputs_of(new)
     return Profile(session, session.call(_native.read, chosen, sources, len(before)), chosen, sources)
 

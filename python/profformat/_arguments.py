@@ -80,6 +80,13 @@ def options_of(keywords: Mapping[str, Value]) -> Options:
     return options
 
 
+def refuse(options: Options, names: Iterable[str], reason: str) -> None:
+    """An option that a call would ignore is a mistake."""
+    for name in names:
+        if name in options:
+            raise TypeError(f"{name} {reason}")
+
+
 _NAMELESS = b"<file>"
 
 

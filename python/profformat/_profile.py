@@ -8,7 +8,7 @@ import os
 from typing import Literal, overload
 
 from . import _native
-from ._arguments import Options, Output, Value, format_of, options_of, output_of
+from ._arguments import Options, Output, Value, format_of, options_of, output_of, refuse
 from ._session import Session
 from ._table import Ranking, Table
 
@@ -16,6 +16,7 @@ from ._table import Ranking, Table
 _OF_CONTEXT = ("rules", "limit", "jobs")
 # These say what a filter must leave as it is, so it needs them again.
 _OF_SHAPE = ("names", "no_class", "labels", "change_rule", "max_change")
+_OF_READING = ("input_format", "as_kind", "strict", "salvage", "raw_weights", "keep_hidden", "base_from", "base_to")
 
 
 class Profile:
@@ -37,10 +38,14 @@ class Profile:
         self._session = session
         self._profile = profile
         self._options = {name: values for name, values in options.items() if name not in _OF_CONTEXT}
+        self._samples: Table | None = None
         self._paths = tuple((os.path.abspath(name), None) for name, content in inputs if content is None)
         self.format, self.producer, self.kinds, self.comments = _native.describe_profile(profile)
 
     def _filter(self, options: Options) -> Profile:
+        refuse(options, _OF_READING, "takes effect while a profile is read; give it to read() or diff()")
+        if options.get("names") == [b"raw"] != self._options.get("names"):
+            raise TypeError("the names as recorded are gone; give raw_names to read() or diff()")
         shape = {name: values for name, values in self._options.items() if name in _OF_SHAPE}
         profile = self._session.call(_native.filter, shape | options, self._profile)
         return Profile(self._session, profile, self._options | options, self._paths)
@@ -55,7 +60,10 @@ class Profile:
 
     def samples(self) -> Table:
         """A row for each sample: time, kind, count, total, duration, leaf, stack, and each label."""
-        return Table(self._session.call(_native.samples, {}, self._profile))
+        # It is kept, since DuckDB asks for it several times in one query.
+        if self._samples is None:
+            self._samples = Table(self._session.call(_native.samples, {}, self._profile))
+        return self._samples
 
     def stacks(self) -> Table:
         """A row for each stack of `samples()`: its number, its frames' names, root first, and if it is truncated."""

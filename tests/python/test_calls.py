@@ -87,6 +87,18 @@ def test_bad_options(keywords, raised, message):
         profformat.read(b"a;b 1\n", **keywords)
 
 
+def test_an_option_that_would_do_nothing_is_refused(recording):
+    profile = profformat.read(recording)
+    for call in (
+        lambda: profile.top(raw_weights=True),
+        lambda: profile.write(format="pfz", raw_names=True),
+        lambda: profformat.read(recording, events="all"),
+        lambda: profformat.convert(recording, format="top", max_change=5),
+    ):
+        with pytest.raises(TypeError, match=r"(read|events|diff)\(\)"):
+            call()
+
+
 def test_text_files_are_refused():
     with pytest.raises(TypeError, match="'rb'"):
         profformat.read(io.StringIO("a 1\n"))

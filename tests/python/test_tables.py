@@ -64,7 +64,9 @@ def test_samples_are_those_of_json_lines(command, path):
 
 
 @pytest.mark.parametrize("kind", ["cpu", "wall", "alloc", "lock"])
-@pytest.mark.parametrize("view", [{}, {"lines": True}, {"skip": 1}, {"exclude": ".*scramble"}, {"count": True}])
+@pytest.mark.parametrize(
+    "view", [{}, {"lines": True}, {"hide": ".*Thread.run"}, {"exclude": ".*scramble"}, {"count": True}]
+)
 def test_rankings_are_the_report_s(command, recording, kind, view):
     flags = [f"--{name}" if value is True else f"--{name}={value}" for name, value in view.items()]
     report = json.loads(command("--kind", kind, *flags, "-o", "json", recording))
@@ -79,6 +81,13 @@ def test_a_gate_names_what_grew():
     assert gate.exceeded and gate.change > 10
     first = rows_of(gate)[0]
     assert (first["name"], first["self"], first["base_self"], first["change"]) == ("b", 5000, 1000, pytest.approx(40))
+
+
+@pytest.mark.parametrize("name", ["collapsed", "top", "svg"])
+def test_a_comparison_is_written_as_by_the_command(command, recording, name):
+    other = DATA / "jfr/jdk17.jfr.zst"
+    expected = command("--diff", recording, other, "--title", "both", "-o", name, "-")
+    assert profformat.diff(recording, other).write(format=name, title="both") == expected
 
 
 def test_fractions_keep_their_value():
@@ -107,7 +116,7 @@ def test_events_of_every_type_are_those_of_csv(name):
         header, *lines = csv.reader(io.StringIO(text, newline=""))
         assert header[1:] == table.columns
         assert len(table) == len(lines) == listed["count"] == len(pl.DataFrame(table))
-        assert duckdb.sql("SELECT count(*) FROM (SELECT * FROM 'table')").fetchone() == (len(lines),)
+        assert duckdb.sql("SELECT count(*) FROM (SELECT * FROM 'table')").fetchall() == [(len(lines),)]
         for row, line in zip(rows_of(table), lines, strict=True):
             assert all(map(same_cell, row.values(), line[1:])), (row, line)
 
@@ -118,7 +127,8 @@ def test_a_type_without_rows_has_its_columns(recording):
     assert pl.DataFrame(table).columns == list(pa.table(table).to_pandas().columns) == table.columns != []
 
 
-def test_secrets_stay_behind_with_a_warning(recording):
+def test_secrets_stay_behind_with_a_warning():
+    recording = DATA / "pfz/archive2.pfz"
     with pytest.warns(profformat.ProfileWarning, match="keep_secrets"):
         assert pl.DataFrame(profformat.events(recording, "jdk.JVMInformation"))["jvmArguments"].is_null().all()
 
@@ -130,7 +140,7 @@ def test_objects_can_be_collected_in_any_order(recording):
         table = profile.samples()
         held = [
             (profile, lambda it: pl.DataFrame(it.filter())["total"].sum()),
-            (table, lambda it: duckdb.from_arrow(it).sum("total").fetchone()[0]),
+            (table, lambda it: duckdb.from_arrow(it).sum("total").fetchall()[0][0]),
             (pa.table(table)["total"], lambda it: sum(it.to_pylist())),
             (pl.DataFrame(table), lambda it: it["total"].sum()),
             (table.__arrow_c_stream__(), lambda it: expected),
