@@ -39,7 +39,6 @@ prof_convert = executable(
   files('arguments.c', 'closing.c',
     'closing_events.c', 'help.c', 'main.c', 'terminal.c'),
   dependencies: archives + profformat_static_dep,
-  link_args: get_option('standalone') ? '-static-pie' : [],
   build_by_default: not meson.is_subproject(),
   install: not meson.is_subproject(),
 )

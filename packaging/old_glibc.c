@@ -1,6 +1,6 @@
 /*
- * Debian's expat and libarchive call arc4random_buf, which came with glibc 2.36. A released wheel has its
- * own, so that it also loads with 2.34, as in Ubuntu 22.04 and RHEL 9.
+ * Debian's expat and libarchive call arc4random_buf, which came with glibc 2.36. A release has its own, so
+ * that its wheel also loads with 2.34, as in Ubuntu 22.04 and RHEL 9.
  */
 #include <stdlib.h>
 #include <unistd.h>
