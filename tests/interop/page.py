@@ -9,7 +9,7 @@ from typing import Any
 from browsers import Browser
 
 ROW_HEIGHT = 16
-TIMELINE_GUTTER = 84
+TIMELINE_GUTTER = 92
 KEYS = {"Backspace": "\ue003", "Tab": "\ue004", "Enter": "\ue007", "Escape": "\ue00c", "End": "\ue010"}
 KEYS |= {"Left": "\ue012", "Up": "\ue013", "Right": "\ue014", "Down": "\ue015"}
 

@@ -1,6 +1,8 @@
 /*
- * Call trees. A reader adds nodes and fills them in, in any order; subtracts children if the values are
- * inclusive; and then adds the samples. Start with {.profile = profile}; failures go to that profile's job.
+ * Turns the call tree that an input stores into stacks. analysis/call_tree.h goes the other way.
+ *
+ * A reader adds nodes and fills them in, in any order; subtracts children if the values are inclusive; and
+ * then adds the samples. Start with {.profile = profile}; failures go to that profile's job.
  */
 #ifndef FORMATS_COMMON_TREE_H
 #define FORMATS_COMMON_TREE_H

@@ -14,10 +14,49 @@ static void write_sentence(struct json_writer *json, struct sentence marked)
 static void write_verdict(struct json_writer *json, const struct report *report)
 {
     json_open_object(json, NULL);
+    json_put_string(json, "type", span_of("verdict"));
     write_sentence(json, verdict_sentence(report));
     if (report->verdict.causes.count)
         json_put_string(json, "name", tally_name(&report->tally, report->verdict.causes.items[0].name));
     json_close_object(json);
+    json_open_object(json, NULL);
+    json_put_string(json, "type", span_of("whole"));
+    write_sentence(json, whole_sentence(report));
+    json_close_object(json);
+}
+
+static void write_finding(struct json_writer *json, const struct page *page, const struct finding *finding)
+{
+    json_open_object(json, NULL);
+    json_put_string(json, "type", span_of(finding->type));
+    write_sentence(json, finding->text);
+    if (finding->kind)
+        json_put_string(json, "kind", span_of(finding->kind));
+    if (finding->from && page->timeline.slices) {
+        json_put_real(json, "from", floor(timeline_millis(&page->timeline, finding->from)), 0);
+        json_put_real(json, "to", ceil(timeline_millis(&page->timeline, finding->to)), 0);
+    }
+    if (finding->function)
+        json_put_string(json, "name", tally_name(&page->report.tally, finding->function));
+    if (finding->label) {
+        json_put_string(json, "label", span_of(finding->label));
+        json_put_string(json, "value", model_text(page->profile, finding->value));
+    }
+    json_close_object(json);
+}
+
+static void write_caveats(struct json_writer *json, const struct page *page)
+{
+    json_open_array(json, "caveats");
+    for (size_t i = 0; i < page->report.caveats.count; i++) {
+        const struct caveat *caveat = &page->report.caveats.items[i];
+        json_open_object(json, NULL);
+        json_put_string(json, "kind", model_text(page->profile, caveat->fact->kind));
+        json_put_string(json, "type", span_of(caveat->type));
+        write_sentence(json, caveat->text);
+        json_close_object(json);
+    }
+    json_close_array(json);
 }
 
 void page_write_findings(struct json_writer *json, const struct page *page)
@@ -26,7 +65,10 @@ void page_write_findings(struct json_writer *json, const struct page *page)
     json_open_array(json, "findings");
     if (tally_compares(&report->tally))
         write_verdict(json, report);
+    for (size_t i = 0; i < report->findings.count; i++)
+        write_finding(json, page, &report->findings.items[i]);
     json_close_array(json);
+    write_caveats(json, page);
     json_open_array(json, "oddSources");
     for (size_t i = 0; report->by_source.verdicts && i < report->sources.list.count; i++)
         if (source_is_odd(report, i))

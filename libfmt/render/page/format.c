@@ -68,7 +68,7 @@ const prof_format format_html = {
     .name = "html",
     .description = "flame graph, as one web page",
     .suffixes = "html,htm",
-    .labels = LABEL_POOL "," LABEL_SOURCE "," LABEL_BASE "," LABEL_CLASS,
+    .labels = LABEL_POOL "," LABEL_BASE "," FINDING_LABELS,
     .holds = PROF_HOLDS_KINDS | PROF_HOLDS_TIMES | PROF_HOLDS_NEGATIVES | PROF_HOLDS_FRAME_TYPES |
              PROF_HOLDS_TRUNCATION | PROF_HOLDS_FILES | PROF_HOLDS_LABELS | PROF_HOLDS_TRACKS,
     .flags = PROF_FORMAT_FOR_PEOPLE | PROF_FORMAT_TITLED | PROF_FORMAT_REVERSES,

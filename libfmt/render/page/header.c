@@ -21,7 +21,6 @@ static void write_opening_view(struct json_writer *json, const struct page *page
     bool prefers_counts = options->weight == PROF_WEIGHT_COUNT ||
                           (page->report.tally.weight.role == PROF_COUNT && kind->columns[PROF_TOTAL].present);
     json_put_string(json, "firstWeight", span_of(prefers_counts ? "count" : "total"));
-    json_put_string(json, "firstBy", text_or_empty(options->by));
     json_put_boolean(json, "reversed", options->reverse && !page->profile->header.reversed);
     json_put_boolean(json, "inverted", options->inverted != page->profile->header.reversed);
     json_put_boolean(json, "narrowFramesCut", options->min_width > 0);
@@ -161,6 +160,10 @@ static void write_groups(struct json_writer *json, const struct page *page)
         json_put_string(json, NULL, model_label_value(profile, &distinct.items[i], buffer));
         json_close_array(json);
     }
+    json_close_array(json);
+    json_open_array(json, "numberedKeys");
+    for (size_t i = 0; i < page->numbered_keys->count; i++)
+        json_put_string(json, NULL, model_text(profile, page->numbered_keys->items[i]));
     json_close_array(json);
     table_free(&distinct);
     mem_free(used);

@@ -1,5 +1,5 @@
 formats += 'html'
-sources += files('data.c', 'findings.c', 'format.c', 'header.c', 'samples.c', 'timeline.c', 'tree.c')
+sources += files('data.c', 'discretion.c', 'findings.c', 'format.c', 'header.c', 'samples.c', 'timeline.c', 'tree.c')
 
 # The scripts are joined into one, so a file's top level can use only the files before it.
 page_files = {
@@ -29,6 +29,7 @@ page_files = {
     'web/cells.js',
     'web/table.js',
     'web/controls.js',
+    'web/findings.js',
     'web/main.js',
   ],
 }

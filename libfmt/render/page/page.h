@@ -22,6 +22,15 @@ struct timeline {
     uint32_t slices;
 };
 
+/* A profile whose sensitive labels have numbers for values; see discretion.c. */
+struct discreet_profile {
+    prof_profile view; /* shares all but the labels and the strings with the original */
+    id_vec numbered_keys;
+    VEC(prof_label) labels;
+    VEC(struct span) strings;
+    struct arena names;
+};
+
 struct page {
     struct job *job;
     prof_sink *data; /* packs what it gets, and writes it into the page */
@@ -29,6 +38,7 @@ struct page {
     const prof_options *options;
     prof_options for_analysis; /* the page turns stacks over itself, so here `reverse` says how they lie */
     struct timeline timeline;
+    const id_vec *numbered_keys;
     struct call_tree tree;
     struct report report;    /* on the kind that the page opens with */
     size_t judged_functions; /* those that the report knows; the tree adds one after them */
@@ -53,6 +63,11 @@ static inline bool page_is_timed(const struct page *page, const struct kind *kin
 {
     return page->timeline.slices && kind->times.count;
 }
+
+/* Call discreet_profile_free afterwards, whatever this returns. */
+bool discreet_profile_make(struct discreet_profile *discreet, struct job *job, const prof_profile *profile,
+                           const prof_options *options);
+void discreet_profile_free(struct discreet_profile *discreet);
 
 struct timeline timeline_plan(const prof_profile *profile);
 /* An event can begin before its recording does; it then counts towards the first slice. */

@@ -78,5 +78,5 @@ function rateText(perMillisecond, { kind, column }) {
   const rate = inBaseUnits(perMillisecond * 1000, column);
   if (column.dimension === TIME)
     return `${threeDigits(rate / 1e9)} ${kind.name === "cpu" ? "cores" : "threads"}`;
-  return `${column.dimension ? inHumanUnits(rate, column.dimension) : threeDigits(rate)}/s`;
+  return perSecondText(rate, column.dimension);
 }

@@ -10,8 +10,8 @@ function functionCell(name, badge) {
   const short = shortName(text);
   const method = /(?:\.|::)[^.:()\s]+(?:\(.*| .*|:\d+)?$/.exec(short)?.[0] ?? "";
   const parts = [
-    element("span", { className: "owner" }, short.slice(0, short.length - method.length)),
-    element("span", {}, method),
+    element("span", {}, short.slice(0, short.length - method.length)),
+    element("span", { className: "method" }, method),
     badge ? element("mark", { className: badge }, badge) : "",
     element("small", {}, packageOf(text).slice(0, -1)),
   ];

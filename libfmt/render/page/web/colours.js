@@ -54,7 +54,7 @@ function changeColour(change) {
   const strength = Math.abs(change) ** 0.75;
   const far = change > 0 ? [255, 128, 16] : [64, 148, 255];
   // What has not changed lets the background through, and so stays quiet in either theme.
-  return `rgba(${far.map((channel) => Math.round(202 + (channel - 202) * strength))},${0.62 + 0.38 * strength})`;
+  return `rgba(${far.map((channel) => Math.round(202 + (channel - 202) * strength))},${0.72 + 0.28 * strength})`;
 }
 
 /**

@@ -177,21 +177,27 @@ const showRecursion = remembering((/** @type {Boxes} */ { profile, selected, roo
  * @param {Boxes} boxes
  * @param {Weighed} weighed
  */
-function showFooter({ profile, selected }, { kind, column, from, to }) {
+function showFooter({ profile, selected }, { kind, role, column, from, to }) {
   const { series, counts } = selected;
   const { stacks } = profile.tree;
   const countColumn = kind.columns[COUNT];
   const [amount, base] = series.slice(0, 2).map((sums) => fullAmount(sums.exactly(stacks), column));
   const scaling = profile.unscaled ? "not scaled: shares are of the base" : "each scaled to 100%";
+  const has = (/** @type {string} */ type) =>
+    role === TOTAL && profile.caveats.some((caveat) => caveat.kind === kind.name && caveat.type === type);
+  const certainty = has("lower_bound") ? "at least " : has("estimate") ? "about " : "";
   const parts = [
-    base ? `base ${base} \u2192 new ${amount}, ${scaling}` : amount,
+    base ? `base ${base} \u2192 new ${amount}, ${scaling}` : certainty + amount,
     counts && countColumn && exactAmount(counts.exactly(stacks), countColumn),
     kind.timed &&
       to - from < profile.slices &&
       `from ${spanText(from * profile.sliceLength, to * profile.sliceLength)}`,
   ];
-  byId("total").textContent =
-    (kind.name === unitWord(column) ? "" : `${visible(kind.name)}: `) + parts.filter(Boolean).join(", ");
+  const total = (kind.name === unitWord(column) ? "" : `${visible(kind.name)}: `) + parts.filter(Boolean).join(", ");
+  // The exact amounts are elements of their own, which a narrow window leaves out.
+  byId("total").replaceChildren(
+    ...total.split(/( \([^()]*\))/).map((text, i) => (i % 2 ? element("span", {}, text) : text)),
+  );
   const narrow = { text: "too narrow to draw", colour: NARROW_COLOUR };
   const entries = [...legendOf(profile, selected), narrow].map(({ text, colour }) => {
     const swatch = element("i", { hidden: !colour });
@@ -202,7 +208,7 @@ function showFooter({ profile, selected }, { kind, column, from, to }) {
 }
 
 /** @param {Profile} profile */
-function showHeading({ title, isDiff, producer, start, duration, inputs, notes, narrowFramesCut }) {
+function showHeading({ title, isDiff, producer, start, duration, inputs }) {
   document.title = byId("title").textContent = visible(title || (isDiff ? "Comparison" : "Flame graph"));
   const about = [
     visible(producer),
@@ -211,41 +217,6 @@ function showHeading({ title, isDiff, producer, start, duration, inputs, notes, 
     inputs > 1 && `${inputs} inputs`,
   ];
   byId("about").textContent = byId("about").title = (isDiff ? [] : about).filter(Boolean).join(" \u00b7 ");
-  const cut =
-    "Frames narrower than --minwidth are left out. Their weight counts as that of the frame before them.";
-  const texts = narrowFramesCut ? [cut, ...notes] : notes;
-  const [summary, list] = byId("notes").children;
-  byId("notes").hidden = !texts.length;
-  summary.textContent = counted(texts.length, "note");
-  for (const text of texts) list.append(element("li", {}, visible(text)));
-}
-
-/**
- * Each finding links to the view that shows it.
- * @param {Profile} profile
- * @param {State} first
- * @param {Navigate} navigate
- */
-function showFindings({ findings }, first, navigate) {
-  const items = findings.map(({ text, kind, from, to, name, by, source }) => {
-    const view = {
-      ...first,
-      kind: kind ?? first.kind,
-      from: from ? String(from) : "",
-      to: to ? String(to) : "",
-      chosen: name ?? "",
-      by: by ?? "",
-      ...filtering("source", source),
-    };
-    const link = element("a", { href: `#${fragmentOf(view, first)}` }, visible(text));
-    link.onclick = (event) => {
-      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-      event.preventDefault();
-      navigate(view);
-    };
-    return element("li", {}, link);
-  });
-  byId("findings").replaceChildren(...items);
 }
 
 /** @param {() => void} repaint */

@@ -4,8 +4,19 @@
  * @typedef {{name: string, unit: string, scale: number, dimension: number, size: number}} Column
  * @typedef {[time: number, length: number, value: number, cause: string]} Point
  * @typedef {{name: string, source: string, points: Point[]}} Track
- * @typedef {{text: string, kind?: string, from?: number, to?: number, name?: string, by?: string, source?: string}} Finding
  * @typedef {{name: string, columns: (Column | null)[], timed: boolean, setsIdleAside: boolean}} KindHeader
+ */
+
+/**
+ * @typedef {object} Finding a sentence of the report, and what it is about
+ * @property {string} type
+ * @property {string} text
+ * @property {string} [kind]
+ * @property {number} [from]
+ * @property {number} [to]
+ * @property {string} [name] of a function
+ * @property {string} [label]
+ * @property {string} [value] of that label
  */
 
 /**
@@ -27,17 +38,18 @@
  * @property {number} slices
  * @property {string} firstKind
  * @property {string} firstWeight
- * @property {string} firstBy
  * @property {KindHeader[]} kinds
  * @property {string[]} names
  * @property {number[]} isOwn by name
  * @property {number[]} frameNames
  * @property {number[]} frameTypes
  * @property {[key: string, value: string][]} labels
+ * @property {string[]} numberedKeys the labels whose values have numbers in place of their names
  * @property {number[][]} groups each a list of labels
  * @property {number[]} isBase by group
  * @property {Track[]} tracks
  * @property {Finding[]} findings
+ * @property {{kind: string, type: string, text: string}[]} caveats
  * @property {string[]} oddSources
  * @property {{column: string, self: number[], total: number[]}[]} runNoise
  */

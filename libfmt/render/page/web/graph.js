@@ -50,14 +50,29 @@ class Graph {
 
   /** @param {Scene} scene */
   show(scene) {
-    const { zoomed, icicle } = this.scene;
+    const { zoomed, icicle, chosen } = this.scene;
+    const isFirst = !this.height;
     this.scene = scene;
-    if (scene.zoomed !== zoomed || scene.icicle !== icicle || !this.height) {
+    if (scene.zoomed !== zoomed || scene.icicle !== icicle || isFirst) {
       this.offset = Math.max(scene.zoomed.level - ROWS_BEFORE_ZOOMED, 0) * ROW_HEIGHT;
       this.showPath();
     }
     byId("empty").hidden = scene.zoomed.width > 0;
     this.point(undefined);
+    this.arrange();
+    if (scene.chosen >= 0 && (scene.chosen !== chosen || isFirst)) this.reveal();
+  }
+
+  /** Scrolls to the chosen function's widest box, unless one of its boxes can be seen already. */
+  reveal() {
+    const { scene, scroller } = this;
+    const found = this.rows
+      .slice(scene.zoomed.level)
+      .flatMap(({ placed }) => placed.filter(({ box, width }) => box.name === scene.chosen && width >= 2));
+    const tops = found.map(({ box }) => this.topOf(box.level));
+    if (!found.length || tops.some((top) => top >= 0 && top <= scroller.clientHeight - ROW_HEIGHT)) return;
+    const { box } = found.reduce((widest, placed) => (placed.width > widest.width ? placed : widest));
+    this.offset = box.level * ROW_HEIGHT - scroller.clientHeight / 2;
     this.arrange();
   }
 

@@ -43,7 +43,7 @@ class Page {
     this.timeline = new Timeline(profile, this.navigate);
     this.panel = new Panel(this.navigate);
     showHeading(profile);
-    showFindings(profile, this.first, this.navigate);
+    this.findings = new Findings(profile, this.first, this.navigate);
     this.listen();
     followTheme(() => this.show());
   }
@@ -96,6 +96,8 @@ class Page {
     showMatched(scene, state.search);
     showRecursion(scene.boxes);
     showFooter(scene.boxes, choice.weighed);
+    showNotes(profile, choice.weighed.kind);
+    this.findings.show(state);
     this.panel.show(state, scene, choice);
     this.timeline.show(state, choice, scene.matches);
     this.graph.show(scene);

@@ -20,6 +20,8 @@ function firstState(profile) {
     to: "",
     left: "",
     right: "",
+    /** the timeline's lane that is drawn taller */
+    lane: "",
     direction: profile.reversed ? "up" : "down",
     /** whether the root is at the other edge than is usual for the direction */
     flip: profile.inverted ? "1" : "",
@@ -35,7 +37,7 @@ function firstState(profile) {
     /** "1" or "0"; "" leaves it to `showsTable` */
     table: "",
     /** the label whose values the table lists in place of the functions */
-    by: profile.firstBy,
+    by: "",
     sort: profile.isDiff ? "-total" : "-self",
   };
 }

@@ -1,9 +1,13 @@
 // The timeline on the screen, and the span that the graph shows. Positions are slices.
 
 const BARS_HEIGHT = 44;
+const LANE_HEIGHT = 20;
+const TALL_LANE_HEIGHT = 56;
+/** The room above the highest bar or point. */
+const HEADROOM = 4;
 const AXIS_HEIGHT = 15;
 /** The room on the left for the scales. */
-const GUTTER = 84;
+const GUTTER = 92;
 
 class Timeline {
   area = byId("timeline-area");
@@ -23,8 +27,8 @@ class Timeline {
   barSize = 1;
   span = [0, 0];
   shown = [0, 0];
-  /** @type {number[] | undefined} the bar under the pointer */
-  pointed;
+  /** The name of the lane that is drawn taller. */
+  tallLane = "";
 
   /**
    * @param {Profile} profile
@@ -70,7 +74,8 @@ class Timeline {
     /** @type {number[] | undefined} the bar where the pointer went down */
     let anchor;
     canvas.onpointerdown = (event) => {
-      if (event.button || event.offsetX < GUTTER) return;
+      if (event.button) return;
+      if (event.offsetX < GUTTER) return this.pressLabel(event.offsetY);
       anchor = this.barAt(event.offsetX);
       canvas.setPointerCapture(event.pointerId);
     };
@@ -79,14 +84,30 @@ class Timeline {
       return [Math.min(start[0], bar[0]), Math.max(start[1], bar[1])];
     };
     canvas.onpointermove = (event) => {
-      if (anchor) this.span = stretch(anchor, event);
-      this.point(anchor ? this.span : event.offsetX < GUTTER ? undefined : this.barAt(event.offsetX), event);
+      const isOnLabels = !anchor && event.offsetX < GUTTER;
+      canvas.style.cursor = isOnLabels ? "pointer" : "";
+      this.point(isOnLabels ? undefined : stretch(anchor ?? this.barAt(event.offsetX), event), event);
     };
     canvas.onpointerup = (event) => {
       if (anchor) this.choose(stretch(anchor, event));
       anchor = undefined;
     };
+    canvas.onpointercancel = () => (anchor = undefined);
     canvas.onpointerleave = (event) => this.point(undefined, event);
+  }
+
+  /** Where the bars end, and then each lane. */
+  floors() {
+    const floors = [BARS_HEIGHT];
+    for (const { name } of this.lanes)
+      floors.push(floors[floors.length - 1] + (name === this.tallLane ? TALL_LANE_HEIGHT : LANE_HEIGHT));
+    return floors;
+  }
+
+  /** @param {number} y */
+  pressLabel(y) {
+    const name = this.lanes[this.floors().findIndex((floor) => y < floor) - 1]?.name ?? "";
+    this.navigate({ lane: name === this.tallLane ? "" : name }, true);
   }
 
   /**
@@ -94,10 +115,11 @@ class Timeline {
    * @param {Choice} choice
    * @param {Matches | undefined} matches
    */
-  show({ from, to, left, right }, choice, matches) {
+  show({ from, to, left, right, lane }, choice, matches) {
     const { profile } = this;
     this.subject = choice.weighed.kind.timed ? { choice, matches } : undefined;
-    this.lanes = this.lanesOf(profile.tracks, choice.filters.get("source"));
+    this.lanes = this.lanesOf(profile.tracks, choice.filters.get("source"), lane);
+    this.tallLane = lane;
     this.span = slicesBetween(profile, from, to);
     this.shown = slicesBetween(profile, left, right);
     byId("time").hidden = !this.subject;
@@ -133,10 +155,11 @@ class Timeline {
    * @param {PointerEvent} event
    */
   point(span, { clientX }) {
-    this.pointed = span;
-    this.paint();
-    byId("tooltip").hidden = true;
+    const shade = byId("pointed");
+    shade.hidden = byId("tooltip").hidden = !span;
     if (!span || !this.subject) return;
+    const [left, right] = span.map((slice) => this.xOf(slice));
+    Object.assign(shade.style, { left: `${left}px`, width: `${right - left}px` });
     const { weighed } = this.subject.choice;
     const bars = [Math.floor(span[0] / this.barSize), Math.ceil(span[1] / this.barSize)];
     const [from, to] = bars.map(
@@ -163,27 +186,45 @@ class Timeline {
     this.layers = [this.sumByBar(profile, kind, role, choice.kept, this.barSize)];
     if (matches)
       this.layers.push(this.sumMatchedByBar(profile, kind, role, choice.kept, this.barSize, matches.byStack));
-    const floors = [BARS_HEIGHT, ...lanes.map((_, i) => BARS_HEIGHT + (i + 1) * LANE_HEIGHT)];
+    const floors = this.floors();
     const bottom = floors[lanes.length];
     const context = prepareCanvas(this.canvas, this.area.clientWidth, bottom + AXIS_HEIGHT);
-
     const highest = this.paintBars(context);
-    lanes.forEach((lane, i) =>
-      lane.paint(context, (time) => this.xOf(time / profile.sliceLength), floors[i + 1]),
-    );
-    this.paintSpan(context, bottom);
-    context.clearRect(0, 0, GUTTER, bottom);
-    context.font = "10px system-ui, sans-serif";
-    [rateText(highest, choice.weighed), ...lanes.map(({ label }) => label)].forEach((label, i) => {
-      context.fillStyle = themeColour("line");
-      context.fillRect(GUTTER, floors[i], this.pixels(), 1);
-      const top = i ? floors[i - 1] + 4 : 4;
-      context.fillStyle = themeColour("faint");
-      context.fillRect(GUTTER - 4, top, 4, 1);
-      context.textAlign = "right";
-      context.fillText(label, GUTTER - 6, top + 2, GUTTER - 6);
+    lanes.forEach((lane, i) => {
+      const [top, floor] = [floors[i] + HEADROOM, floors[i + 1]];
+      context.fillStyle = context.strokeStyle = themeColour(lane.colour);
+      lane.paint({
+        context,
+        xOf: (time) => this.xOf(time / profile.sliceLength),
+        yOf: (share) => floor - share * (floor - top),
+      });
     });
+    this.paintSpan(context, bottom);
+    context.clearRect(0, 0, GUTTER, bottom + 1);
+    context.font = "10px system-ui, sans-serif";
+    [{ label: "", scale: rateText(highest, choice.weighed), colour: "faint" }, ...lanes].forEach((lane, i) =>
+      this.paintScale(context, lane, (floors[i - 1] ?? 0) + HEADROOM, floors[i]),
+    );
     this.paintAxis(context, bottom);
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {{label: string, scale: string, colour: string}} lane
+   * @param {number} top
+   * @param {number} floor
+   */
+  paintScale(context, { label, scale, colour }, top, floor) {
+    context.fillStyle = themeColour("line");
+    context.fillRect(GUTTER, floor, this.pixels(), 1);
+    context.fillStyle = themeColour(colour);
+    context.textAlign = "left";
+    // A long label and its scale do not fit side by side, but only a tall lane has one.
+    context.fillText(label, 8, top + (floor - top > LANE_HEIGHT ? 16 : 3));
+    context.fillStyle = themeColour("faint");
+    context.fillRect(GUTTER - 4, top, 4, 1);
+    context.textAlign = "right";
+    context.fillText(scale, GUTTER - 6, top + 3, GUTTER - 8);
   }
 
   /**
@@ -198,7 +239,7 @@ class Timeline {
     layers.forEach((sums, layer) => {
       context.fillStyle = layer ? MATCH_COLOUR : themeColour("bars");
       for (let bar = first; bar < end; bar++) {
-        const height = sums[bar] && Math.max((sums[bar] / highest) * (BARS_HEIGHT - 4), 1);
+        const height = sums[bar] && Math.max((sums[bar] / highest) * (BARS_HEIGHT - HEADROOM), 1);
         const [left, right] = [bar, bar + 1].map((edge) => snap(this.xOf(edge * barSize)));
         context.fillRect(left, BARS_HEIGHT - height, right - left - 1 / devicePixelRatio, height);
       }
@@ -207,21 +248,18 @@ class Timeline {
   }
 
   /**
-   * Dims what lies outside the span, and shades the bar under the pointer.
+   * Dims what lies outside the span.
    * @param {CanvasRenderingContext2D} context
    * @param {number} height
    */
   paintSpan(context, height) {
-    const { span, shown, pointed } = this;
+    const { span, shown } = this;
     const [from, to] = span.map((slice) => Math.round(this.xOf(slice)));
     context.fillStyle = themeColour("paper");
     context.globalAlpha = 0.65;
     context.fillRect(0, 0, from, height);
     context.fillRect(to, 0, Math.max(this.area.clientWidth - to, 0), height);
     context.fillStyle = themeColour("accent");
-    context.globalAlpha = 0.18;
-    if (pointed)
-      context.fillRect(this.xOf(pointed[0]), 0, this.xOf(pointed[1]) - this.xOf(pointed[0]), height);
     context.globalAlpha = 1;
     if (span[0] > shown[0] || span[1] < shown[1])
       for (const x of [from, to - 1]) context.fillRect(x, 0, 1, height);

@@ -89,6 +89,14 @@ function inHumanUnits(value, dimension) {
 }
 
 /**
+ * @param {number} rate
+ * @param {number} dimension
+ */
+function perSecondText(rate, dimension) {
+  return `${dimension ? inHumanUnits(rate, dimension) : threeDigits(rate)}/s`;
+}
+
+/**
  * In nanoseconds, bytes, or the column's own unit.
  * @param {number} value
  * @param {Column} column
