@@ -6,7 +6,7 @@ events:
   - {event: jdk.ExecutionSample, kind: cpu, rank: 3, total: period, async_profiler_kind: by settings,
      estimate: thread_cpu}
   - {event: profiler.WallClockSample, kind: wall, count: samples, total: period, batch_span: timeSpan}
-  - {event: datadog.MethodSample, kind: wall, count: weight, total: period}
+  - {event: datadog.MethodSample, kind: wall, count: weight, total: period, estimate: drawn_threads}
   - {event: jdk.NativeMethodSample, kind: native, estimate: native_cpu,
      waiting: [wait, Wait, poll, Poll, kevent, select, accept, Accept, connect, recv, receive, socketRead,
                SocketDispatcher.read, DatagramDispatcher.read, unix/FileDescriptor.read, ioUringEnter,

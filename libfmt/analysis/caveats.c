@@ -18,6 +18,8 @@ static const struct reason {
     {"first_allocation", "a thread's first sample also carried what it allocated before the recording"},
     {"sampling_interval", "each event stands for the profiler's sampling interval"},
     {"throttle", "the JVM recorded only some of the events that it counted"},
+    {"last_snapshot", "only the last list of live objects counts"},
+    {"drawn_threads", "the profiler sampled only some of the threads at a time"},
     {"no_cpu_gauge", "the file does not say how much CPU time its threads used"},
     {"no_period", "the file does not say how often it sampled"},
     {"leak_candidates", "the JVM keeps only a few old objects, which do not say how many bytes leak"},

@@ -3,7 +3,7 @@
 /* In the order of enum estimate_method. */
 #define METHODS                                                                                              \
     "thread_cpu, native_cpu, lost_samples, first_allocation, objects, live_objects, interval, exceptions, "  \
-    "sampled_exceptions, throttled, last_snapshot, leak_candidates"
+    "sampled_exceptions, throttled, last_snapshot, leak_candidates, drawn_threads"
 
 static enum estimate_method method_named(const char *name)
 {
@@ -47,7 +47,7 @@ void load_event_rule(struct loader *loader, uint64_t line)
     else if (rule.estimate_name && !(rule.estimate = method_named(rule.estimate_name)))
         job_fail_line(loader->job, PROF_ERR_CORRUPT, line, "unknown estimate '%s'; there are " METHODS,
                       rule.estimate_name);
-    else if (rule.estimate && rule.count)
+    else if (rule.estimate && rule.estimate != ESTIMATE_DRAWN_THREADS && rule.count)
         job_fail_line(loader->job, PROF_ERR_CORRUPT, line, "an estimate needs events that count 1 each");
     else if (rule.rank < 1)
         job_fail_line(loader->job, PROF_ERR_CORRUPT, line, "ranks start at 1");

@@ -4,10 +4,12 @@ import java.nio.channels.Selector;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -28,6 +30,7 @@ public class Scenes {
     static final ThreadMXBean MEASURE = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     static final Map<String, Long> TRUTH = new ConcurrentSkipListMap<>();
     static final List<Object> RETAINED = new ArrayList<>();
+    static final ExecutorService POOL = Executors.newFixedThreadPool(12);
     static final byte[] NOISE = new byte[1 << 18];
     /** With -Dsmall=true only these are recorded, for files that can be kept with the tests. */
     static final String ESSENTIAL = "jdk\\.(ActiveSetting|JVMInformation|CPUInformation|CPULoad|ThreadCPULoad|ThreadStart"
@@ -46,6 +49,8 @@ public class Scenes {
         new Random(7).nextBytes(NOISE);
         if (scene.equals("late")) churn(2000);
         if (scene.equals("lateVirtual")) onVirtualThreads(20, () -> churn(100));
+        if (scene.equals("awoken")) Thread.sleep(5000);
+        if (scene.equals("attached")) onPool(() -> Thread.sleep(1000));
         if (args.length > 1) startRecording(scene);
         Scenes.class.getDeclaredMethod(scene).invoke(null);
         if (recording != null) {
@@ -65,6 +70,16 @@ public class Scenes {
         if (scene.equals("leak")) recording.enable("jdk.OldObjectSample").with("cutoff", "infinity").withStackTrace();
         if (Boolean.getBoolean("cpuTime")) recording.enable("jdk.CPUTimeSample").with("throttle", "10ms").withStackTrace();
         recording.start();
+        if (Boolean.getBoolean("chunks")) start(() -> repeat(1000, Scenes::endChunkSoon));
+    }
+
+    /** The JDK begins a new chunk whenever a recording starts or stops. */
+    static void endChunkSoon() throws Exception {
+        Thread.sleep(1000);
+        try (Recording other = new Recording()) {
+            other.start();
+            Thread.sleep(1000);
+        }
     }
 
     static void measure(String what, LongSupplier gauge, Work work) throws Exception {
@@ -157,6 +172,24 @@ public class Scenes {
         computeFor(4);
     }
 
+    /** The thread's first gauge also covers its sleep before the recording. */
+    static void awoken() throws Exception {
+        computeFor(11);
+    }
+
+    static void onPool(Work work) throws Exception {
+        Callable<Object> task = () -> {
+            work.run();
+            return null;
+        };
+        POOL.invokeAll(Collections.nCopies(12, task));
+    }
+
+    /** These threads outlive a recording that is too short for any of their gauges to be read. */
+    static void attached() throws Exception {
+        onPool(() -> computeFor(5));
+    }
+
     static void pair() throws Exception {
         onThreads(2, () -> computeFor(4));
     }
@@ -170,12 +203,20 @@ public class Scenes {
     }
 
     /** Four threads go in and out of native code, while three only wait there. */
-    static void mixed() throws Exception {
+    static void alternate(Work inJava, Work inNative) throws Exception {
         for (int i = 0; i < 3; i++) start(() -> Selector.open().select());
         onThreads(4, () -> repeat(8, () -> {
-            cpu("cpu compute", Scenes::compute);
-            cpu("native compress", Scenes::compress);
+            cpu("cpu compute", inJava);
+            cpu("native compress", inNative);
         }));
+    }
+
+    static void mixed() throws Exception {
+        alternate(() -> repeat(0.03, Scenes::compute), () -> repeat(0.07, Scenes::compress));
+    }
+
+    static void flickering() throws Exception {
+        alternate(Scenes::compute, Scenes::compress);
     }
 
     static void virtual() throws Exception {
@@ -269,5 +310,9 @@ public class Scenes {
 
     static void asleep() throws Exception {
         measure("wall doze", System::nanoTime, Scenes::doze);
+    }
+
+    static void dormitory() throws Exception {
+        onThreads(1000, Scenes::asleep);
     }
 }

@@ -35,6 +35,10 @@ CASES = [
     Case("crowd", "crowd", "24 busy threads"),
     Case("fleeting", "fleeting", "threads that live a few ms"),
     Case("mixed", "mixed", "4 threads in Java and zlib, 3 waiting"),
+    Case("chunks", "mixed", "the same, in chunks of 1 s", (17,), flag="-Dchunks=true"),
+    Case("flickering", "flickering", "the same, changing over every few ms", (25,)),
+    Case("awoken", "awoken", "busy for 11 s, after 5 s asleep and unrecorded", (25,)),
+    Case("attached", "attached", "12 busy threads that outlive a recording of 5 s"),
     Case("virtual", "virtual", "virtual threads", (25,)),
     Case("retuned", "retuned", "period from 50 to 10 ms"),
     Case("cpu-time", "crowd", "24 busy threads, CPUTimeSample", (25,), flag="-DcpuTime=true"),
@@ -44,6 +48,7 @@ CASES = [
     Case("ctimer", "pair", "ctimer at 1 ms", (25,), "event=ctimer,interval=1ms"),
     Case("itimer", "pair", "itimer at 1 ms", (25,), "event=itimer,interval=1ms"),
     Case("wall", "asleep", "wall at 5 ms", (25,), "wall=5ms"),
+    Case("dormitory", "dormitory", "wall at 5 ms, 1,000 threads", (25,), "wall=5ms"),
     Case("objects", "objects", "alloc=512k; objects of 2 and 512 kB", agent="alloc=512k"),
     Case("tlab", "objects", "alloc=8m, by TLAB", (17,), "alloc=8m,tlab"),
     Case("live", "leak", "live, 400 sampled objects", agent="alloc=512k,live"),
@@ -103,7 +108,7 @@ def main() -> None:
     parser.add_argument("--busy", type=int, default=0, help="how many busy processes to run meanwhile")
     parser.add_argument("--keep", type=Path, help="a directory for the recordings; those already there are used")
     parser.add_argument("--small", action="store_true", help="record only the events that estimates need")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     with ExitStack() as cleanup:
         directory = options.keep or Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
         directory.mkdir(parents=True, exist_ok=True)

@@ -55,6 +55,7 @@ static enum estimate_method method_in(const struct decoded_chunk *decoded, const
     switch (decoded->estimating ? rule->estimate : ESTIMATE_NONE) {
     case ESTIMATE_NONE:
     case ESTIMATE_LEAK_CANDIDATES:
+    case ESTIMATE_DRAWN_THREADS:
         return ESTIMATE_NONE;
     case ESTIMATE_OBJECTS:
     case ESTIMATE_LIVE_OBJECTS:

@@ -6,7 +6,9 @@ bool gauges_clear(struct gauges *gauges, struct job *job)
     gauges->machine = (struct machine){0};
     gauges->settings.count = gauges->period_changes.count = gauges->thread_loads.count = 0;
     gauges->process_loads.count = gauges->exceptions.count = gauges->gaps.count = gauges->points.count = 0;
+    gauges->pauses.count = 0;
     gauges->largest_later_allocation = 0;
+    gauges->datadog = (struct datadog_counts){0};
     table_clear(&gauges->threads);
     table_clear(&gauges->collections);
     return vec_extend(job, &gauges->settings, job_rules(job)->events.count);
@@ -20,6 +22,7 @@ void gauges_free(struct gauges *gauges)
     vec_free(&gauges->thread_loads);
     vec_free(&gauges->process_loads);
     vec_free(&gauges->exceptions);
+    vec_free(&gauges->pauses);
     vec_free(&gauges->gaps);
     vec_free(&gauges->points);
     table_free(&gauges->collections);

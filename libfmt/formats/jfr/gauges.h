@@ -104,7 +104,12 @@ struct gauges {
     thread_load_vec thread_loads;
     process_load_vec process_loads;
     reading_vec exceptions; /* how many have been made so far */
+    reading_vec pauses;     /* the length of each of the collector's */
     int64_t largest_later_allocation;
+    struct datadog_counts {
+        int64_t exceptions;
+        double pool_time, sampled_time; /* of the threads that its wall clock could sample, and that it did */
+    } datadog;
     /* Nanoseconds between one thread's successive samples, for the first few of async-profiler's. */
     VEC(struct sample_gap {
         uint32_t group;

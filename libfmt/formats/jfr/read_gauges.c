@@ -125,6 +125,23 @@ static void take_exceptions(const struct gauge_event *event)
     add_point(event, TRACK_EXCEPTIONS, (struct track_point){.value = count}, 0);
 }
 
+static void take_exception_count(const struct gauge_event *event)
+{
+    int64_t *count = &event->gauges->datadog.exceptions;
+    *count = saturating_add(*count, MAX(integer_at(event, 0), 0));
+}
+
+/* Datadog's wall clock draws 16 threads at a time, or more. Any fewer were skipped for another reason. */
+static void take_wall_epoch(const struct gauge_event *event)
+{
+    enum { FULL_DRAW = 16 };
+    double length = (double)nanos_at(event, 0);
+    int64_t pool = integer_at(event, 1), sampled = MAX(integer_at(event, 2), 0);
+    event->gauges->datadog.pool_time +=
+        length * (double)(sampled >= FULL_DRAW ? MAX(pool, sampled) : sampled);
+    event->gauges->datadog.sampled_time += length * (double)sampled;
+}
+
 static void take_lost_samples(const struct gauge_event *event)
 {
     struct thread_facts *thread = thread_at(event, 0);
@@ -153,6 +170,7 @@ static void take_flag(const struct gauge_event *event)
 static void take_pause(const struct gauge_event *event)
 {
     struct track_point pause = {.length = nanos_at(event, 1), .cause = string_in(event, 2)};
+    vec_push(event->decoder->jfr.job, &event->gauges->pauses, (struct reading){event->time, pause.length});
     add_point(event, TRACK_GC_PAUSE, pause, (uint32_t)integer_at(event, 0) + INT64_C(1));
 }
 
@@ -197,11 +215,13 @@ static const struct gauge_type {
     {"jdk.ThreadStart", "thread,eventThread", take_thread_start},
     {"jdk.ThreadAllocationStatistics", "thread,allocated", take_allocated},
     {"jdk.ExceptionStatistics", "throwables", take_exceptions},
+    {"datadog.ExceptionCount", "count", take_exception_count},
+    {"datadog.WallClockSamplingEpoch", "duration,samplePoolSize,numSuccessfulSamples", take_wall_epoch},
     {"jdk.CPUTimeSamplesLost", "eventThread,lostSamples", take_lost_samples},
     {"jdk.CPUInformation", "hwThreads", take_cpus},
     {"jdk.ContainerConfiguration", "effectiveCpuCount", take_container},
     {"jdk.IntFlag", "name,value", take_flag},
-    {"jdk.GCPhasePause", "gcId,duration,name", take_pause, true},
+    {"jdk.GCPhasePause", "gcId,duration,name", take_pause},
     {"jdk.GCHeapSummary", "gcId,when,heapUsed", take_heap, true},
     {"jdk.GarbageCollection", "gcId,cause", take_collection, true},
     {"jdk.ExecuteVMOperation", "safepoint,operation,duration", take_operation, true},

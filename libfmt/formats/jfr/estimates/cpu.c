@@ -11,6 +11,8 @@ enum { ENOUGH_SAMPLES = 20 };
 enum { MOST_JAVA_FACTOR = 10, MOST_NATIVE_FACTOR = 2 };
 /* The readings of one round lie at most this far apart. */
 enum { ONE_ROUND = 50000000 };
+/* And the samples of one period, unless the sampler has to wait. */
+enum { AT_ONCE = 1000000 };
 /* The gauges are the carriers' and the samples are the virtual threads', so all of these count as one thread.
  */
 enum { VIRTUAL_THREADS = 0 };
@@ -36,11 +38,14 @@ struct round {
     /* For Java, and for all native code. */
     double sampled[2], crowding[2];
     uint32_t counts[2], most[2];
+    uint32_t working_in_native; /* the part of counts[IN_NATIVE] */
 
     double process_cpu, machine_busy, gauged_time; /* by the process's gauge, while that was read */
     double thread_cpu;
     double java_while_gauged; /* the part of sampled[IN_JAVA] */
     double measured_cpu, guessed_cpu;
+    double paused;         /* by the collector */
+    uint32_t late_samples; /* for which the sampler had to wait */
 };
 
 bool cpu_add_chunk(struct cpu_estimate *estimate, struct job *job, const struct gauges *gauges, int64_t start,
@@ -74,7 +79,7 @@ bool cpu_add_chunk(struct cpu_estimate *estimate, struct job *job, const struct 
     }
     return vec_append(job, &estimate->process_loads, gauges->process_loads.items,
                       gauges->process_loads.count) &&
-           job_ok(job);
+           vec_append(job, &estimate->pauses, gauges->pauses.items, gauges->pauses.count) && job_ok(job);
 }
 
 static double elapsed(int64_t from, int64_t to)
@@ -118,6 +123,12 @@ static bool find_rounds(struct cpu_estimate *estimate, struct job *job)
 static double length_of(const struct cpu_estimate *estimate, const struct round *round)
 {
     return elapsed(round->start, MIN(round->end, estimate->end));
+}
+
+/* If so, a thread that could run did, and its time in Java by the wall clock is CPU time. */
+static bool had_spare_cpu(const struct round *round)
+{
+    return round->machine_busy < 0.9 * round->gauged_time;
 }
 
 /* NULL on failure. */
@@ -189,6 +200,7 @@ static void measure_crowding(struct cpu_estimate *estimate)
         const uint32_t counts[] = {cell->counts[IN_JAVA],
                                    cell->counts[IN_NATIVE] + cell->counts[WAITING_IN_NATIVE]};
         estimate->threads.items[cell->thread].has_samples = true;
+        round->working_in_native += cell->counts[IN_NATIVE];
         round->sampled[IN_JAVA] += cell->sampled[IN_JAVA];
         round->sampled[IN_NATIVE] += cell->sampled[IN_NATIVE] + cell->sampled[WAITING_IN_NATIVE];
         for (int place = IN_JAVA; place <= IN_NATIVE; place++) {
@@ -208,18 +220,20 @@ static void measure_crowding(struct cpu_estimate *estimate)
 
 /* How much of the time that a reading is the mean of lies in the recording. Negative if that is not known. */
 static double time_behind(const struct cpu_estimate *estimate, const struct thread_load *load,
-                          uint32_t round_index)
+                          struct cell *cell)
 {
     const struct cpu_thread *thread = &estimate->threads.items[load->thread];
-    const struct round *round = &estimate->rounds.items[round_index];
+    const struct round *round = &estimate->rounds.items[cell->round];
     const struct machine *machine = &estimate->machine;
     double length = elapsed(MAX(MAX(round->start, thread->start), thread->last_reading), load->time);
     if (!thread->start && !thread->last_reading) {
         /* A thread's first reading goes back to its start, which may be long before the recording's. */
         bool was_there = machine->records_thread_starts || thread->first_seen <= round->start;
-        bool is_young = machine->jvm_start && elapsed(machine->jvm_start, estimate->start) < length;
-        if (!was_there || (!round_index && !is_young))
+        double age = machine->jvm_start ? elapsed(machine->jvm_start, estimate->start) : INFINITY;
+        if (!was_there || (!cell->round && age >= (had_spare_cpu(round) ? length : length / 4)))
             return -1;
+        cell->length = length;
+        cell->earlier = cell->round || cell->thread == VIRTUAL_THREADS ? 0 : age;
     }
     /* A round in which every thread was idle leaves no trace. */
     double period = (double)machine->thread_load_period;
@@ -238,7 +252,7 @@ static double place_thread_loads(struct cpu_estimate *estimate, struct job *job)
         struct cell *cell = cell_at(estimate, job, load->thread, load->time);
         if (!cell)
             break;
-        double length = time_behind(estimate, load, cell->round);
+        double length = time_behind(estimate, load, cell);
         estimate->threads.items[load->thread].last_reading = load->time;
         cell->has_reading = true;
         cell->unmeasured |= length < 0;
@@ -288,7 +302,16 @@ static struct shareable shareable_in(const struct cpu_estimate *estimate, const 
                                   .has_native = cell->counts[IN_NATIVE] || cell->counts[WAITING_IN_NATIVE]};
     for (int place = IN_JAVA; place <= IN_NATIVE; place++)
         shareable.wall[place] = cell->sampled[place] * round->crowding[place];
-    shareable.assured_java = round->machine_busy < 0.9 * round->gauged_time ? shareable.wall[IN_JAVA] : 0;
+    shareable.assured_java = had_spare_cpu(round) ? shareable.wall[IN_JAVA] : 0;
+    double mean = shareable.user + shareable.system;
+    if (cell->earlier > 0 && mean > 0 && had_spare_cpu(round)) {
+        /* Before the recording the thread was anything from idle to busy. Its samples decide within that. */
+        double most = mean * (cell->length + cell->earlier) / cell->length;
+        double cpu =
+            fmin(fmax(shareable.wall[IN_JAVA] + shareable.wall[IN_NATIVE], most - cell->earlier), most);
+        shareable.user *= cpu / mean;
+        shareable.system *= cpu / mean;
+    }
     return shareable;
 }
 
@@ -412,7 +435,47 @@ static void solve_unmeasured(struct cpu_estimate *estimate, const struct ratio *
         estimate->by_threads && native_counts[0] <= MAX(native_counts[1], ENOUGH_SAMPLES);
 }
 
-/* What was not measured cannot be more than the process had left. */
+/*
+ * The sampler takes a period's samples at once, and then sleeps. Any gap between those two lengths shows that
+ * it waited for a thread to get a CPU, and so took fewer samples than it should.
+ */
+static bool count_late_samples(struct cpu_estimate *estimate, struct job *job)
+{
+    VEC(struct reading) periods = {0};
+    for (size_t i = 0; i < estimate->samples.count; i++) {
+        const struct cpu_sample *sample = &estimate->samples.items[i];
+        if (sample->activity == IN_JAVA)
+            vec_push(job, &periods, (struct reading){sample->time, sample->period});
+    }
+    sort_by_time(&periods);
+    for (size_t i = 1; i < periods.count; i++) {
+        double gap = elapsed(periods.items[i - 1].time, periods.items[i].time);
+        if (gap > AT_ONCE && gap < 0.8 * (double)periods.items[i].value)
+            estimate->rounds.items[vec_count_before(&estimate->rounds, periods.items[i].time)].late_samples++;
+    }
+    vec_free(&periods);
+    for (size_t i = 0; i < estimate->pauses.count; i++)
+        estimate->rounds.items[vec_count_before(&estimate->rounds, estimate->pauses.items[i].time)].paused +=
+            (double)estimate->pauses.items[i].value;
+    return job_ok(job);
+}
+
+/* The CPU time of a round's Java code, if it kept the sampler waiting; else 0. `left` is what the process
+ * had. */
+static double cpu_when_starved(const struct cpu_estimate *estimate, const struct round *round, double left)
+{
+    if (round->late_samples < MAX(ENOUGH_SAMPLES, round->counts[IN_JAVA] / 10))
+        return 0;
+    double length = length_of(estimate, round);
+    /* The thread with the most samples ran all the time at most. */
+    double most = length * round->counts[IN_JAVA] / round->most[IN_JAVA];
+    /* The sampler takes five samples in Java for one in native code. */
+    double in_java = round->counts[IN_JAVA] / (round->counts[IN_JAVA] + 5.0 * round->working_in_native);
+    return fmin(left * in_java, most) * (1 - round->paused / length);
+}
+
+/* What was not measured cannot be more than the process had left, nor much less if the sampler was starved.
+ */
 static void hold_to_process(struct cpu_estimate *estimate)
 {
     for (struct cell *cell = estimate->cells.items; cell < estimate->cells.items + estimate->cells.count;
@@ -422,8 +485,11 @@ static void hold_to_process(struct cpu_estimate *estimate)
             continue;
         double left =
             round->process_cpu * round->sampled[IN_JAVA] / round->java_while_gauged - round->measured_cpu;
+        double least = cpu_when_starved(estimate, round, left);
         if (left > 0 && round->guessed_cpu > 1.1 * left)
             cell->factors[IN_JAVA] *= left / round->guessed_cpu;
+        else if (round->guessed_cpu > 0 && least > 1.1 * round->guessed_cpu)
+            cell->factors[IN_JAVA] *= least / round->guessed_cpu;
     }
 }
 
@@ -437,6 +503,8 @@ bool cpu_solve(struct cpu_estimate *estimate, struct job *job)
     double cpus = cpus_of_jvm(estimate, place_thread_loads(estimate, job));
     struct ratio all = solve_measured(estimate, cpus);
     solve_unmeasured(estimate, &all);
+    if (all.counts[IN_JAVA] < ENOUGH_SAMPLES && !count_late_samples(estimate, job))
+        return false;
     hold_to_process(estimate);
     return job_ok(job);
 }
@@ -444,7 +512,7 @@ bool cpu_solve(struct cpu_estimate *estimate, struct job *job)
 void cpu_clear(struct cpu_estimate *estimate)
 {
     estimate->samples.count = estimate->thread_loads.count = estimate->process_loads.count =
-        estimate->rounds.count = 0;
+        estimate->pauses.count = estimate->rounds.count = 0;
     table_clear(&estimate->threads);
     table_clear(&estimate->cells);
     estimate->by_threads = estimate->native_known = false;
@@ -455,6 +523,7 @@ void cpu_free(struct cpu_estimate *estimate)
     vec_free(&estimate->samples);
     vec_free(&estimate->thread_loads);
     vec_free(&estimate->process_loads);
+    vec_free(&estimate->pauses);
     table_free(&estimate->threads);
     vec_free(&estimate->chunk_threads);
     vec_free(&estimate->rounds);

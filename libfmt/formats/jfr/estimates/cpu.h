@@ -24,6 +24,7 @@ struct cpu_estimate {
     VEC(struct cpu_sample) samples;
     thread_load_vec thread_loads;
     process_load_vec process_loads;
+    reading_vec pauses;
     TABLE(struct cpu_thread) threads;
     id_vec chunk_threads; /* by the index of a thread in the last chunk */
 
@@ -48,6 +49,7 @@ struct cell {
     uint32_t counts[ACTIVITIES];
     double sampled[ACTIVITIES]; /* the sums of the samples' periods */
     double user, system;        /* CPU time, if it is measured */
+    double length, earlier;     /* of a reading that began before the recording: its parts in and before it */
     bool has_reading;
     bool unmeasured;
     double factors[ACTIVITIES]; /* the CPU time that a sample stands for, over its period */

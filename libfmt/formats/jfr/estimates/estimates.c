@@ -1,4 +1,5 @@
 #include "formats/jfr/fold.h"
+#include "jfr/record.h"
 
 /* So that memory does not grow with a recording's length, its samples are weighed after this many. */
 enum { MOST_HELD = 1 << 20 };
@@ -64,6 +65,18 @@ static void finish_snapshot(struct fold *fold, held_vec *events, bool is_last)
     events->count = 0;
 }
 
+/* Datadog turns the JDK's count off, and gives its own for each chunk. */
+static void add_exception_counts(struct job *job, reading_vec *counts, const struct decoded_chunk *decoded)
+{
+    const struct gauges *gauges = &decoded->gauges;
+    if (gauges->exceptions.count || !gauges->datadog.exceptions) {
+        vec_append(job, counts, gauges->exceptions.items, gauges->exceptions.count);
+    } else if (counts->count || vec_push(job, counts, (struct reading){decoded->start})) {
+        int64_t so_far = saturating_add(counts->items[counts->count - 1].value, gauges->datadog.exceptions);
+        vec_push(job, counts, (struct reading){decoded->start + decoded->duration, so_far});
+    }
+}
+
 void estimates_begin_chunk(struct fold *fold, const struct decoded_chunk *decoded)
 {
     struct estimates *estimates = &fold->estimates;
@@ -84,7 +97,7 @@ void estimates_begin_chunk(struct fold *fold, const struct decoded_chunk *decode
         finish_exceptions(fold);
     cpu_add_chunk(&estimates->cpu, job, gauges, decoded->start, end);
     allocation_add_chunk(&estimates->allocation, job, gauges, decoded->start, end, fold->continues);
-    vec_append(job, &estimates->exception_counts, gauges->exceptions.items, gauges->exceptions.count);
+    add_exception_counts(job, &estimates->exception_counts, decoded);
 }
 
 static const struct event_settings *settings_of(const struct fold *fold, const struct event_rule *rule)
@@ -123,13 +136,27 @@ static void correct_timer(struct fold *fold, const struct decoded_chunk *decoded
         if (gauges->gaps.items[i].group == group)
             tick_add_gap(&fold->estimates.ticks, gauges->gaps.items[i].nanos);
     int64_t period = MAX(contribution->period, tick_of(&fold->estimates.ticks));
+    int64_t count = count_events(decoded, group);
+    int64_t cpu_per_sample = count >= 100 && !settings->sometimes_off ? fold->chunk_cpu / count : 0;
+    /* A thread that wakes at regular times also leaves regular gaps, but does not use the time between. */
+    if (cpu_per_sample && cpu_per_sample < period / 2)
+        period = MAX(contribution->period, cpu_per_sample);
     contribution->correction = BY_TIMER_TICK;
     contribution->stated_total = contribution->period;
     contribution->period = contribution->event_total = period;
     /* With one timer for the whole process, threads that run side by side also miss each other's turns. */
-    int64_t count = is_shared && !settings->sometimes_off ? count_events(decoded, group) : 0;
-    if (count >= 100 && fold->chunk_cpu / count > period + period / 5)
-        contribution->event_total = fold->chunk_cpu / count;
+    if (is_shared && cpu_per_sample - period > period / 5)
+        contribution->event_total = cpu_per_sample;
+}
+
+static void correct_drawn_threads(const struct datadog_counts *counts, struct contribution *contribution)
+{
+    if (counts->pool_time <= counts->sampled_time)
+        return;
+    contribution->correction = BY_DRAWN_THREADS;
+    contribution->stated_total = contribution->period;
+    contribution->event_total =
+        real_to_integer((double)contribution->period * counts->pool_time / counts->sampled_time);
 }
 
 void estimates_prepare(struct fold *fold, const struct decoded_chunk *decoded, size_t index,
@@ -157,6 +184,8 @@ void estimates_prepare(struct fold *fold, const struct decoded_chunk *decoded, s
     if (decoded->from_async_profiler && rule->estimate == ESTIMATE_THREAD_CPU && contribution->period &&
         contribution->rank == rule->rank)
         correct_timer(fold, decoded, index, contribution);
+    if (rule->estimate == ESTIMATE_DRAWN_THREADS)
+        correct_drawn_threads(&decoded->gauges.datadog, contribution);
     if (group->usual_total && interval.value > group->usual_total) {
         contribution->correction = BY_SAMPLING_INTERVAL;
         contribution->stated_total = group->usual_total;
@@ -353,7 +382,8 @@ void estimates_add_facts(prof_profile *profile, const struct contribution *contr
                                                       [BY_FIRST_ALLOCATION] = "first_allocation",
                                                       [BY_SAMPLING_INTERVAL] = "sampling_interval",
                                                       [BY_THROTTLE] = "throttle",
-                                                      [BY_LAST_SNAPSHOT] = "last_snapshot"};
+                                                      [BY_LAST_SNAPSHOT] = "last_snapshot",
+                                                      [BY_DRAWN_THREADS] = "drawn_threads"};
     const struct estimate_notes *notes = &contribution->notes;
     struct span kind = model_text(profile, contribution->kind->name);
     for (size_t i = 0; i < CORRECTIONS && contribution->kind->columns[PROF_TOTAL].present; i++)

@@ -19,6 +19,7 @@ enum correction {
     BY_SAMPLING_INTERVAL,
     BY_THROTTLE,
     BY_LAST_SNAPSHOT,
+    BY_DRAWN_THREADS,
     CORRECTIONS
 };
 
