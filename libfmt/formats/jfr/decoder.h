@@ -48,6 +48,7 @@ struct context_key {
 };
 
 struct extras_key {
+    uint64_t binding; /* the same values mean other things in another type of event */
     uint64_t own_set, leaf, values[EXTRA_LABELS];
 };
 

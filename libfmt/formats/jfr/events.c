@@ -69,7 +69,8 @@ static uint32_t extras_of(struct chunk_decoder *decoder, const struct binding *b
                           const struct record *event)
 {
     const struct chunk *chunk = &decoder->chunk;
-    struct extras_key key = {decoder->own_set, record_value(chunk, event, binding->leaf)};
+    struct extras_key key = {binding->first_group, decoder->own_set,
+                             record_value(chunk, event, binding->leaf)};
     for (size_t i = 0; i < binding->extra_count; i++) {
         const struct extra_label *extra = &binding->extras[i];
         /* A label that is made of several fields is rare enough to be read anew for each event. */

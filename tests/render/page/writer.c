@@ -148,7 +148,16 @@ static void the_other_pictures_are_the_same_on_any_threads(void **state)
     }
 }
 
-RUN_TESTS(TEST(the_other_pictures_are_the_same_on_any_threads), TEST(what_was_left_out_leaves_no_trace),
+static void endpoints_are_the_same_whichever_other_labels_are_read(void **state)
+{
+    prof_input trouble = prof_input_path("tests/render/page/trouble.jfr.zst");
+    prof_buffer all = convert(trouble, OPTIONS(.format = "pfz", .labels = "all"));
+    const prof_options *by_endpoint = OPTIONS(.kinds = "io", .roots = "endpoint");
+    assert_string_equal(collapse(buffer_input(all), by_endpoint), collapse(trouble, by_endpoint));
+}
+
+RUN_TESTS(TEST(endpoints_are_the_same_whichever_other_labels_are_read),
+          TEST(the_other_pictures_are_the_same_on_any_threads), TEST(what_was_left_out_leaves_no_trace),
           TEST(no_text_of_the_user_is_outside_the_data),
           TEST(nothing_ends_the_script_early_or_loads_from_elsewhere),
           TEST(the_page_is_small_and_the_same_on_any_threads), TEST(reversed_stacks_take_no_more_room),
