@@ -10,15 +10,18 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+import event_jobs
 import extras
+import jobs as sample_jobs
 import peers
 import tables
 from inputs import RECIPES, Store, first_tenth
-from jobs import JOBS, MAIN, SHAPES, USERS_JFR, USERS_PPROF, Job
+from jobs import MAIN, SHAPES, USERS_JFR, USERS_PPROF, Job
 from race import Racer
 from subject import Subject
 from tables import Table
 
+JOBS = [*sample_jobs.JOBS, *event_jobs.JOBS]
 EXTRAS = ("pfz-sizes", "repeated", "past-4gib")
 JOB_NAMES = [*(job.name for job in JOBS), *EXTRAS]
 SIZES = ("large", "small", "scaling")

@@ -56,7 +56,7 @@ static struct outcome walk_events(prof_context *context, prof_input input, const
     return outcome;
 }
 
-/* A table refuses several types, and the same events can be in two cuts. Neither is the fault of a byte. */
+/* A table refuses several types, which is not the fault of a byte. */
 static void check_outcome(const struct outcome *outcome)
 {
     if (outcome->status == PROF_ERR_USAGE)
@@ -115,8 +115,8 @@ static void check_copies(prof_context *context, prof_input input, prof_options o
         return;
     }
     struct outcome of_cut = walk_events(context, input_of(&cut), &whole);
-    /* Cuts of chunks that overlap are refused when read together. */
-    if (of_cut.status != PROF_ERR_USAGE && was_read(&of_cut, "a cut")) {
+    /* Two cuts of one chunk are refused when read together. */
+    if (!strstr(of_cut.error.message, "count twice") && was_read(&of_cut, "a cut")) {
         require(of_cut.count == cut.count || !is_exact, "a cut lacks events that were said to be written");
         require(!is_exact || of_cut.hash == original->hash, "a cut has other values");
         archive = write_events(context, input, options, "pfz");

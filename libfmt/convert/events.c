@@ -158,8 +158,10 @@ prof_status prof_convert_events(prof_context *context, const prof_input *inputs,
     const struct event_writer *writer =
         plan_for_output(&job, options, output, &plan) ? writer_for(&job, &plan) : NULL;
     prof_events *events = NULL;
+    if (!plan.options.events)
+        plan.options.events = "all";
     if (writer && check_options(&job, &plan.options, writer->purpose == FOR_A_CUT) &&
-        guard_output(&job, inputs, count, output, plan.options.replace))
+        guard_output(&job, inputs, count, output, &plan.options))
         events = recordings_open(&job, inputs, count, &plan.options, writer->purpose);
     if (events)
         write_events(&job, events, output, &plan, writer, written);

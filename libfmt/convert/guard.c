@@ -32,7 +32,7 @@ static bool names_its_origins(prof_source *source, const prof_format *format)
 
 /* Returns why the file may not be replaced, or NULL. A shell's pattern may have made an input the output. */
 static const char *reason_to_keep(prof_source *source, const prof_format *format, const prof_input *inputs,
-                                  size_t count, const char *path)
+                                  size_t count, const char *path, bool writes_events)
 {
     if (format->replaceable ? !format->replaceable(source) : !format->write)
         return "is a profile that we did not write, and is never replaced";
@@ -40,6 +40,10 @@ static const char *reason_to_keep(prof_source *source, const prof_format *format
         inputs_have_format(source->job, inputs, count, path, format) && !names_its_origins(source, format))
         return "is in the format of an input, and may be an original, so it is replaced only if you delete "
                "it";
+    /* An archive is often all that is left of a recording, and no job on samples can have made it. */
+    if (!writes_events && format->read && !format->write &&
+        inputs_have_format(source->job, inputs, count, path, format))
+        return "is an archive like an input, and this output would lack its events";
     return NULL;
 }
 
@@ -61,8 +65,9 @@ static bool is_in_archive(const prof_source *source)
 }
 
 static bool guard_file(struct job *job, const prof_input *inputs, size_t count, const char *path,
-                       bool replace)
+                       const prof_options *options)
 {
+    bool replace = options->replace;
     struct job look;
     job_fork(&look, job);
     prof_source *source = source_open(&look, prof_input_path(path), true);
@@ -72,7 +77,7 @@ static bool guard_file(struct job *job, const prof_input *inputs, size_t count, 
     if (job_status(&look) == PROF_ERR_UNSUPPORTED || is_in_archive(source))
         reason = "may hold a recording, and is never replaced";
     else if (source && format)
-        reason = reason_to_keep(source, format, inputs, count, path);
+        reason = reason_to_keep(source, format, inputs, count, path, options->events != NULL);
     if (!reason && !replace && format && looks_like_an_input(job, inputs, count, path))
         reason = "exists and looks like one more input";
     source_close(source);
@@ -87,7 +92,8 @@ static bool guard_file(struct job *job, const prof_input *inputs, size_t count, 
                    : job_fail(job, PROF_ERR_EXISTS, "exists already; use `replace` to replace it");
 }
 
-bool guard_output(struct job *job, const prof_input *inputs, size_t count, prof_output output, bool replace)
+bool guard_output(struct job *job, const prof_input *inputs, size_t count, prof_output output,
+                  const prof_options *options)
 {
     output = target_resolve(output);
     struct stat status;
@@ -101,5 +107,5 @@ bool guard_output(struct job *job, const prof_input *inputs, size_t count, prof_
     for (size_t i = 0; i < count; i++)
         if (is_same_file(&inputs[i], &status))
             return job_fail(job, PROF_ERR_EXISTS, "is also an input; name another output");
-    return output.medium != PROF_PATH || guard_file(job, inputs, count, output.name, replace);
+    return output.medium != PROF_PATH || guard_file(job, inputs, count, output.name, options);
 }

@@ -5,6 +5,7 @@
 #include "core/job.h"
 
 /* Fails if the output is one of the inputs, or is a file that may not be replaced. */
-bool guard_output(struct job *job, const prof_input *inputs, size_t count, prof_output output, bool replace);
+bool guard_output(struct job *job, const prof_input *inputs, size_t count, prof_output output,
+                  const prof_options *options);
 
 #endif

@@ -126,8 +126,8 @@ static enum turn turn_of(struct listed_recordings *recordings, struct job *paren
     prof_source *source = open_input(recordings, &job, file->input, true);
     /* A file of no known format is listed only if its name says that it was a recording. */
     enum turn turn = !source ? (file->directory && file->format && job_ok(&job) ? TURN_NEVER : TURN_FIRST)
-                     : jfr_copy_origin(source_peek(source, 2 * JFR_HEADER_SIZE)).is_partial ? TURN_LAST
-                                                                                            : TURN_FIRST;
+                     : jfr_copy_origin(source_peek(source, 2 * JFR_HEADER_SIZE)).lacks ? TURN_LAST
+                                                                                       : TURN_FIRST;
     end_looking(recordings, parent, &job);
     return turn;
 }

@@ -13,7 +13,7 @@ prof_status prof_check_output(prof_context *context, const prof_input *inputs, s
     job_init(&job, context, output.name);
     struct plan plan;
     if (plan_for_output(&job, options, output, &plan))
-        guard_output(&job, inputs, count, output, plan.options.replace);
+        guard_output(&job, inputs, count, output, &plan.options);
     plan_free(&plan);
     return job_finish(&job, error);
 }
@@ -46,7 +46,7 @@ static void write_shaped(struct job *job, const prof_profile *profile, prof_outp
 {
     struct weight weight;
     if (!plan_choose_weight(job, plan, profile, &weight) || !check_negatives(job, profile, plan, weight) ||
-        !guard_output(job, NULL, 0, output, plan->options.replace) || !job_progress(job, PROF_WRITING, 0, 0))
+        !guard_output(job, NULL, 0, output, &plan->options) || !job_progress(job, PROF_WRITING, 0, 0))
         return;
     enum packing packing;
     format_by_name(job->context, plan->options.format, &packing);
@@ -97,7 +97,7 @@ prof_status prof_convert(prof_context *context, const prof_input *inputs, size_t
     struct plan plan;
     prof_profile *profile = NULL;
     if (plan_for_output(&job, options, output, &plan) &&
-        guard_output(&job, inputs, count, output, plan.options.replace)) {
+        guard_output(&job, inputs, count, output, &plan.options)) {
         job.name = NULL;
         profile = read_planned(&job, inputs, count, &plan);
     }

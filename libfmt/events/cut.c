@@ -60,7 +60,8 @@ static bool write_chunk(struct cutter *cutter, byte_vec *out)
     struct job *job = &events->job;
     const struct chunk *chunk = &events->loaded->chunk;
     struct chunk_origin origin = events->loaded->origin;
-    origin.is_partial |= filter_picks_events(&events->filter);
+    origin.lacks |= (filter_picks_events(&events->filter) ? LACKS_EVENTS : 0) |
+                    (events->loaded->has_other_types ? LACKS_TYPES : 0);
     /* What a longer copy of a chunk adds to a shorter one is a chunk of its own from here on. */
     origin.fingerprint += events->filter.chunk_repeats;
     if (!jfr_copy_begin(job, out, span_of_bytes(&chunk->metadata), origin) ||

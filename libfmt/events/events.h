@@ -37,7 +37,7 @@ struct counted_events {
     uint64_t count;
     size_t input_number; /* where they first came */
     bool is_partial;
-    struct event_window span;
+    uint64_t cut; /* if it is partial: a hash of its bytes */
 };
 
 struct event_filter {

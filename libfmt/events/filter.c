@@ -53,13 +53,13 @@ static uint64_t count_repeats(struct job *job, struct counted_events *before, st
     }
     if (!before->is_partial)
         return now.count;
-    if (!now.is_partial || (now.span.first < before->span.last && before->span.first < now.span.last))
-        job_fail(job, PROF_ERR_USAGE,
-                 "this and an earlier cut have events of the same time and recording, "
-                 "which would count twice; name only one of them");
-    before->span =
-        (struct event_window){MIN(before->span.first, now.span.first), MAX(before->span.last, now.span.last)};
-    return 0;
+    /* Even cuts of different times share their settings, and any event that lasts from one into the other. */
+    if (!now.is_partial || now.cut != before->cut)
+        job_fail(
+            job, PROF_ERR_UNSUPPORTED,
+            "this and an earlier cut are of the same recording, so events could count twice; name one of "
+            "them, or make one cut of the recording that has all you want");
+    return now.count;
 }
 
 bool filter_begin_chunk(prof_events *events)
@@ -67,7 +67,8 @@ bool filter_begin_chunk(prof_events *events)
     struct job *job = &events->job;
     struct event_filter *filter = &events->filter;
     const struct loaded_chunk *loaded = events->loaded;
-    const struct jfr_header *header = &loaded->chunk.header;
+    bool is_partial = loaded->origin.lacks & LACKS_EVENTS;
+    uint64_t cut = is_partial ? XXH3_64bits(loaded->chunk.bytes.items, loaded->chunk.bytes.count) : 0;
     /* We write a sample with a large count as many equal events, which can fill chunks that are equal too. */
     bool may_recur = chunk_type_named(&loaded->chunk, JFR_WRITTEN_BY);
     uint64_t repeated_before = filter->repeated;
@@ -76,10 +77,12 @@ bool filter_begin_chunk(prof_events *events)
     for (size_t i = 0; i < loaded->counts.count && job_ok(job); i++) {
         if (!loaded->counts.items[i])
             continue;
-        struct counted_events now = {
-            loaded->origin.fingerprint, loaded->chunk.types.items[i].id,
-            loaded->counts.items[i],    loaded->input_number,
-            loaded->origin.is_partial,  {header->start, saturating_add(header->start, header->duration)}};
+        struct counted_events now = {loaded->origin.fingerprint,
+                                     loaded->chunk.types.items[i].id,
+                                     loaded->counts.items[i],
+                                     loaded->input_number,
+                                     is_partial,
+                                     cut};
         size_t known = filter->counted.count;
         uint32_t index = table_intern(job, &filter->counted, &now, offsetof(struct counted_events, count));
         struct counted_events *before = index < known ? &filter->counted.items[index] : NULL;

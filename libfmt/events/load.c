@@ -54,6 +54,7 @@ static void load(void *user, void *task, struct job *job)
     struct chunk *chunk = &loaded->chunk;
     job->name = loaded->input_name;
     loaded->counts.count = loaded->chosen.count = loaded->events.count = 0;
+    loaded->has_other_types = false;
     if (!load_types(chunk, job) || !reader_open(&loaded->jfr, chunk, job) ||
         !vec_extend(job, &loaded->counts, chunk->types.count) ||
         !vec_extend(job, &loaded->chosen, chunk->types.count))
@@ -63,8 +64,10 @@ static void load(void *user, void *task, struct job *job)
         loaded->chosen.items[i] = choice_takes(loader->choice, chunk->types.items[i].name);
     struct jfr_event event;
     for (struct jfr_events events = events_begin(&loaded->jfr); events_next(&events, &event);) {
-        if (!loaded->chosen.items[event.type->index])
+        if (!loaded->chosen.items[event.type->index]) {
+            loaded->has_other_types = true;
             continue;
+        }
         loaded->counts.items[event.type->index]++;
         if (!loader->only_counts)
             list_event(loaded, event);
@@ -92,6 +95,16 @@ static void report_loss(void *user, const char *message)
     job_warn(((struct chunk_loader *)user)->job, "%s", message);
 }
 
+/* The caller is done with the current chunk, so its memory is used again before any more is taken. */
+static struct loaded_chunk *empty_chunk(struct chunk_loader *loader, struct loaded_chunk *at_hand)
+{
+    if (at_hand)
+        return at_hand;
+    struct loaded_chunk *used = loader->current;
+    loader->current = NULL;
+    return used ? used : mem_new(loader->job, 1, sizeof *used);
+}
+
 static void read_ahead(struct chunk_loader *loader)
 {
     struct jfr_header header;
@@ -105,7 +118,7 @@ static void read_ahead(struct chunk_loader *loader)
         return;
     }
     struct task *task = pipeline_take(loader->pipeline, 0);
-    if (!task || (!task->loaded && !(task->loaded = mem_new(loader->job, 1, sizeof *task->loaded))) ||
+    if (!task || !(task->loaded = empty_chunk(loader, task->loaded)) ||
         !splitter_read(&loader->splitter, &header, &task->loaded->chunk))
         return;
     task->loaded->input_name = loader->job->name;

@@ -30,6 +30,7 @@ struct loaded_chunk {
     uint64_t input_size;  /* the bytes that it took in the input */
     VEC(uint64_t) counts; /* of the events, by the index of their type; 0 unless it is chosen */
     byte_vec chosen;      /* by the same index */
+    bool has_other_types; /* some of its events are of types that are not chosen */
     VEC(struct chosen_event) events;
 };
 

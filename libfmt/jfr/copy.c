@@ -1,6 +1,6 @@
 #include "jfr/copy.h"
 
-/* "pfcopy" and a version. The lowest bit says that the copy is partial. */
+/* "pfcopy" and a version. The lowest bits say what the copy lacks. */
 #define COPY_MARK UINT64_C(0x7066636F70790100)
 
 enum { INTEGERS_ARE_VARINTS = 1 };
@@ -10,9 +10,9 @@ struct chunk_origin jfr_copy_origin(struct span head)
     struct cursor cursor = cursor_over(head.text, head.length);
     cursor_take(&cursor, JFR_HEADER_SIZE + PADDED_SIZE);
     uint64_t type = jfr_varint(&cursor), mark = jfr_varint(&cursor), fingerprint = jfr_varint(&cursor);
-    if (cursor.failed || type != JFR_METADATA_EVENT || (mark & ~UINT64_C(1)) != COPY_MARK)
+    if (cursor.failed || type != JFR_METADATA_EVENT || (mark & ~(uint64_t)LACKS_ANY) != COPY_MARK)
         return (struct chunk_origin){0};
-    return (struct chunk_origin){fingerprint, true, mark & 1};
+    return (struct chunk_origin){fingerprint, true, mark & LACKS_ANY};
 }
 
 /*
@@ -36,7 +36,7 @@ bool jfr_copy_begin(struct job *job, byte_vec *out, struct span metadata, struct
     out->count = 0;
     vec_extend(job, out, JFR_HEADER_SIZE);
     size_t start = jfr_event_begin(job, out, JFR_METADATA_EVENT);
-    add_number(job, out, COPY_MARK | origin.is_partial);
+    add_number(job, out, COPY_MARK | origin.lacks);
     add_number(job, out, origin.fingerprint);
     /* The JDK keeps its types from one chunk to the next while this id stays, also across joined files. */
     add_number(job, out, XXH3_64bits(metadata.text, metadata.length) >> 33);

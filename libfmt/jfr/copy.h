@@ -11,10 +11,16 @@
 /* Each chunk of samples that we write declares this type. */
 #define JFR_WRITTEN_BY "profformat.WrittenBy"
 
+enum copy_lacks {
+    LACKS_EVENTS = 1, /* it has only some events of a type, as after a cut in time */
+    LACKS_TYPES = 2,  /* some types were not chosen */
+    LACKS_ANY = 3
+};
+
 struct chunk_origin {
     uint64_t fingerprint; /* the same for a chunk and its copies */
     bool is_copy;
-    bool is_partial; /* a copy that has only some events of a type, as after a cut in time */
+    unsigned lacks; /* a sum of copy_lacks */
 };
 
 /* From the first bytes of a chunk. All is 0 unless it is a copy. */

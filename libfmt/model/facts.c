@@ -110,18 +110,33 @@ bool model_has_clock(const prof_profile *profile, const char *clock)
     return model_find_fact(profile, FACT_CLOCK, span_of(""), span_of(clock));
 }
 
-bool model_claim_origin(prof_profile *profile, uint64_t fingerprint, int64_t size)
+static bool claim(prof_profile *profile, uint64_t fingerprint, int64_t size, int64_t cut)
 {
     char digits[17];
     snprintf(digits, sizeof digits, "%016" PRIx64, fingerprint);
     const prof_profile *earlier = profile->intake.counted;
-    if (model_find_fact(profile, FACT_ORIGIN, span_of(""), span_of(digits)) ||
-        (earlier && model_find_fact(earlier, FACT_ORIGIN, span_of(""), span_of(digits))))
+    const struct fact *before = model_find_fact(profile, FACT_ORIGIN, span_of(""), span_of(digits));
+    if (before && before->claimed && before->values[1] && before->values[1] != cut)
+        job_fail(
+            &profile->job, PROF_ERR_UNSUPPORTED,
+            "a cut is joined to more of the same recording here, so samples could count twice; " CUT_ONCE);
+    if (before || (earlier && model_find_fact(earlier, FACT_ORIGIN, span_of(""), span_of(digits))))
         return false;
-    model_add_fact(profile, FACT_ORIGIN, span_of(""), span_of(digits), size, 0);
+    model_add_fact(profile, FACT_ORIGIN, span_of(""), span_of(digits), size, cut);
     if (job_ok(&profile->job))
         profile->facts.items[profile->facts.count - 1].claimed = true;
     return true;
+}
+
+bool model_claim_origin(prof_profile *profile, uint64_t fingerprint, int64_t size)
+{
+    return claim(profile, fingerprint, size, 0);
+}
+
+/* Its size counts as 1, so that any whole copy of the chunk is preferred to it. */
+bool model_claim_cut(prof_profile *profile, uint64_t fingerprint, uint64_t cut)
+{
+    return claim(profile, fingerprint, 1, (int64_t)(cut >> 1 | 1));
 }
 
 size_t model_note_count(const prof_profile *profile)

@@ -13,7 +13,7 @@
 
 enum fact_type {
     /* An input that the samples came from. The subject is its fingerprint; values[0] is its size, if known.
-     */
+     * values[1] is 0, unless only a cut of it was read. */
     FACT_ORIGIN,
     /* The subject names a way of estimating. The values are the totals that it was given and that it gave. */
     FACT_ESTIMATE,
@@ -67,6 +67,10 @@ bool model_has_clock(const prof_profile *profile, const char *clock);
  * part has been counted already, in this input or an earlier one. The reader then leaves its samples out.
  */
 bool model_claim_origin(prof_profile *profile, uint64_t fingerprint, int64_t size);
+/* The same for a cut of a chunk, which lacks some of its events. `cut` tells it from other cuts of that
+ * chunk. */
+bool model_claim_cut(prof_profile *profile, uint64_t fingerprint, uint64_t cut);
+#define CUT_ONCE "make one cut of the recording that has all you want"
 
 /* What a writer stores as comments: the profile's comments, then its marks. Each is a string. */
 size_t model_note_count(const prof_profile *profile);

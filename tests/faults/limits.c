@@ -33,12 +33,12 @@ static prof_buffer one_sample(const char *format, const char *frames, int64_t co
 
 static void depth_and_string_in_each_format(void **state)
 {
-    const char *deep = repeated(text_buffer("f;"), 100).data, *name = repeated(text_buffer("n"), 5000).data;
+    const char *deep = repeated(text_buffer(";f"), 100).data, *name = repeated(text_buffer("n"), 5000).data;
     const prof_format *format;
     for (size_t i = 0; (format = prof_context_format(context, i)); i++) {
         if (!format->read || !format->write)
             continue;
-        assert_needs(one_sample(format->name, deep + 1, 1), format->name, PROF_LIMIT_DEPTH, 101);
+        assert_needs(one_sample(format->name, deep + 1, 1), format->name, PROF_LIMIT_DEPTH, 100);
         assert_needs(one_sample(format->name, name, 1), format->name, PROF_LIMIT_STRING, 5000);
     }
 }

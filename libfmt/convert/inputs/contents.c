@@ -39,7 +39,8 @@ static void note_facts(struct contents *contents, prof_profile *profile)
         contents->merged |= fact->type == FACT_MERGED;
         if (fact->type != FACT_ORIGIN)
             continue;
-        struct origin origin = {strtoull(model_text(profile, fact->subject).text, NULL, 16), fact->values[0]};
+        struct origin origin = {strtoull(model_text(profile, fact->subject).text, NULL, 16), fact->values[0],
+                                fact->values[1]};
         origin_vec *origins = fact->claimed ? &contents->chunks : &contents->made_from;
         vec_push(&profile->job, origins, origin);
     }

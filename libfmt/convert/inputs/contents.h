@@ -8,6 +8,7 @@
 struct origin {
     uint64_t fingerprint;
     int64_t size; /* of a recording's chunk; 0 for a whole file */
+    int64_t cut;  /* tells the cuts of a chunk apart; 0 for a chunk that is whole */
 };
 
 typedef VEC(struct origin) origin_vec;

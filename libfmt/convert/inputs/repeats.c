@@ -165,6 +165,11 @@ static void find_shared_chunks(struct job *job, struct input_list *list)
                 &holders.items[table_find(job, &holders, &chunk->fingerprint, sizeof chunk->fingerprint)];
             if (holder->file != file)
                 vec_push(job, &file->chunks_elsewhere, *chunk);
+            if (chunk->cut && holder->chunk.cut && chunk->cut != holder->chunk.cut)
+                job_fail(job, PROF_ERR_UNSUPPORTED,
+                         "%.300s and %.300s are cuts of the same recording, so samples could count twice; "
+                         "name one of them, or " CUT_ONCE,
+                         holder->file->input.name, file->input.name);
             if (chunk->size > holder->chunk.size)
                 job_fail(job, PROF_ERR_UNSUPPORTED,
                          "%.300s has only the start of a chunk that %.300s has more of; save it to a file, "

@@ -43,7 +43,7 @@ static enum omission judge(const prof_options *options, struct listed_input *fil
 static bool is_convertible(prof_source *source, const prof_format *format)
 {
     if (format && format->replaceable)
-        return format->replaceable(source);
+        return format->write && format->replaceable(source);
     return format && (format->write || (format->flags & PROF_FORMAT_CONVERTED));
 }
 

@@ -49,6 +49,7 @@ struct decoded_chunk {
     unsigned best_kind; /* the highest kind_preference among the kinds that are known to be there */
     int64_t start, duration;
     uint64_t fingerprint, size;
+    uint64_t cut; /* a hash of its bytes if it is a copy that lacks some events, else 0 */
 
     prof_profile *names; /* a scratch profile, with the stacks and label sets */
     size_t deepest;

@@ -303,7 +303,9 @@ bool decoder_run(struct chunk_decoder *decoder, struct job *job, struct decoded_
     if (loaded && read_events(decoder)) {
         decoded->start = event_time(decoder, (uint64_t)chunk->header.start_ticks);
         decoded->size = decoder->chunk.header.size;
-        decoded->fingerprint = chunk_origin(&decoder->chunk).fingerprint;
+        struct chunk_origin origin = chunk_origin(chunk);
+        decoded->fingerprint = origin.fingerprint;
+        decoded->cut = origin.lacks ? XXH3_64bits(chunk->bytes.items, chunk->bytes.count) : 0;
         decoded->duration = MAX(decoder->chunk.header.duration, 0);
         decoded_settle_groups(decoded);
         traces_resolve(decoder);

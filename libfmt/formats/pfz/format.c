@@ -49,6 +49,12 @@ const prof_format format_pfz = {
     .write = pfz_write,
 };
 
+/* No recorder writes this format. */
+static bool is_our_own(prof_source *source)
+{
+    return true;
+}
+
 const prof_format format_pfz_archive = {
     .size = sizeof(prof_format),
     .name = "pfz-archive",
@@ -56,4 +62,5 @@ const prof_format format_pfz_archive = {
     .flags = PROF_FORMAT_BINARY | PROF_FORMAT_CHUNKED,
     .probe = probe_archive,
     .read = read_archive,
+    .replaceable = is_our_own,
 };

@@ -1,2 +1,2 @@
-formats += ['csv', 'jsonl']
+formats += ['csv', 'jsonl', 'table']
 sources += files('columns.c', 'table.c')

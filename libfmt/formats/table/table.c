@@ -1,7 +1,9 @@
 /* CSV and JSON Lines with a row for each sample. docs/events.md describes the columns. */
+#include "formats/bids.h"
 #include "formats/table/columns.h"
 #include "io/cells.h"
 #include "io/json_write.h"
+#include "io/source.h"
 
 struct table {
     struct job *job;
@@ -237,4 +239,35 @@ const prof_format format_jsonl = {
     .suffixes = "jsonl,ndjson",
     .holds = TABLE_HOLDS,
     .write = write_jsonl,
+};
+
+static bool starts_a_table(struct span text)
+{
+    static const char *const starts[] = {"time,kind,count,total,duration,", "type,startTime,",
+                                         "type,startTime\n"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (span_starts(text, starts[i]))
+            return true;
+    struct span first_cells = {text.text, MIN(text.length, 300)};
+    return (span_starts(text, "{\"time\":") && span_has(first_cells, ",\"kind\":\"")) ||
+           (span_starts(text, "{\"type\":\"") && span_has(first_cells, "\",\"startTime\":"));
+}
+
+/* A cell can hold a thread dump or a stack, for which another format would take the whole table. */
+static unsigned probe_table(const uint8_t *head, size_t length, bool whole)
+{
+    return starts_a_table((struct span){(const char *)head, length}) ? BID_MAGIC : 0;
+}
+
+static bool is_our_table(prof_source *source)
+{
+    return starts_a_table(source_peek(source, 300));
+}
+
+const prof_format format_table = {
+    .size = sizeof(prof_format),
+    .name = "table",
+    .probe = probe_table,
+    .replaceable = is_our_table,
+    .refusal = "a table of samples or events, which is not read; convert the file that it was made from",
 };

@@ -16,7 +16,7 @@ enum chunk_head {
     HEAD_START_TICKS,
     HEAD_TICKS_PER_SECOND,
     HEAD_FINGERPRINT,
-    HEAD_PARTIAL,
+    HEAD_LACKS,
     HEAD_METADATA,     /* a string */
     HEAD_FRAMES_FIELD, /* the field that holds paths, counted from 1 through all types; or 0 */
     HEAD_NUMBERS

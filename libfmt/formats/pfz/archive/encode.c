@@ -276,7 +276,7 @@ static void add_head(struct archive_encoder *encoder)
         [HEAD_START_TICKS] = (uint64_t)header->start_ticks,
         [HEAD_TICKS_PER_SECOND] = (uint64_t)header->ticks_per_second,
         [HEAD_FINGERPRINT] = origin.fingerprint,
-        [HEAD_PARTIAL] = origin.is_partial,
+        [HEAD_LACKS] = origin.lacks,
         [HEAD_METADATA] = string_number(encoder, span_of_bytes(&metadata)),
         [HEAD_FRAMES_FIELD] =
             encoder->frames_field ? (uint64_t)(encoder->frames_field - chunk->fields.items) + 1 : 0,
