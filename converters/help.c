@@ -6,7 +6,7 @@ enum { HELP_COLUMN = 26 };
 
 static const char introduction[] =
     "Usage: prof-convert [FLAGS] INPUT... OUTPUT           convert\n"
-    "       prof-convert [FLAGS] INPUT                     report the top functions\n"
+    "       prof-convert [FLAGS] INPUT                     report what went wrong, and where\n"
     "       prof-convert [FLAGS] --diff BASE NEW [OUTPUT]  compare\n"
     "\n"
     "Inputs are recognised by content, compressed or not; several, or a directory,\n"

@@ -187,13 +187,22 @@ static void print_word(FILE *line, const char *word)
 /* The start of a command on the same inputs, for findings to build on. The caller frees it. May be NULL. */
 static char *command_for_inputs(const struct command *command, size_t count)
 {
+    enum { MOST_NAMED_INPUTS = 6 };
     char *text = NULL;
     size_t length;
-    FILE *line = count == 1 ? open_memstream(&text, &length) : NULL;
+    FILE *line = count <= MOST_NAMED_INPUTS ? open_memstream(&text, &length) : NULL;
     if (!line)
         return NULL;
     fputs("prof-convert", line);
-    print_word(line, command->files[0]);
+    for (size_t i = 0; i < count; i++)
+        print_word(line, command->files[i]);
+    /* Of several files the last is the output. */
+    if (count > 1)
+        fputs(" - -o top", line);
+    if (command->options->app) {
+        fputs(" --app", line);
+        print_word(line, command->options->app);
+    }
     fclose(line);
     return text;
 }

@@ -38,6 +38,15 @@ idle:
     waiting: java\.lang\.Object\.wait0?(?:[:@(].*)?
     unless: (?!java\.(?:util\.TimerThread|lang\.(?:Thread|ref\.Reference\$ReferenceHandler))\.).*\.run(?:[:@(].*)?
 
+  # Consumers that wait on a socket for their next message, and servers for a client's next request.
+  - frame: >-
+      (?x) (?: redis\.clients\.jedis\.(?:\w+\.(?:b[lr]pop|brpoplpush|blmove|bzpop\w+|xread\w*)|\w*PubSub\w*\.process)
+      | .*\.sqs\.\w+\.receiveMessage | com\.rabbitmq\.client\.impl\.AMQConnection\$MainLoop\.run
+      | org\.postgresql\.jdbc\.PgConnection\.getNotifications | org\.apache\.coyote\.http11\.\w+\.parseRequestLine
+      | sun\.rmi\.transport\.tcp\.TCPTransport\.handleMessages ) (?:[:@(].*)?
+    waiting: (?:java\.net\.Socket\$?(?:Socket)?InputStream|sun\.nio\.ch\.SocketChannelImpl)\.read(?:[:@(].*)?
+    unless: sun\.rmi\.transport\.Transport\.serviceCall(?:[:@(].*)?
+
   # Spark's driver while the executors work, and its workers while their executors do.
   - frame: org\.apache\.spark\.(?:scheduler\.DAGScheduler\.runJob|deploy\.worker\.ExecutorRunner\..*)(?:[:@(].*)?
     waiting: (?:.*\.awaitReady|java\.lang\.ProcessImpl\.waitFor)(?:[:@(].*)?

@@ -60,12 +60,12 @@ static bool describe_estimate(const prof_profile *profile, const struct kind *ki
     if (!column->present || fabs((double)values[1] - (double)values[0]) <= NOTABLE_MOVE * MAX(raw, 0))
         return false;
     struct sentence figures =
-        whole
-            ? sentence("%s, where the events add up to %s", column_figure(profile, column, column->sum).text,
-                       column_figure(profile, column, llround(MAX(MIN(raw, 9e18), 0))).text)
-            : sentence("in all that was recorded, a raw %s became %s",
-                       column_figure(profile, column, values[0]).text,
-                       column_figure(profile, column, values[1]).text);
+        whole ? sentence("%s, where the events %s%s", column_figure(profile, column, column->sum).text,
+                         raw > 0 ? "add up to " : "state none",
+                         raw > 0 ? column_figure(profile, column, llround(MIN(raw, 9e18))).text : "")
+              : sentence("in all that was recorded, a raw %s became %s",
+                         column_figure(profile, column, values[0]).text,
+                         column_figure(profile, column, values[1]).text);
     caveat->type = "estimate";
     caveat->text = sentence("The total of %s is an estimate (%s): %s.",
                             quoted(model_text(profile, kind->name)).text, figures.text, why.text);

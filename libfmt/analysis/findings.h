@@ -8,7 +8,9 @@
 enum { MOST_FINDINGS = 5 };
 
 /* A format that shows findings must ask for these labels, and for every kind, times and tracks. */
-#define FINDING_LABELS DETAIL_LABELS "," LABEL_OWNER "," LABEL_SOURCE "," LABEL_STATE ",root"
+#define FINDING_LABELS DETAIL_LABELS "," LABEL_OWNER "," LABEL_SOURCE "," LABEL_STATE "," LABEL_ROOT
+
+#define EVENT_OF_SYSTEM_GC "jdk.SystemGC"
 
 /* Beside its text, a finding says which view proves it. What it does not have is NULL or 0. */
 struct finding {
@@ -18,8 +20,9 @@ struct finding {
     int64_t from, to; /* as the times of samples; 0 if it went on throughout */
     prof_id function;
     const char *label;
-    prof_id value; /* of that label: a string of the profile */
-    double weight; /* for ordering: roughly, the seconds that threads lost */
+    prof_id value;      /* of that label: a string of the profile */
+    double weight;      /* for ordering: roughly, the seconds that threads lost */
+    const char *events; /* the type of JFR event that shows it, where no kind does */
 };
 
 typedef VEC(struct finding) finding_vec;

@@ -40,7 +40,9 @@ bool kind_lasts(const prof_profile *profile, const struct kind *kind);
 
 /* The labels that tell best what an event was about. */
 #define LABEL_REASON "reason"
+#define LABEL_ROOT "root"
 #define DETAIL_LABELS LABEL_ENDPOINT "," LABEL_PATH "," LABEL_REASON "," LABEL_CLASS
+#define THREAD_LABELS LABEL_THREAD "," LABEL_POOL
 
 struct slow_event {
     const char *kind_name;

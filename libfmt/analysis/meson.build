@@ -13,6 +13,7 @@ sources += files(
   'functions.c',
   'gate.c',
   'groups.c',
+  'growth.c',
   'health.c',
   'hot_set.c',
   'own_code.c',

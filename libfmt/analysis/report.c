@@ -32,10 +32,7 @@ static void group_as_asked(struct report *report)
     char others[KIND_LIST_SIZE] = "";
     for (size_t k = 0; k < profile->kinds.count; k++) {
         const struct kind *kind = profile->kinds.items[k];
-        size_t row = 0;
-        while (row < kind->rows.count && !first_label_of(profile, &kind->rows.items[row], label))
-            row++;
-        if (row < kind->rows.count && kind != tally->weight.kind)
+        if (kind != tally->weight.kind && kind_has_label(profile, kind, label))
             list_append(others, sizeof others, model_text(profile, kind->name));
     }
     job_fail(tally->job, PROF_ERR_EMPTY, "no %.*s sample%s has the label '%.100s'%s%s",
@@ -44,20 +41,25 @@ static void group_as_asked(struct report *report)
              *others ? "; with `kinds`, choose from " : "", others);
 }
 
-static void group_by_site(struct report *report)
+static void weigh_sites(struct report *report)
 {
     const struct tally *tally = &report->tally;
     const struct kind *kind = tally->weight.kind;
-    double elsewhere = 0;
+    double all = (double)tally->whole.of[NEW].value + (double)tally->whole.of[BASE].value;
+    double above_the_leaf = 0, outside_the_runtime = 0;
     for (const struct row *row = kind->rows.items; row < kind->rows.items + kind->rows.count; row++) {
         prof_id site = tally->own.by_stack[row->stack].site;
-        if (site && site != function_at_leaf(&tally->functions, row->stack) && !tally_is_idle(tally, row))
-            elsewhere += (double)magnitude_of(row->values[tally->weight.role]);
+        double weight = tally_is_idle(tally, row) ? 0 : (double)magnitude_of(row->values[tally->weight.role]);
+        above_the_leaf += site && site != function_at_leaf(&tally->functions, row->stack) ? weight : 0;
+        outside_the_runtime += tally->own.roles[site] & ROLE_RUNTIME ? 0 : weight;
     }
-    report->sites_say_more = elsewhere > WORTH_A_TABLE * ((double)tally->whole.of[NEW].value +
-                                                          (double)tally->whole.of[BASE].value);
-    groups_make(&report->sites, tally,
-                shown_grouping(tally, true, tally->options->no_class ? NULL : DETAIL_LABELS));
+    report->sites_say_more = above_the_leaf > WORTH_A_TABLE * all;
+    report->runtime_is_minor = report->sites_say_more && outside_the_runtime > all / 2;
+    prof_id leaf = report->by_self.count ? report->by_self.items[0] : 0;
+    report->leaves_say_little = report->sites_say_more &&
+                                !span_is(model_text(tally->profile, kind->name), "cpu") &&
+                                (tally->own.roles[leaf] & (ROLE_RUNTIME | ROLE_CLASS)) == ROLE_RUNTIME &&
+                                (double)tally->self.items[leaf].of[NEW].value > all / 2;
 }
 
 void report_sum_column(const struct report *report, struct weight column, int64_t sums[SIDES])
@@ -142,7 +144,9 @@ static void make_groups(struct report *report)
 {
     const struct tally *tally = &report->tally;
     group_by(tally, LABEL_POOL, &report->pools);
-    group_by_site(report);
+    weigh_sites(report);
+    groups_make(&report->sites, tally,
+                shown_grouping(tally, true, tally->options->no_class ? NULL : DETAIL_LABELS));
     if (tally->options->by && job_ok(tally->job))
         group_as_asked(report);
     report->lasts = kind_lasts(tally->profile, tally->weight.kind);
@@ -169,6 +173,8 @@ static void judge(struct report *report)
     if (report->has_hot_set && hot_set_find(&report->hot_set, tally, tally->options->depth) &&
         tally_compares(tally))
         verdict_find(&report->verdict, tally, &report->totals.sums, &report->hot_set);
+    if (tally_compares(tally))
+        report_find_growth(report);
     report->error_of_a_tenth = error_of_a_tenth(report);
     list_caveats(tally->job, tally->profile, &report->caveats);
 }
@@ -215,4 +221,5 @@ void report_free(struct report *report)
     listing_free(&report->peek.callees);
     hot_set_free(&report->hot_set);
     verdict_free(&report->verdict);
+    vec_free(&report->grown);
 }

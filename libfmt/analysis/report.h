@@ -49,6 +49,11 @@ struct peek {
     struct listing callers, callees;
 };
 
+struct growth {
+    struct weight weight;
+    int64_t sums[SIDES];
+};
+
 #define FOLDED_AWAY UINT32_MAX
 
 /* A comparison has no findings, health, sources or courses. */
@@ -58,19 +63,23 @@ struct report {
     struct health health;
     struct groups sources;
     struct by_source by_source; /* empty for one source */
+    bool searched_all;          /* it had a whole recording to search, so to find nothing means something */
 
     id_vec by_self;
     struct listing totals;
     uint32_t *folded; /* by name: how many pass-through frames it stands for, or FOLDED_AWAY */
     struct groups pools, sites, by_label;
-    bool sites_say_more; /* than the leaves do */
-    bool lasts;          /* the kind's samples are events with a length, so sites and by_label have those */
+    bool sites_say_more;    /* than the leaves do */
+    bool leaves_say_little; /* most samples end in one call of the runtime, such as the one that parks */
+    bool runtime_is_minor;  /* besides, most samples have a frame of the user's or of a library */
+    bool lasts; /* the kind's samples are events with a length, so sites and by_label have those */
     slow_event_vec slowest;
     struct course *courses; /* by kind */
     struct peek peek;
     bool has_hot_set;
     struct hot_set hot_set;
     struct verdict verdict; /* of a comparison */
+    VEC(struct growth) grown;
 
     struct doubts *doubts; /* by kind */
     caveat_vec caveats;
@@ -80,7 +89,7 @@ struct report {
 /* Call report_free afterwards, whatever this returns. */
 bool report_gather(struct report *report, struct job *job, const prof_profile *profile,
                    const prof_options *options);
-/* Gathers only the first five members, which is much quicker. */
+/* Gathers only the first six members, which is much quicker. */
 bool report_gather_findings(struct report *report, struct job *job, const prof_profile *profile,
                             const prof_options *options);
 void report_free(struct report *report);
@@ -91,6 +100,7 @@ void report_sum_column(const struct report *report, struct weight column, int64_
 void report_fold_chains(struct report *report);
 void report_compare_sources(struct report *report);
 void report_find_doubts(struct report *report);
+void report_find_growth(struct report *report);
 void report_peek(struct report *report);
 
 /* Whether sampling error is known; a trace's times, for one, come without counts. */

@@ -88,6 +88,26 @@ static const struct kind *choose_kind(const prof_profile *profile, const char *k
     return best ? best : own;
 }
 
+bool kind_has_label(const prof_profile *profile, const struct kind *kind, const char *label)
+{
+    prof_id key = model_find_string(profile, span_of(label));
+    for (size_t i = 0; key != NO_ID && i < kind->rows.count; i++)
+        if (model_find_label(profile, kind->rows.items[i].labels, key))
+            return true;
+    return false;
+}
+
+/* Whoever asks for a table by endpoint means the kind that has endpoints. */
+static const struct kind *kind_for_label(const prof_profile *profile, const struct kind *usual,
+                                         const char *label)
+{
+    bool lacks_it = !kind_has_label(profile, usual, label);
+    for (size_t i = 0; lacks_it && i < profile->kinds.count; i++)
+        if (kind_has_label(profile, profile->kinds.items[i], label))
+            return profile->kinds.items[i];
+    return usual;
+}
+
 /* Whether the kind is as a recording gives it, even if it has since been through pprof. */
 static bool is_recorded(const prof_profile *profile, const struct kind *kind)
 {
@@ -110,6 +130,8 @@ bool weight_choose(struct job *job, const prof_profile *profile, const prof_opti
     const struct kind *kind = weight->kind = choose_kind(profile, options->kinds, own.kind);
     if (!kind)
         return job_fail(job, PROF_ERR_EMPTY, "no samples");
+    if (options->by && !options->kinds)
+        kind = weight->kind = kind_for_label(profile, kind, options->by);
 
     if (options->weight != PROF_WEIGHT_AUTO) {
         weight->role = options->weight == PROF_WEIGHT_TOTAL ? PROF_TOTAL : PROF_COUNT;
@@ -124,10 +146,13 @@ bool weight_choose(struct job *job, const prof_profile *profile, const prof_opti
     else
         weight->role =
             options->kinds || kind != own.kind || is_recorded(profile, kind) ? PROF_COUNT : own.role;
-    /* A window in the middle of a long wait has some of its time, while it counts where it began. */
+    /*
+     * A window in the middle of a long wait has some of its time, while it counts where it began. Native
+     * calls that only wait have counts, and no CPU time.
+     */
+    prof_column_role other = weight->role == PROF_TOTAL ? PROF_COUNT : PROF_TOTAL;
     if (!weight_column(*weight)->present ||
-        (weight->role == PROF_COUNT && !weight_column(*weight)->magnitude &&
-         kind->columns[PROF_TOTAL].magnitude))
-        weight->role = weight->role == PROF_TOTAL ? PROF_COUNT : PROF_TOTAL;
+        (!weight_column(*weight)->magnitude && kind->columns[other].magnitude))
+        weight->role = other;
     return true;
 }

@@ -14,5 +14,6 @@ enum { KIND_LIST_SIZE = 400 };
 void weight_list_kinds(const prof_profile *profile, bool skipped, char list[KIND_LIST_SIZE]);
 /* Fails unless each kind in the list has samples. */
 bool weight_check_kinds(struct job *job, const prof_profile *profile, const char *kinds);
+bool kind_has_label(const prof_profile *profile, const struct kind *kind, const char *label);
 
 #endif

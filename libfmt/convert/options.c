@@ -144,7 +144,7 @@ static const struct row table[] = {
     HEADING("Kind and weight"),
     FIELD(LIST, kinds, "kind", 0, "KIND", "keep this kind; may be repeated"),
     KIND("cpu", "cpu", "--kind cpu; likewise --wall --native --alloc --live\n"
-                       "--nativemem --lock --wait --nativelock --pinned\n--trace --io --exception"),
+                       "--nativemem --lock --wait --nativelock --pinned\n--trace --io --exception --off-cpu"),
     KIND("cpu-time", "cpu", NULL),
     KIND("wall", "wall", NULL),
     KIND("native", "native", NULL),
@@ -158,6 +158,7 @@ static const struct row table[] = {
     KIND("trace", "trace", NULL),
     KIND("io", "io", NULL),
     KIND("exception", "exception", NULL),
+    KIND("off-cpu", "off_cpu", NULL),
     CHOICE(weight, WEIGHTS, "total", NULL, "total", "weigh by bytes or nanoseconds"),
     CHOICE(weight, WEIGHTS, "count", NULL, "count", "weigh by the number of samples"),
     FIELD(TEXT, value, "value", 0, "COLUMN", "weigh by this column, such as alloc_space"),

@@ -155,7 +155,7 @@ typedef enum prof_names {
 typedef enum prof_weight { PROF_WEIGHT_AUTO, PROF_WEIGHT_COUNT, PROF_WEIGHT_TOTAL } prof_weight;
 
 typedef enum prof_change_rule {
-    PROF_CHANGE_SHARE, /* the share that the new hot set's members gained, beyond sampling error */
+    PROF_CHANGE_SHARE, /* the points of share that functions gained with their callees, beyond noise */
     PROF_CHANGE_ART    /* Android's: the percentage of the new hot set's members that the old one lacks */
 } prof_change_rule;
 
@@ -231,7 +231,7 @@ typedef struct prof_options {
     bool keep_hidden; /* prof_read_diff keeps the frames that the JVM marks as hidden */
     bool gate;        /* `max_change` is a limit */
     prof_change_rule change_rule;
-    double max_change;               /* of the hot set, in percent */
+    double max_change;               /* in points that functions gained; by Android's rule, in percent */
     const char *base_from, *base_to; /* with one input: the span that `from` and `to` are compared with */
 
     bool raw_weights; /* add up what a recording's events state, and estimate nothing */
@@ -372,7 +372,7 @@ typedef struct prof_ranking {
     const prof_ranked *items;
     size_t count;
     int64_t whole, base_whole; /* the weights that shares are of */
-    double change;             /* of a comparison's hot set, in percent, by the options' `change_rule` */
+    double change;             /* of a comparison, as `max_change` measures it */
     bool exceeded;             /* the options have a `gate`, and that is above their `max_change` */
 } prof_ranking;
 
@@ -385,10 +385,82 @@ PROF_API prof_status prof_top(const prof_profile *profile, const prof_options *o
 /* The heaviest functions that make up `top_k` percent; with the option `depth`, the heaviest stacks. */
 PROF_API prof_status prof_hot_set(const prof_profile *profile, const prof_options *options,
                                   prof_ranking **ranking, prof_error *error);
-/* The members of a comparison's new hot set that make up its change. */
+/* The functions that explain a comparison's change, each with its part of it as its `change`. */
 PROF_API prof_status prof_gate(const prof_profile *diff, const prof_options *options, prof_ranking **ranking,
                                prof_error *error);
 PROF_API void prof_ranking_free(prof_ranking *ranking);
+
+/* ---- Findings ----
+ *
+ * What the report says went wrong, as data. A text that is not known is "", and a number 0. Times are
+ * nanoseconds since the Unix epoch, and lengths nanoseconds. A site is a stack's innermost function of the
+ * user's own code (the option `app`), else of a library, else of the runtime.
+ */
+
+typedef struct prof_finding {
+    const char *type;          /* a fixed word, such as "lock", "endpoint", "gc" or "heap" */
+    const char *text;          /* what, how much, when and where */
+    const char *command;       /* that shows more; it starts with the option `command` */
+    const char *kind;          /* of the samples that show it */
+    const char *function;      /* its site */
+    const char *label, *value; /* such as "endpoint" and "db:5432" */
+    int64_t from, to;          /* 0 if it went on throughout */
+} prof_finding;
+
+typedef struct prof_pauses {
+    int64_t count, sum, longest;
+} prof_pauses;
+
+/* Of a merge, only the pauses and the CPU times are known. */
+typedef struct prof_health {
+    prof_pauses gc_pauses, other_pauses;
+    int64_t first_heap, last_heap; /* bytes in use after the first and the last collection */
+    int64_t cpus;
+    double process_load, machine_load; /* percentages of all the CPUs */
+    int64_t process_cpu, sampled_cpu; /* the CPU time that the process used, and that the samples stand for */
+} prof_health;
+
+/* Why a kind's total is not simply the sum of all that happened. */
+typedef struct prof_caveat {
+    const char *type; /* "estimate", "lower_bound" or "no_total" */
+    const char *kind, *text;
+} prof_caveat;
+
+/* The samples of one site, or with one value of a label, in the weight that prof_choose_weight gives. */
+typedef struct prof_group {
+    const char *site;
+    const char *value; /* of the label; for a site, the class, endpoint, path or reason */
+    int64_t weight, base_weight;
+    int64_t count, median, percentile_99, longest; /* of its events and their lengths, if they last */
+} prof_group;
+
+typedef struct prof_slow_event {
+    const char *kind, *site, *value, *thread;
+    int64_t time, length;
+} prof_slow_event;
+
+/* Each list has the weightiest first. Only the library makes one, so it can gain fields at its end. */
+typedef struct prof_diagnosis {
+    const prof_finding *findings; /* at most five; none for a healthy recording, or for a comparison */
+    size_t finding_count;
+    prof_health health;
+    const prof_caveat *caveats;
+    size_t caveat_count;
+    const prof_group *sites;
+    size_t site_count;
+    const prof_group *by; /* for the option `by` */
+    size_t by_count;
+    const prof_slow_event *slowest; /* for the option `slowest` */
+    size_t slowest_count;
+} prof_diagnosis;
+
+/*
+ * Read the profile with the format "top", or with none, so that it has what findings need. On success the
+ * caller frees *diagnosis, which does not refer to the profile; otherwise it is NULL.
+ */
+PROF_API prof_status prof_diagnose(const prof_profile *profile, const prof_options *options,
+                                   prof_diagnosis **diagnosis, prof_error *error);
+PROF_API void prof_diagnosis_free(prof_diagnosis *diagnosis);
 
 /* ---- The model ----
  *

@@ -178,7 +178,8 @@ static void report_outcome(const struct filter *filter)
     warn_of_absent_positions(&to->job, filter->copy.from, filter->options);
     if (*filter->emptied && !model_has_samples(to))
         fail_empty(filter);
-    if (*filter->emptied && job_ok(&to->job))
+    /* That one of two spans lacks a kind is what their comparison will show. */
+    if (*filter->emptied && job_ok(&to->job) && !filter->options->base_from && !filter->options->base_to)
         model_report_loss(to, "the filters leave no samples of %s", filter->emptied);
 }
 

@@ -1,4 +1,6 @@
 /* Findings about the collector and the heap. */
+#include <stdlib.h>
+
 #include "analysis/findings/search.h"
 
 /* The usual collections of a healthy program. Anything else that stops it for long was asked for, or is a
@@ -43,6 +45,32 @@ static struct sentence words_for_source(const prof_profile *profile, const struc
                          : sentence("%s", "");
 }
 
+/* The collector works as hard as the program allocates. Names the site only if it stands out. */
+static struct sentence blame_allocation(const struct tally *tally, struct episode pauses,
+                                        struct finding *finding)
+{
+    struct weight alloc = timed_total(tally->profile, "alloc");
+    event_vec events = {0};
+    if (!alloc.kind)
+        return (struct sentence){""};
+    collect_events(tally, alloc, NULL, 0, 0, &events);
+    struct leader site = commonest(tally, alloc.kind, events_within(&events, pauses.from, pauses.to), NULL);
+    vec_free(&events);
+    finding->kind = "alloc";
+    if (!site.id || site.share < 0.25)
+        return (struct sentence){""};
+    finding->function = site.id;
+    return sentence("; %s of the allocation was%s", percent_figure(100 * site.share).text,
+                    words_for_site(tally, "in", site.id).text);
+}
+
+/* JDK 17 is the first with that event. A producer reads "OpenJDK 64-Bit Server VM (17.0.15+6)". */
+static bool records_callers_of_gc(const prof_profile *profile)
+{
+    const char *version = strrchr(model_text(profile, profile->header.producer).text, '(');
+    return version && strtol(version + 1, NULL, 10) >= 17;
+}
+
 static struct finding describe_pauses(const struct report *report, const struct track *track,
                                       struct episode episode)
 {
@@ -56,12 +84,16 @@ static struct finding describe_pauses(const struct report *report, const struct 
                               : sentence("%s pauses of up to %s", count_figure(episode.count).text,
                                          time_figure(episode.longest).text);
     struct sentence why = sentence(", %sfor %s", episode.count == 1 ? "" : "mostly ", quoted(cause).text);
-    finding.text =
-        sentence("%s, %s stopped all threads%s for %s in %s%s.", finding.text.text,
-                 of_collector ? "the collector" : "the JVM", words_for_source(profile, track).text,
-                 time_figure((int64_t)MIN(episode.sum, 9e18)).text, how.text, cause.length ? why.text : "");
-    finding.kind =
-        of_collector && is_routine(cause) && model_find_kind(profile, span_of("alloc")) ? "alloc" : NULL;
+    struct sentence who = of_collector && is_routine(cause)
+                              ? blame_allocation(&report->tally, episode, &finding)
+                              : (struct sentence){""};
+    finding.text = sentence("%s, %s stopped all threads%s for %s in %s%s%s.", finding.text.text,
+                            of_collector ? "the collector" : "the JVM", words_for_source(profile, track).text,
+                            sum_figure(episode.sum).text, how.text, cause.length ? why.text : "", who.text);
+    finding.events = !of_collector ? "jdk.ExecuteVMOperation"
+                     : span_is(cause, "System.gc()") && records_callers_of_gc(profile)
+                         ? EVENT_OF_SYSTEM_GC
+                         : "jdk.GarbageCollection";
     finding.weight = MANY_THREADS * episode.sum / SECOND;
     return finding;
 }
@@ -95,6 +127,8 @@ void find_pauses(struct report *report)
 
 enum { HEAP_PARTS = 4, FEWEST_COLLECTIONS = 8 };
 #define LEAST_GROWTH (32 << 20)
+/* A program that is starting loads its classes and fills its caches. */
+#define LEAST_GROWTH_AT_THE_START (256 << 20)
 
 /*
  * Most collections leave old garbage behind, so the heap saws up and down. What leaks raises its floor: the
@@ -118,21 +152,35 @@ static bool floor_keeps_rising(const prof_profile *profile, const struct track *
     return track->points.count >= FEWEST_COLLECTIONS && growth >= MAX(LEAST_GROWTH, (double)floors[0] / 2);
 }
 
-static void name_what_stays(const struct tally *tally, struct finding *finding)
+/* The heaviest group of the objects that stay, or zeros if it has less than a quarter of them. */
+static struct group most_that_stay(const struct tally *tally, const struct kind *live, const char *label)
+{
+    struct weight weight = {live, live->columns[PROF_TOTAL].present ? PROF_TOTAL : PROF_COUNT};
+    struct groups groups;
+    struct group most = {0};
+    if (groups_make(&groups, tally, (struct grouping){weight, !label, label}) && groups.list.count &&
+        groups.list.items[0].busy.of[NEW].value >= weight_column(weight)->sum / 4)
+        most = groups.list.items[0];
+    groups_free(&groups);
+    return most;
+}
+
+static struct sentence name_what_stays(const struct tally *tally, struct finding *finding)
 {
     const struct kind *live = model_find_kind(tally->profile, span_of("live"));
-    struct groups sites = {0};
-    if (live &&
-        groups_make(
-            &sites, tally,
-            (struct grouping){{live, live->columns[PROF_TOTAL].present ? PROF_TOTAL : PROF_COUNT}, true}) &&
-        sites.list.count) {
-        finding->kind = "live";
-        finding->function = sites.list.items[0].site;
-    } else if (model_find_kind(tally->profile, span_of("alloc"))) {
-        finding->kind = "alloc";
-    }
-    groups_free(&sites);
+    finding->kind = live ? "live" : model_find_kind(tally->profile, span_of("alloc")) ? "alloc" : NULL;
+    if (!live)
+        return (struct sentence){""};
+    finding->function = most_that_stay(tally, live, NULL).site;
+    finding->value = most_that_stay(tally, live, LABEL_ROOT).label.text;
+    finding->label = finding->value ? LABEL_ROOT : NULL;
+    struct sentence site = sentence(" was allocated%s", words_for_site(tally, "in", finding->function).text);
+    struct sentence root = sentence("%s is kept by %s", finding->function ? ", and" : "",
+                                    quoted(model_text(tally->profile, finding->value)).text);
+    if (!finding->function && !finding->value)
+        return (struct sentence){""};
+    return sentence("; the largest part%s%s", finding->function ? site.text : "",
+                    finding->value ? root.text : "");
 }
 
 void find_heap_growth(struct report *report)
@@ -143,20 +191,16 @@ void find_heap_growth(struct report *report)
         const struct track *track = &profile->tracks.items[i];
         int64_t floors[HEAP_PARTS] = {0};
         if (!span_is(model_text(profile, track->name), TRACK_HEAP_AFTER_GC) ||
-            !floor_keeps_rising(profile, track, floors))
+            !floor_keeps_rising(profile, track, floors) ||
+            (floors[HEAP_PARTS - 1] - floors[0] < LEAST_GROWTH_AT_THE_START && jit_is_busy(report)))
             continue;
-        struct finding finding = {"heap",
+        struct finding finding = {"heap", .events = "jdk.GCHeapSummary",
                                   .weight = (double)(profile->header.end - profile->header.start) / SECOND};
-        name_what_stays(tally, &finding);
-        finding.text =
-            sentence("The heap%s keeps growing: the least that a collection left rose from %s in the first "
-                     "quarter to %s in the last%s.",
-                     words_for_source(profile, track).text, size_figure(floors[0]).text,
-                     size_figure(floors[HEAP_PARTS - 1]).text,
-                     finding.function ? sentence(", and most of what stays was allocated%s",
-                                                 words_for_site(tally, "in", finding.function).text)
-                                            .text
-                                      : "");
+        struct sentence what = name_what_stays(tally, &finding);
+        finding.text = sentence("The heap%s keeps growing: what collections leave rose from %s in the first "
+                                "quarter to %s in the last%s.",
+                                words_for_source(profile, track).text, size_figure(floors[0]).text,
+                                size_figure(floors[HEAP_PARTS - 1]).text, what.text);
         add_finding(report, finding);
         return;
     }

@@ -77,12 +77,25 @@ struct weight timed_total(const prof_profile *profile, const char *name)
     const struct kind *kind = model_find_kind(profile, span_of(name));
     const struct column *total = kind ? &kind->columns[PROF_TOTAL] : NULL;
     bool usable = total && total->present && !total->scale && kind->times.count &&
-                  list_has("nanoseconds,count", model_text(profile, total->unit));
+                  list_has("nanoseconds,bytes,count", model_text(profile, total->unit));
     return (struct weight){usable ? kind : NULL, PROF_TOTAL};
 }
 
-prof_id commonest(const struct tally *tally, const struct kind *kind, struct episode episode,
-                  const char *label)
+struct episode events_within(event_vec *events, int64_t from, int64_t to)
+{
+    struct episode episode = {from, to, events->items};
+    for (size_t i = 0; i < events->count; i++) {
+        if (events->items[i].time >= from && events->items[i].time <= to) {
+            episode.sum += events->items[i].value;
+            events->items[episode.count++] = events->items[i];
+        }
+    }
+    events->count = episode.count;
+    return episode;
+}
+
+struct leader commonest(const struct tally *tally, const struct kind *kind, struct episode episode,
+                        const char *label)
 {
     const prof_profile *profile = tally->profile;
     prof_id key = label ? model_find_string(profile, span_of(label)) : NO_ID, best = 0;
@@ -95,8 +108,9 @@ prof_id commonest(const struct tally *tally, const struct kind *kind, struct epi
         sums[id] += episode.events[i].value;
         best = sums[id] > sums[best] ? id : best;
     }
+    struct leader leader = {best, sums && episode.sum > 0 ? sums[best] / episode.sum : 0};
     mem_free(sums);
-    return best;
+    return leader;
 }
 
 struct finding finding_during(const struct report *report, const char *type, int64_t from, int64_t to)
@@ -125,6 +139,19 @@ struct sentence words_for_site(const struct tally *tally, const char *prepositio
                     : sentence("%s", "");
 }
 
+struct sentence words_for_leading_site(const struct tally *tally, struct leader site)
+{
+    if (is_nearly_all(site) || !site.id)
+        return words_for_site(tally, "in", site.id);
+    return sentence(",%s",
+                    words_for_site(tally, site.share > 0.5 ? "mostly in" : "above all in", site.id).text);
+}
+
+struct figure sum_figure(double time)
+{
+    return time_figure((int64_t)MAX(MIN(time, 9e18), 0));
+}
+
 struct quoted short_class_name(struct span name)
 {
     name = span_from(name, java_package_length(name));
@@ -137,6 +164,18 @@ double processes_at_once(const prof_profile *profile)
 {
     const struct header *header = &profile->header;
     return MAX((double)header->duration / (double)(header->end - header->start), 1);
+}
+
+double cpu_time_between(const struct report *report, int64_t from, int64_t to)
+{
+    const struct track *track = only_track(report->tally.profile, TRACK_PROCESS_CPU);
+    double time = 0;
+    for (size_t i = 0; track && i < track->points.count; i++) {
+        struct track_point point = track->points.items[i];
+        double start = (double)point.time, end = start + (double)point.length;
+        time += MAX(MIN(end, (double)to) - MAX(start, (double)from), 0) * (double)point.value / 1e6;
+    }
+    return time * (double)report->health.cpus;
 }
 
 void add_finding(struct report *report, struct finding finding)
@@ -187,6 +226,8 @@ void report_find_findings(struct report *report)
         find_exception_storms, find_heap_growth, find_cpu_trouble};
     const struct header *header = &report->tally.profile->header;
     bool has_span = header->start > 0 && header->end > header->start;
+    report->searched_all = has_span && report->tally.profile->tracks.count && !header->skipped &&
+                           totals_are_as_recorded(report->tally.profile);
     find_odd_sources(report);
     for (size_t i = 0; has_span && i < COUNT_OF(searches) && job_ok(report->tally.job); i++)
         searches[i](report);

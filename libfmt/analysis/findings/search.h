@@ -37,20 +37,39 @@ void collect_events(const struct tally *tally, struct weight weight, const struc
 void collect_increases(const struct tally *tally, const struct track *track, event_vec *events);
 /* The kind's total, if the profile has that kind with times. Otherwise the weight's kind is NULL. */
 struct weight timed_total(const prof_profile *profile, const char *kind);
-/* What most of an episode's samples have: a label's text, or with `label` NULL a site. 0 if they have none.
- */
-prof_id commonest(const struct tally *tally, const struct kind *kind, struct episode episode,
-                  const char *label);
+/* Drops the events that start outside a span, and returns the rest. */
+struct episode events_within(event_vec *events, int64_t from, int64_t to);
+
+struct leader {
+    prof_id id;   /* 0 if most samples have none */
+    double share; /* from 0 to 1 */
+};
+
+/* What most of an episode's samples have: a label's text, or with `label` NULL a site. */
+struct leader commonest(const struct tally *tally, const struct kind *kind, struct episode episode,
+                        const char *label);
+static inline bool is_nearly_all(struct leader leader)
+{
+    return leader.share >= 0.9;
+}
 
 /* Starts a finding for this span, with the text "From 5 s to 8 s" or "Throughout". */
 struct finding finding_during(const struct report *report, const char *type, int64_t from, int64_t to);
 /* " in Shop.lookUp", or nothing for no function. */
 struct sentence words_for_site(const struct tally *tally, const char *preposition, prof_id function);
+/* " in Shop.lookUp", or ", mostly in Shop.lookUp". */
+struct sentence words_for_leading_site(const struct tally *tally, struct leader site);
+/* For a sum of nanoseconds. */
+struct figure sum_figure(double time);
 struct quoted short_class_name(struct span name);
 void add_finding(struct report *report, struct finding finding);
 
 /* How many processes were recorded side by side, on average. */
 double processes_at_once(const prof_profile *profile);
+/* The nanoseconds of CPU time that the process used in a span, by its gauges; 0 if they do not say. */
+double cpu_time_between(const struct report *report, int64_t from, int64_t to);
+/* Whether the JIT has as much to do as in a JVM that is starting. */
+bool jit_is_busy(const struct report *report);
 
 void find_lock_waits(struct report *report);
 void find_slow_io(struct report *report);

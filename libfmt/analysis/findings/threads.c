@@ -1,4 +1,6 @@
 /* Findings about what held threads up: locks, I/O, pinning and exceptions. */
+#include <math.h>
+
 #include "analysis/findings/search.h"
 
 /* How many of a kind's heaviest groups are searched. */
@@ -10,6 +12,7 @@ struct search {
     struct weight weight;
     const struct groups *groups;
     const struct group *group;
+    struct sentence where; /* the episode's site */
 };
 
 struct rule {
@@ -17,9 +20,10 @@ struct rule {
     bool by_site;
     const char *labels;
     unsigned roles; /* that a stack must have */
-    double rate,
-        least; /* the total that is tolerated in each second; and by how much an episode must pass it */
+    double rate;    /* the total that is tolerated in each second */
+    double least;   /* by how much an episode must pass that */
     bool (*describe)(const struct search *search, struct episode episode, struct finding *finding);
+    const char *needed_label; /* without which a sample does not count; or NULL */
 };
 
 static bool has_role(const struct tally *tally, const struct kind *kind, unsigned roles)
@@ -28,6 +32,17 @@ static bool has_role(const struct tally *tally, const struct kind *kind, unsigne
         if ((tally->own.by_stack[kind->rows.items[i].stack].roles & roles) == roles)
             return true;
     return false;
+}
+
+static void keep_labelled(const struct tally *tally, const struct kind *kind, const char *label,
+                          event_vec *events)
+{
+    prof_id key = model_find_string(tally->profile, span_of(label));
+    size_t kept = 0;
+    for (size_t i = 0; i < events->count; i++)
+        if (model_find_label(tally->profile, kind->rows.items[events->items[i].index].labels, key))
+            events->items[kept++] = events->items[i];
+    events->count = kept;
 }
 
 /* Returns whether it found anything. */
@@ -47,14 +62,18 @@ static bool search_groups(struct report *report, const char *type, struct rule r
         if ((double)group->busy.of[NEW].value < rule.least)
             break;
         collect_events(tally, weight, &groups, i, rule.roles, &events);
+        if (rule.needed_label)
+            keep_labelled(tally, weight.kind, rule.needed_label, &events);
         struct episode episode = worst_episode(&events, rule.rate * processes_at_once(tally->profile));
         if (episode.excess < rule.least)
             continue;
         struct finding finding = finding_during(report, type, episode.from, episode.to);
         finding.kind = rule.kind;
-        finding.function = commonest(tally, weight.kind, episode, NULL);
+        struct leader site = commonest(tally, weight.kind, episode, NULL);
+        struct search search = {report, tally, weight, &groups, group, words_for_leading_site(tally, site)};
+        finding.function = site.id;
         finding.weight = episode.sum / SECOND;
-        if (rule.describe(&(struct search){report, tally, weight, &groups, group}, episode, &finding)) {
+        if (rule.describe(&search, episode, &finding)) {
             add_finding(report, finding);
             found = true;
         }
@@ -69,11 +88,6 @@ static struct span detail_of(const struct search *search)
     return model_text(search->tally->profile, search->group->label.text);
 }
 
-static struct figure sum_figure(struct episode episode)
-{
-    return time_figure((int64_t)MIN(episode.sum, 9e18));
-}
-
 static bool describe_lock(const struct search *search, struct episode episode, struct finding *finding)
 {
     const struct tally *tally = search->tally;
@@ -84,17 +98,19 @@ static bool describe_lock(const struct search *search, struct episode episode, s
                           !(episode.overlap && function_is_own(&tally->own, finding->function));
     if (is_brief || may_await_work)
         return false;
-    prof_id owner = commonest(tally, search->weight.kind, episode, LABEL_OWNER);
+    struct leader owner = commonest(tally, search->weight.kind, episode, LABEL_OWNER);
     struct sentence lock = detail_of(search).length
                                ? sentence("a lock (%s)", short_class_name(detail_of(search)).text)
                                : sentence("a lock");
     struct sentence each = sentence(", up to %s each", time_figure(episode.longest).text);
-    struct sentence holder = sentence("; mostly %s held it", quoted(model_text(tally->profile, owner)).text);
+    struct sentence holder =
+        sentence("; the thread %s %sheld it", quoted(model_text(tally->profile, owner.id)).text,
+                 is_nearly_all(owner) ? "" : "mostly ");
     finding->text =
         sentence("%s, %s waited %s for %s%s%s%s.", finding->text.text,
-                 of_events && episode.count == 1 ? "a thread" : "threads", sum_figure(episode).text,
-                 lock.text, words_for_site(tally, "in", finding->function).text,
-                 of_events && episode.count > 1 ? each.text : "", owner ? holder.text : "");
+                 of_events && episode.count == 1 ? "a thread" : "threads", sum_figure(episode.sum).text,
+                 lock.text, search->where.text, of_events && episode.count > 1 ? each.text : "",
+                 owner.id && owner.share > 0.5 ? holder.text : "");
     return true;
 }
 
@@ -126,73 +142,125 @@ static bool site_has_many_peers(const struct search *search, prof_id site)
     return peers > FEW_PEERS;
 }
 
-static bool describe_io(const struct search *search, struct episode episode, struct finding *finding)
+/* Many quick calls are a busy program, not a slow peer or disk. */
+static bool calls_are_slow(struct episode episode)
 {
     const double slow = 100 * MILLISECOND;
-    const struct tally *tally = search->tally;
-    bool is_file = span_is(model_text(tally->profile, search->group->label.key), LABEL_PATH);
     double in_slow_calls = 0;
     size_t slow_calls = 0;
     for (size_t i = 0; i < episode.count; i++) {
         in_slow_calls += (double)episode.events[i].length >= slow ? episode.events[i].value : 0;
         slow_calls += (double)episode.events[i].length >= slow;
     }
-    if (!detail_of(search).length || slow_calls < 3 || in_slow_calls < episode.sum / 2)
-        return false;
-    /* One thread that reads one connection is listening for work, unless it is the user's own and it stopped.
-     */
-    if (!episode.overlap && !is_file &&
-        (!finding->from || !function_is_own(&tally->own, finding->function) ||
-         site_has_many_peers(search, finding->function)))
-        return false;
-    finding->type = is_file ? "file" : "endpoint";
-    finding->label = is_file ? LABEL_PATH : LABEL_ENDPOINT;
-    finding->value = search->group->label.text;
-    finding->text =
-        sentence("%s, threads waited %s for %s%s%s, up to %s each.", finding->text.text,
-                 sum_figure(episode).text, is_file ? "the file " : "", quoted(detail_of(search)).text,
-                 words_for_site(tally, "in", finding->function).text, time_figure(episode.longest).text);
-    return true;
+    return slow_calls >= 3 && in_slow_calls >= episode.sum / 2;
 }
 
+static void tell_of_io(const struct search *search, struct episode episode, const char *what,
+                       struct finding *finding)
+{
+    finding->text = sentence("%s, threads waited %s for %s%s%s, up to %s each.", finding->text.text,
+                             sum_figure(episode.sum).text, what,
+                             quoted(model_text(search->tally->profile, finding->value)).text,
+                             search->where.text, time_figure(episode.longest).text);
+}
+
+static bool describe_endpoint(const struct search *search, struct episode episode, struct finding *finding)
+{
+    /* One thread on one connection is listening for work, unless it is the user's own and it stopped. */
+    bool is_listening =
+        !episode.overlap && (!finding->from || !function_is_own(&search->tally->own, finding->function) ||
+                             site_has_many_peers(search, finding->function));
+    finding->label = LABEL_ENDPOINT;
+    finding->value = search->group->label.text;
+    tell_of_io(search, episode, "", finding);
+    return calls_are_slow(episode) && !is_listening;
+}
+
+static bool describe_files(const struct search *search, struct episode episode, struct finding *finding)
+{
+    struct leader path = commonest(search->tally, search->weight.kind, episode, LABEL_PATH);
+    finding->label = LABEL_PATH;
+    finding->value = path.id;
+    tell_of_io(search, episode, is_nearly_all(path) ? "the file " : "files such as ", finding);
+    return calls_are_slow(episode);
+}
+
+/* A slow disk holds up many files, so files go by their site. */
 void find_slow_io(struct report *report)
 {
-    search_groups(report, "io",
-                  (struct rule){"io", false, LABEL_ENDPOINT "," LABEL_PATH, .rate = 0.25 * SECOND,
-                                .least = SECOND, describe_io});
+    search_groups(report, "endpoint",
+                  (struct rule){"io", false, LABEL_ENDPOINT, .rate = 0.25 * SECOND, .least = SECOND,
+                                describe_endpoint, LABEL_ENDPOINT});
+    search_groups(
+        report, "file",
+        (struct rule){"io", true, .rate = 0.25 * SECOND, .least = SECOND, describe_files, LABEL_PATH});
+}
+
+/* The reason for the longest event at the site. NULL if the JDK is too old to give one. */
+static const prof_label *reason_at(const struct search *search, struct episode episode, prof_id site)
+{
+    const struct row *longest = NULL;
+    int64_t length = 0;
+    for (size_t i = 0; i < episode.count; i++) {
+        const struct row *row = &search->weight.kind->rows.items[episode.events[i].index];
+        if (search->tally->own.by_stack[row->stack].site == site && episode.events[i].length > length) {
+            longest = row;
+            length = episode.events[i].length;
+        }
+    }
+    return longest ? first_label_of(search->tally->profile, longest, LABEL_REASON) : NULL;
 }
 
 static bool describe_pinning(const struct search *search, struct episode episode, struct finding *finding)
 {
-    struct sentence reason = sentence(" (%s)", quoted(detail_of(search)).text);
+    const prof_label *reason = reason_at(search, episode, finding->function);
+    struct sentence why =
+        sentence(" (%s)", quoted(model_text(search->tally->profile, reason ? reason->text : 0)).text);
     finding->weight *= MANY_THREADS;
-    finding->text = sentence("%s, virtual threads were pinned to their carriers for %s%s, up to %s each%s.",
-                             finding->text.text, sum_figure(episode).text,
-                             words_for_site(search->tally, "in", finding->function).text,
-                             time_figure(episode.longest).text, detail_of(search).length ? reason.text : "");
+    finding->text = sentence("%s, virtual threads were pinned to their carriers for %s%s%s, up to %s each.",
+                             finding->text.text, sum_figure(episode.sum).text, search->where.text,
+                             reason ? why.text : "", time_figure(episode.longest).text);
     return true;
 }
 
+/* All sites pin the same few carriers, so they make one finding. */
 void find_pinning(struct report *report)
 {
     search_groups(report, "pinned",
-                  (struct rule){"pinned", false, LABEL_REASON, .rate = 0.1 * SECOND, .least = 0.4 * SECOND,
-                                describe_pinning});
+                  (struct rule){"pinned", .rate = 0.1 * SECOND, .least = 0.4 * SECOND, describe_pinning});
 }
 
 #define EXCEPTIONS_A_SECOND 1000
 #define FEWEST_EXCEPTIONS 10000
 #define SECONDS_FOR_AN_EXCEPTION 20e-6
 
+/* Some libraries throw as a matter of course. That is no incident while it takes little of the CPU time. */
+static bool is_routine(const struct report *report, struct episode episode, const struct finding *finding)
+{
+    double cost = episode.sum * SECONDS_FOR_AN_EXCEPTION * SECOND;
+    return !finding->from && cost < 0.1 * cpu_time_between(report, episode.from, episode.to);
+}
+
+/* To three digits, since the count is mostly an estimate. */
+static struct figure rough_count(double count)
+{
+    double step = pow(10, MAX(floor(log10(count)) - 2, 0));
+    return count_figure((uint64_t)MIN(round(count / step) * step, 9e18));
+}
+
+static void tell_of_exceptions(struct episode episode, struct span class, struct sentence where,
+                               struct finding *finding)
+{
+    finding->weight = episode.sum * SECONDS_FOR_AN_EXCEPTION;
+    finding->text = sentence(
+        "%s, about %s exceptions%s were thrown%s.", finding->text.text, rough_count(episode.sum).text,
+        class.length ? sentence(" (%s)", short_class_name(class).text).text : "", where.text);
+}
+
 static bool describe_exceptions(const struct search *search, struct episode episode, struct finding *finding)
 {
-    struct sentence class = sentence(" (%s)", short_class_name(detail_of(search)).text);
-    finding->weight = episode.sum * SECONDS_FOR_AN_EXCEPTION;
-    finding->text = sentence("%s, about %s exceptions%s were thrown%s.", finding->text.text,
-                             count_figure((uint64_t)MIN(episode.sum, 9e18)).text,
-                             detail_of(search).length ? class.text : "",
-                             words_for_site(search->tally, "in", finding->function).text);
-    return true;
+    tell_of_exceptions(episode, detail_of(search), search->where, finding);
+    return !is_routine(search->report, episode, finding);
 }
 
 /* Older JDKs only count exceptions. CPU samples may still show who builds them. */
@@ -202,20 +270,18 @@ static void find_counted_exceptions(struct report *report)
     event_vec events = {0};
     collect_increases(tally, only_track(tally->profile, TRACK_EXCEPTIONS), &events);
     struct episode episode = worst_episode(&events, EXCEPTIONS_A_SECOND);
-    if (episode.excess >= FEWEST_EXCEPTIONS) {
-        struct finding finding = finding_during(report, "exceptions", episode.from, episode.to);
+    struct finding finding = finding_during(report, "exceptions", episode.from, episode.to);
+    if (episode.excess >= FEWEST_EXCEPTIONS && !is_routine(report, episode, &finding)) {
         struct weight cpu = timed_total(tally->profile, "cpu");
-        double count = episode.sum;
         events.count = 0;
         if (cpu.kind)
             collect_events(tally, cpu, NULL, 0, ROLE_THROWING, &events);
-        finding.function =
-            commonest(tally, cpu.kind, (struct episode){.events = events.items, .count = events.count}, NULL);
-        finding.kind = cpu.kind ? "cpu" : NULL;
-        finding.weight = count * SECONDS_FOR_AN_EXCEPTION;
-        finding.text = sentence("%s, %s exceptions were thrown%s.", finding.text.text,
-                                count_figure((uint64_t)MIN(count, 9e18)).text,
-                                words_for_site(tally, "mostly in", finding.function).text);
+        struct leader site =
+            commonest(tally, cpu.kind, events_within(&events, episode.from, episode.to), NULL);
+        finding.function = site.id;
+        finding.kind = site.id ? "cpu" : NULL;
+        finding.events = "jdk.ExceptionStatistics";
+        tell_of_exceptions(episode, span_of(""), words_for_leading_site(tally, site), &finding);
         add_finding(report, finding);
     }
     vec_free(&events);

@@ -14,6 +14,9 @@ static void note_superseded(struct fold *fold, const struct kind *kind)
     prof_profile *profile = fold->profile;
     const struct rules *rules = job_rules(&profile->job);
     byte_vec note = {0};
+    /* Every recording has some Errors twice, so that is no news. */
+    if (span_is(model_text(profile, kind->name), "exception"))
+        return;
     for (size_t r = 0; r < rules->events.count; r++) {
         uint64_t count = 0;
         for (size_t i = 0; i < fold->contributions.count; i++) {

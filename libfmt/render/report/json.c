@@ -153,6 +153,10 @@ static void write_change_of_whole(struct writer *writer)
     json_put_boolean(&writer->json, "noise", !verdict->whole.real);
     if (verdict->has_rate)
         real(writer, "change_per_second", verdict->rate.points);
+    json_open_array(&writer->json, "grown_kinds");
+    for (size_t i = 0; i < writer->report->grown.count; i++)
+        profile_string(writer, NULL, writer->report->grown.items[i].weight.kind->name);
+    json_close_array(&writer->json);
     json_put_integer(&writer->json, "runs", writer->tally->runs[NEW]);
     json_put_integer(&writer->json, "base_runs", writer->tally->runs[BASE]);
 }
@@ -330,7 +334,7 @@ static void write_slowest(struct writer *writer)
         word_or_null(writer, "kind", event->kind_name);
         number_or_null(writer, "time", event->time, SECONDS);
         json_put_integer(&writer->json, "length", event->length);
-        label_value(writer, "thread", first_label_of(profile, event->row, LABEL_THREAD "," LABEL_POOL));
+        label_value(writer, "thread", first_label_of(profile, event->row, THREAD_LABELS));
         function_or_null(writer, "site", writer->tally->own.by_stack[event->row->stack].site);
         label_value(writer, "detail", first_label_of(profile, event->row, DETAIL_LABELS));
         json_close_object(&writer->json);

@@ -93,6 +93,8 @@ static void write_comparison(struct writer *writer)
                                                      : "**Passed:** ";
     put_line(writer, sentence("%s%s\n", word, verdict_sentence(report).text).text);
     put_line(writer, whole_sentence(report).text);
+    for (size_t i = 0; i < report->grown.count; i++)
+        put_line(writer, growth_sentence(report, &report->grown.items[i]).text);
     size_t causes = MIN(verdict->causes.count, writer->rows);
     struct picker picker = picker_of(report, &report->totals.order, &report->totals.sums, report->folded,
                                      writer->rows - causes, 0);
@@ -131,11 +133,11 @@ static void write_profile(struct writer *writer)
     const char *by = writer->tally->options->by;
     for (size_t i = 0; i < report->findings.count; i++)
         put_line(writer, sentence("%zu. %s", i + 1, report->findings.items[i].text.text).text);
-    put(writer, report->findings.count ? "\n" : "Nothing stands out.\n\n");
+    put(writer, report->findings.count ? "\n" : report->searched_all ? "Nothing stands out.\n\n" : "");
     put_line(writer, sentence("%s.", title_sentence(report).text).text);
     for (enum health_line line = 0; line < HEALTH_LINES; line++)
         if (*health_sentence(&report->health, line).text)
-            put_line(writer, sentence("%s.", health_sentence(&report->health, line).text).text);
+            put_line(writer, sentence("- %s", health_sentence(&report->health, line).text).text);
     write_groups(writer, by ? &report->by_label : &report->sites,
                  by ? quoted(span_of(by)).text : "Where in the program");
 }

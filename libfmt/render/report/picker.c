@@ -6,7 +6,8 @@ static enum tier tier_of(const struct picker *picker, prof_id name)
 {
     const struct tally *tally = picker->tally;
     const struct amounts *sum = &picker->sums->items[name];
-    if (picker->folded && picker->folded[name] == FOLDED_AWAY)
+    if ((picker->folded && picker->folded[name] == FOLDED_AWAY) ||
+        (picker->without_runtime && tally->own.roles[name] & ROLE_RUNTIME))
         return NO_ROW;
     if (!tally_compares(tally))
         return OTHER;
@@ -19,7 +20,7 @@ static enum tier tier_of(const struct picker *picker, prof_id name)
 struct picker picker_of(const struct report *report, const id_vec *order, const amounts_vec *sums,
                         const uint32_t *folded, size_t rows, size_t most_noise)
 {
-    struct picker picker = {&report->tally, sums, folded};
+    struct picker picker = {&report->tally, sums, folded, folded && report->runtime_is_minor};
     size_t counts[OTHER + 1] = {0};
     for (size_t i = 0; i < order->count; i++)
         counts[tier_of(&picker, order->items[i])]++;

@@ -1,6 +1,6 @@
 #include "render/report/text.h"
 
-enum { DEFAULT_ROWS = 10, POOL_ROWS = 4 };
+enum { DEFAULT_ROWS = 10, ROWS_IN_THREE_TABLES = 6, POOL_ROWS = 4 };
 
 static const char *plural(size_t count)
 {
@@ -20,7 +20,9 @@ static void write_findings(struct text *text)
         page_say(&text->page, YELLOW, "- %s", sentence_without_marks(finding->text.text).text);
         page_command(&text->page, finding_command(report, finding).text);
     }
-    if (report->findings.count)
+    if (!report->findings.count && report->searched_all)
+        page_say(&text->page, GREEN, "Nothing stands out.");
+    if (report->findings.count || report->searched_all)
         page_end_line(&text->page);
 }
 
@@ -93,7 +95,7 @@ static void write_sources(struct text *text)
 
 static void write_pools(struct text *text)
 {
-    if (!text->report->pools.list.count)
+    if (text->report->pools.list.count < 2)
         return;
     SECTION(text, "Busiest thread pools");
     table_of_groups(text, "pool", &text->report->pools, text->tally->options->rows ? text->rows : POOL_ROWS);
@@ -101,8 +103,8 @@ static void write_pools(struct text *text)
 
 static void write_totals(struct text *text, const char *title)
 {
-    SECTION(text, "%s by total %.*s; (+N) stands for N more frames that only pass through", title,
-            SPAN_ARGS(shown_kind(text->tally)));
+    SECTION(text, "%s by total %.*s%s; (+N) stands for N more frames that only pass through", title,
+            SPAN_ARGS(shown_kind(text->tally)), text->report->runtime_is_minor ? ", runtime aside" : "");
     table_of_totals(text);
 }
 
@@ -111,15 +113,19 @@ static void write_functions(struct text *text)
     const struct report *report = text->report;
     bool compares = tally_compares(text->tally);
     const char *title = compares ? "Changes" : "Top functions";
+    bool with_sites = !compares && (report->sites_say_more || report->lasts);
+    /* The leaf of a wait is only the call that parks or reads. */
+    bool with_self = compares || !(report->lasts || report->leaves_say_little);
+    if (with_sites && with_self && !text->tally->options->rows)
+        text->rows = ROWS_IN_THREE_TABLES;
     if (compares)
         write_totals(text, title);
-    if (!compares && (report->sites_say_more || report->lasts)) {
+    if (with_sites) {
         SECTION(text, "Sites of %.*s: each sample's innermost frame of your own code, else of a library",
                 SPAN_ARGS(shown_kind(text->tally)));
         table_of_groups(text, "site", &report->sites, text->rows);
     }
-    /* The leaf of a wait is only the call that parks or reads. */
-    if (compares || !report->lasts) {
+    if (with_self) {
         SECTION(text, "%s by self %.*s", title, SPAN_ARGS(shown_kind(text->tally)));
         table_of_self(text);
     }
@@ -185,6 +191,11 @@ static void write_verdict(struct text *text)
                                     : GREEN,
         verdict_sentence(text->report).text);
     say(text, whole.real && whole.points > 0 ? YELLOW : PLAIN, whole_sentence(text->report).text);
+    for (size_t i = 0; i < text->report->grown.count; i++)
+        say(text, YELLOW,
+            sentence("%s%s", growth_sentence(text->report, &text->report->grown.items[i]).text,
+                     i + 1 == text->report->grown.count ? " --kind compares another kind." : "")
+                .text);
     table_of_causes(text);
     page_end_line(&text->page);
 }

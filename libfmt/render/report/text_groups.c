@@ -70,7 +70,7 @@ void table_of_slowest(struct text *text)
     last_heading(text, "site, on what, and thread");
     for (size_t i = 0; i < text->report->slowest.count; i++) {
         const struct slow_event *event = &text->report->slowest.items[i];
-        const prof_label *thread = first_label_of(profile, event->row, LABEL_THREAD "," LABEL_POOL);
+        const prof_label *thread = first_label_of(profile, event->row, THREAD_LABELS);
         struct sentence site = site_name(text->tally, text->tally->own.by_stack[event->row->stack].site,
                                          first_label_of(profile, event->row, DETAIL_LABELS));
         page_cell(&text->page, PLAIN, time_width, moment_in_words(text->report, event->time).text);

@@ -51,9 +51,14 @@ static void note_doubt(struct text *text, enum doubt doubt, size_t *notes)
 static void note_totals(struct text *text, size_t *notes)
 {
     const struct report *report = text->report;
+    const prof_profile *profile = text->tally->profile;
     for (size_t i = 0; i < report->caveats.count; i++) {
         const struct caveat *caveat = &report->caveats.items[i];
-        if (caveat->fact->type != FACT_THRESHOLD)
+        /* The table of kinds shows a missing total, so only the kind that is shown needs the reason. */
+        bool is_evident =
+            strcmp(caveat->type, "no_total") == 0 && caveat->fact->kind != text->tally->weight.kind->name &&
+            !model_find_kind(profile, model_text(profile, caveat->fact->kind))->columns[PROF_TOTAL].present;
+        if (caveat->fact->type != FACT_THRESHOLD && !is_evident)
             page_say(note(text, notes), PLAIN, "- %s%s", sentence_without_marks(caveat->text.text).text,
                      caveat->fact->type == FACT_ESTIMATE && !i ? " --raw-weights turns estimates off." : "");
     }
@@ -62,7 +67,7 @@ static void note_totals(struct text *text, size_t *notes)
         const struct fact *fact = report->caveats.items[i].fact;
         if (fact->type == FACT_THRESHOLD)
             list_append(bounds, sizeof bounds,
-                        span_of(sentence("%.*s %s", SPAN_ARGS(model_text(text->tally->profile, fact->kind)),
+                        span_of(sentence("%.*s %s", SPAN_ARGS(model_text(profile, fact->kind)),
                                          time_figure(fact->values[0]).text)
                                     .text));
     }

@@ -1,12 +1,11 @@
 #include "render/report/words.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "model/java_names.h"
 #include "ops/clock.h"
 
-enum { LINE_SIZE = 400, MILLISECOND = 1000000 };
+enum { LINE_SIZE = 400, NOTABLE_PAUSES = 50000000 };
 
 struct figure weight_figure(const struct tally *tally, int64_t value)
 {
@@ -99,6 +98,16 @@ struct sentence whole_sentence(const struct report *report)
                     time_figure(verdict->durations[NEW]).text, change_in_words(verdict->rate).text);
 }
 
+struct sentence growth_sentence(const struct report *report, const struct growth *growth)
+{
+    const prof_profile *profile = report->tally.profile;
+    const struct column *column = weight_column(growth->weight);
+    return sentence("Also, %s grew from %s to %s.",
+                    quoted(model_text(profile, growth->weight.kind->name)).text,
+                    column_figure(profile, column, growth->sums[BASE]).text,
+                    column_figure(profile, column, growth->sums[NEW]).text);
+}
+
 const char *change_remark(const struct tally *tally, const struct amounts *sum)
 {
     struct change change = tally_change(tally, sum);
@@ -139,7 +148,8 @@ struct sentence health_sentence(const struct health *health, enum health_line li
 {
     if (line == GC_PAUSES)
         return pause_sentence("GC pauses", &health->collector);
-    if (line == OTHER_PAUSES)
+    /* Starting and stopping a recording takes a few short ones. */
+    if (line == OTHER_PAUSES && health->safepoints.sum >= NOTABLE_PAUSES)
         return pause_sentence("Other pauses", &health->safepoints);
     if (line == HEAP && health->last_heap)
         return sentence("Heap after GC: from %s to %s", size_figure(health->first_heap).text,
@@ -147,8 +157,7 @@ struct sentence health_sentence(const struct health *health, enum health_line li
     return line == CPU ? cpu_sentence(health) : (struct sentence){""};
 }
 
-/* After `from`, the profile's start is no longer the one that the user counts from. */
-static bool counts_from_start(const struct report *report)
+bool counts_from_start(const struct report *report)
 {
     const prof_profile *profile = report->tally.profile;
     return profile->header.start > 0 && !report->tally.options->from && !tally_compares(&report->tally);
@@ -161,48 +170,6 @@ struct sentence moment_in_words(const struct report *report, int64_t time)
     if (counts_from_start(report) && time >= profile->header.start)
         return sentence("%ss", number_figure((double)(time - profile->header.start) / 1e9, 3).text);
     return sentence("%s", clock_spell(profile, time, clock));
-}
-
-/* Rounded outwards. A merge's inputs may start at different times, so it gets Unix milliseconds. */
-static struct sentence span_flags(const struct report *report, int64_t from, int64_t to)
-{
-    const struct header *header = &report->tally.profile->header;
-    const int64_t tenth = INT64_C(100) * MILLISECOND;
-    if (!counts_from_start(report) || header->inputs > 1)
-        return sentence(" --from %" PRId64 " --to %" PRId64, from / MILLISECOND, to / MILLISECOND + 1);
-    int64_t first = (from - header->start) / tenth, last = (to - header->start) / tenth + 1;
-    return sentence(" --from %ss --to %ss", number_figure((double)first / 10, 1).text,
-                    number_figure((double)last / 10, 1).text);
-}
-
-struct sentence finding_command(const struct report *report, const struct finding *finding)
-{
-    static const struct {
-        const char *type, *flags;
-        bool takes_span;
-    } without_kind[] = {{"gc", "--events jdk.GarbageCollection", true},
-                        {"safepoint", "--events jdk.ExecuteVMOperation", true},
-                        {"heap", "--events jdk.GCHeapSummary"},
-                        {"exceptions", "--events jdk.ExceptionStatistics", true},
-                        {"throttled", "--events jdk.ContainerCPUThrottling"},
-                        {"starved", "--events jdk.CPULoad"},
-                        {"unsampled", "--events jdk.ThreadCPULoad"},
-                        {"jit", "--from -5s"}};
-    const char *command =
-        report->tally.options->command ? report->tally.options->command : "prof-convert INPUT";
-    struct sentence span =
-        finding->from ? span_flags(report, finding->from, finding->to) : (struct sentence){""};
-    if (strcmp(finding->type, "source") == 0)
-        return sentence("%s --root source -o html sources.html", command);
-    /* Here the kind and the label are words of our own, so they need no quotes. */
-    if (finding->kind)
-        return sentence("%s --kind %s%s%s%s", command, finding->kind, span.text,
-                        finding->label ? " --by " : "", finding->label ? finding->label : "");
-    for (size_t i = 0; i < COUNT_OF(without_kind); i++)
-        if (strcmp(finding->type, without_kind[i].type) == 0)
-            return sentence("%s %s%s", command, without_kind[i].flags,
-                            without_kind[i].takes_span ? span.text : "");
-    return (struct sentence){""};
 }
 
 static struct quoted label_in_words(const prof_profile *profile, const prof_label *label, bool shorten_class)

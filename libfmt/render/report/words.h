@@ -11,12 +11,15 @@ struct sentence title_sentence(const struct report *report);
 /* Of a comparison: what the gate found, and how the whole changed. */
 struct sentence verdict_sentence(const struct report *report);
 struct sentence whole_sentence(const struct report *report);
+struct sentence growth_sentence(const struct report *report, const struct growth *growth);
 
 enum health_line { GC_PAUSES, OTHER_PAUSES, HEAP, CPU, HEALTH_LINES };
 /* Without a full stop; empty if the profile does not say. */
 struct sentence health_sentence(const struct health *health, enum health_line line);
 /* The command that shows more; empty if there is none. */
 struct sentence finding_command(const struct report *report, const struct finding *finding);
+/* After `from`, the profile's start is no longer the one that the user counts from. */
+bool counts_from_start(const struct report *report);
 /* In a form that --from takes. */
 struct sentence moment_in_words(const struct report *report, int64_t time);
 /* A function, and beside it what it allocated or waited for, if `detail` is not NULL. */

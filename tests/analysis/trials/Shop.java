@@ -97,7 +97,7 @@ public class Shop extends Handler.Abstract {
             sink = new byte[300_000];
             lookUpPrice();
             if (id % 4 == 0) askBank();
-            if (id % 100 == 0) reserve();
+            if (id % 50 == 0) reserve();
             switch (fault) {
                 case "file" -> { if (id % 40 == 0) readCatalogue(); }
                 case "exceptions" -> parseQuantity("many");
@@ -130,7 +130,7 @@ public class Shop extends Handler.Abstract {
                         new ObjectName("com.sun.management:type=DiagnosticCommand"), "gcClassHistogram",
                         new Object[] {new String[] {"-all"}}, new String[] {String[].class.getName()});
                 case "convoy" -> { PRICES.lock(); nap(250); PRICES.unlock(); }
-                case "hang" -> { synchronized (STOCK) { nap(7000); } }
+                case "hang" -> { synchronized (STOCK) { nap(4000); } }
                 default -> {}
             }
         }
@@ -153,7 +153,7 @@ public class Shop extends Handler.Abstract {
             else if (words[0].equals("stop") && recording == null) AsyncProfiler.getInstance().execute("stop");
             else if (words[0].equals("stop")) recording.stop();
             else if (words[1].equals("async"))
-                AsyncProfiler.getInstance().execute("start,event=cpu,wall=20ms,lock=10ms,alloc=2m,jfrsync=profile,file=" + words[2]);
+                AsyncProfiler.getInstance().execute("start,event=cpu,wall=20ms,lock=10ms,alloc=2m,live,jfrsync=profile,file=" + words[2]);
             else {
                 recording = new Recording(Configuration.getConfiguration(words[1]));
                 recording.setDestination(Path.of(words[2]));

@@ -14,10 +14,11 @@ import peers  # noqa: E402
 
 LIBRARIES = ["org.eclipse.jetty:jetty-server:12.0.16", "com.h2database:h2:2.3.232", peers.ASYNC_PROFILER]
 REQUESTS_A_SECOND = 50
-SECONDS = 12
+SECONDS = 8
 # When each fault is at work, in seconds from the start of its recording.
-DURING = {"leak": (0, 12), "native": (0, 12), "starved": (0, 12), "odd": (0, 12), "hang": (2, 4)}
-USUALLY = (4, 8)
+DURING = dict.fromkeys(["leak", "native", "starved", "odd"], (0, SECONDS)) | {"hang": (2, 3)}
+USUALLY = (2, 6)
+WARM_UP_REQUESTS = 10_000
 
 
 async def answer_as_bank(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -50,6 +51,12 @@ async def send_load(port: int) -> None:
         await asyncio.sleep(1 / REQUESTS_A_SECOND)
 
 
+async def warm_up(port: int) -> None:
+    for number in range(WARM_UP_REQUESTS):
+        # Most of these do not wait for the bank.
+        await request(port, number if number % 10 == 0 else number | 1)
+
+
 async def play(shop: asyncio.subprocess.Process, scene: str, settings: str, path: Path) -> None:
     async def order(line: str) -> None:
         assert shop.stdin and shop.stdout
@@ -73,22 +80,23 @@ async def play(shop: asyncio.subprocess.Process, scene: str, settings: str, path
 
 
 async def record(java: Path, scenes: list[tuple[str, str, Path]]) -> None:
-    """Each scene is a fault or "healthy", the recorder's settings, and a file. Only "cold" comes before warm-up."""
+    """Each scene is a fault or "healthy", the recorder's settings, and a file. "cold" must come first."""
     _, _, classpath, _ = peers.java_program(HERE / "Shop.java", *LIBRARIES)
     bank = await asyncio.start_server(answer_as_bank, "127.0.0.1", 0)
     with tempfile.TemporaryDirectory() as directory:
         os.mkfifo(pipe := Path(directory) / "catalogue")
-        command = [str(java), "-Xmx512m", "-Xmn24m", "-cp", classpath, "shop.Shop"]
+        command = [str(java), "-Xmx512m", "-Xmn16m", "-cp", classpath, "shop.Shop"]
         command += [str(bank.sockets[0].getsockname()[1]), str(pipe)]
         shop = await asyncio.create_subprocess_exec(*command, stdin=-1, stdout=-1, env={})
         assert shop.stdin and shop.stdout
         port = int(await shop.stdout.readline())
         chores = [asyncio.create_task(send_load(port)), asyncio.create_task(feed_slowly(pipe))]
-        for number, scene in enumerate(scenes):
-            if number == (scenes[0][0] == "cold"):
-                for warm_up in range(6000):
-                    await request(port, warm_up)
+        warming = asyncio.create_task(warm_up(port))
+        for scene in scenes:
+            if scene[0] != "cold":
+                await warming
             await play(shop, *scene)
+        await warming
         for chore in chores:
             chore.cancel()
         shop.stdin.close()
