@@ -97,6 +97,7 @@ JOBS = [
     like_jfrconv("jfr-otlp", JAVAC, "out.otlp"),
     Job("jfr-pfz", MAIN, to("out.pfz")),
     Job("jfr-jfr", MAIN, to("out.jfr")),
+    Job("jfr-firefox", JAVAC, to("out.firefox.json")),
     Job("jfr-speedscope", JAVAC, to("out.speedscope.json")),
     Job("jfr-json", JAVAC, to("out.json", "-o", "json")),
     Job("jfr-baseline", JAVAC, to("out.txt", "-o", "baseline")),
@@ -152,6 +153,12 @@ JOBS = [
         ["javac.collapsed"],
         to("out.html"),
         [lambda s: jfrconv(s.path, "out.html"), lambda s: inferno("flamegraph", s.path)],
+    ),
+    Job(
+        "collapsed-svg",
+        [USERS_JFR, "javac.collapsed"],
+        via(".collapsed", "out.svg"),
+        [lambda s: inferno("flamegraph", s.converted(".collapsed"))],
     ),
     Job(
         "collapsed-diff",

@@ -108,3 +108,14 @@ prof_frame_type flame_graph_type(const struct flame_graph *graph, const struct c
         return PROF_FRAME_C1;
     return mix[PROF_FRAME_INTERPRETED] * 2 >= java ? PROF_FRAME_INTERPRETED : PROF_FRAME_JIT;
 }
+
+struct span weight_noun(const prof_profile *profile, struct weight weight)
+{
+    const struct column *column = weight_column(weight);
+    struct span unit = model_text(profile, column->unit), name = model_text(profile, column->name);
+    if (unit.length && !span_is(unit, "count"))
+        return unit;
+    if (span_ends(name, "_samples"))
+        return span_of("samples");
+    return weight.role == PROF_TOTAL && column->name == weight.kind->name ? span_of("events") : name;
+}

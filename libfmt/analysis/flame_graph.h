@@ -26,5 +26,7 @@ void flame_graph_free(struct flame_graph *graph);
 struct amounts flame_graph_weight(const struct flame_graph *graph, const struct call_box *box);
 /* A Java method's tiers share a box, which takes its type by async-profiler's rule. */
 prof_frame_type flame_graph_type(const struct flame_graph *graph, const struct call_box *box);
+/* The word that follows an exact amount of this weight, such as "samples" or "bytes". */
+struct span weight_noun(const prof_profile *profile, struct weight weight);
 
 #endif

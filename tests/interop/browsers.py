@@ -27,6 +27,7 @@ COMMANDS = {
     "Navigate": ("POST", "url"),
     "ExecuteScript": ("POST", "execute/sync"),
     "PerformActions": ("POST", "actions"),
+    "SetTimeouts": ("POST", "timeouts"),
     "SetWindowRect": ("POST", "window/rect"),
     "SwitchToFrame": ("POST", "frame"),
     "TakeScreenshot": ("GET", "screenshot"),
@@ -97,7 +98,7 @@ def marionette(connection: socket.socket) -> Browser:
 
 
 @contextmanager
-def started(name: str) -> Iterator[Browser]:
+def launched(name: str) -> Iterator[Browser]:
     port = free_port()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as directory:
         home = Path(directory)
@@ -112,5 +113,16 @@ def started(name: str) -> Iterator[Browser]:
                 yield webdriver(port, {"goog:chromeOptions": {"args": flags}})
         else:
             screen = ("xvfb-run", "--auto-servernum", "--server-args=-screen 0 1600x1200x24")
-            with serving(port, home, *screen, "WebKitWebDriver", f"--port={port}"):
+            # Without a graphics card, compositing is most of WebKit's work.
+            plain = ("env", "WEBKIT_DISABLE_COMPOSITING_MODE=1", "WEBKIT_DISABLE_DMABUF_RENDERER=1")
+            with serving(port, home, *plain, *screen, "WebKitWebDriver", f"--port={port}"):
                 yield webdriver(port, {})
+
+
+@contextmanager
+def started(name: str) -> Iterator[Browser]:
+    """The window has room for a page of 1440 by 900 pixels. A script may take long, as on a busy machine."""
+    with launched(name) as browser:
+        browser("SetWindowRect", {"width": 1560, "height": 1120})
+        browser("SetTimeouts", {"script": 1000 * SECONDS_TO_WAIT})
+        yield browser

@@ -1,5 +1,7 @@
 """Drives a flame graph in a browser, through what a person sees and presses."""
 
+import base64
+import gzip
 import json
 import re
 from decimal import Decimal
@@ -39,6 +41,12 @@ def exact(text: str) -> list[Decimal]:
     return [Decimal(number.replace(",", "")) for number in numbers]
 
 
+def unpacked(path: Path) -> bytes:
+    """All the data that a page holds."""
+    packed = path.read_text().partition('id="data">')[2].partition("<")[0]
+    return gzip.decompress(base64.b64decode(packed + "=="))
+
+
 class FlameGraph:
     """The page is in a frame, since no browser's window can be as narrow as a phone."""
 
@@ -57,6 +65,10 @@ class FlameGraph:
         """Evaluates JavaScript, in which the values are `a`, `b` and `c`."""
         script = f"{HELPERS} const [a, b, c] = arguments; return Promise.resolve({expression}).then(JSON.stringify);"
         return json.loads(self.browser("ExecuteScript", {"script": script, "args": values}) or "null")
+
+    def wait_for(self, condition: str) -> None:
+        """The browser ends a script, with an error, if it waits for too long."""
+        self.run(f"new Promise(function check(resolve) {{ {condition} ? resolve() : setTimeout(check, 10, resolve) }})")
 
     def text(self, selector: str) -> str:
         return str(self.run("$(a).textContent", selector))
@@ -99,6 +111,12 @@ class FlameGraph:
         )
         self.mouse((area["x"] + area["width"] / 2, area["y"] + area["height"] / 2), "Down", "Up")
 
+    def double_click(self, place: tuple[float, float]) -> None:
+        """On a busy machine, two clicks through WebDriver can come too far apart to count as one double click."""
+        for detail in 1, 2:
+            event = "new MouseEvent('click', {clientX: a, clientY: b, detail: c})"
+            self.run(f"document.elementFromPoint(a, b).dispatchEvent({event})", *place, detail)
+
     def fill(self, selector: str, value: str) -> None:
         """Sets a field or a drop-down list."""
         events = "['input', 'change'].map((type) => $(a).dispatchEvent(new Event(type)))"
@@ -117,6 +135,9 @@ class FlameGraph:
     def on_timeline(self, share: float) -> tuple[float, float]:
         area = self.area("#timeline")
         return area["x"] + TIMELINE_GUTTER + share * (area["width"] - TIMELINE_GUTTER), area["y"] + 20
+
+    def findings(self) -> list[str]:
+        return list(self.run("$$('#findings li').map((item) => item.title)"))
 
     def place(self, share: float, level: int) -> tuple[float, float]:
         """Where a frame is while the graph is not scrolled: `share` of the way across, `level` rows from the root."""

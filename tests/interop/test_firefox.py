@@ -95,6 +95,27 @@ def test_stacks_without_times_or_threads(load, prof_convert, tmp_path):
         assert_has_the_reports_functions(prof_convert, [tmp_path / "in.txt"], ask, ["t-0"])
 
 
+def test_pauses_and_gauges(load, prof_convert, root):
+    recording = root / "tests/render/page/trouble.jfr.zst"
+
+    def events(name):
+        lines = peers.run(prof_convert, "--events", name, "-o", "jsonl", recording, "-").splitlines()
+        return [json.loads(line) for line in lines]
+
+    with load(recording) as (profile, ask):
+        jvm = [thread["name"] for thread in profile["threads"]].index("JVM")
+        (pauses,) = ask("thread", "markers", "--thread", f"t-{jvm}")["byType"]
+        graphs = {counter["label"]: counter["graph"] for counter in ask("counter", "list")["counters"]}
+    lengths = [event["duration"] / 1e6 for event in events("jdk.GCPhasePause")]
+    assert pauses["count"] == len(lengths) and pauses["topMarkers"][0]["label"] == "System.gc()"
+    assert [pauses["durationStats"][key] for key in ("min", "max")] == pytest.approx([min(lengths), max(lengths)])
+    heaps = [event["heapUsed"] for event in events("jdk.GCHeapSummary") if event["when"] == "After GC"]
+    assert graphs["Heap after GC"][-1] == heaps[-1]
+    loads = [event["machineTotal"] for event in events("jdk.CPULoad")]
+    milliseconds = profile["meta"]["profilingEndTime"]
+    assert sum(graphs["Machine CPU"]) / milliseconds == pytest.approx(sum(loads) / len(loads), abs=0.03)
+
+
 def test_threads_markers_and_allocations(load, prof_convert, recording):
     def by_thread(*options):
         sums = Counter()
@@ -112,4 +133,4 @@ def test_threads_markers_and_allocations(load, prof_convert, recording):
         allocated[thread["name"]] += sum(thread.get("nativeAllocations", {}).get("weight", []))
         waited[thread["name"]] += 1e6 * (sum(thread["markers"]["endTime"]) - sum(thread["markers"]["startTime"]))
     assert +allocated == by_thread("--alloc", "--total")
-    assert dict(+waited) == pytest.approx(dict(by_thread("--lock", "--total")))
+    assert dict(+waited) == pytest.approx(dict(by_thread("--lock", "--total", "--raw-weights")))

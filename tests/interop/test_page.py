@@ -6,7 +6,9 @@ import random
 import re
 import struct
 from collections import Counter
+from contextlib import ExitStack
 from decimal import Decimal
+from functools import cache
 
 import browsers
 import page
@@ -15,18 +17,35 @@ import pytest
 from page import exact
 
 PHONE = (390, 664)
+# For tests of what is written or added up, which no browser does in a way of its own.
+one_browser = pytest.mark.parametrize("browser_name", browsers.NAMES[:1])
 
 
-@pytest.fixture(scope="module", params=browsers.NAMES)
-def browser(request):
-    with browsers.started(request.param) as browser:
-        browser("SetWindowRect", {"width": 1560, "height": 1120})
-        yield browser
+@pytest.fixture(params=browsers.NAMES)
+def browser_name(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def start_browser():
+    """Each browser is started once, and kept for all the tests."""
+    with ExitStack() as running:
+        yield cache(lambda name: running.enter_context(browsers.started(name)))
+
+
+@pytest.fixture
+def browser(start_browser, browser_name):
+    return start_browser(browser_name)
 
 
 @pytest.fixture(scope="module")
 def recording(root):
     return root / "examples/recording.jfr"
+
+
+@pytest.fixture(scope="module")
+def trouble(root):
+    return root / "tests/render/page/trouble.jfr.zst"
 
 
 @pytest.fixture
@@ -157,6 +176,107 @@ def test_a_comparison_opens_with_the_reports_answer(show, report, recording, roo
     assert [expected[name][1]["change"] for name in titles][: len(real)] == real
 
 
+def test_each_finding_links_to_the_samples_that_prove_it(show, report, stacks, trouble):
+    graph, findings = show(trouble, "--labels", "all"), report(trouble)["findings"]
+    assert graph.findings() == [finding["text"] for finding in findings]
+    assert {finding["type"] for finding in findings} >= {"gc", "lock", "endpoint"}
+    whole, height = graph.total(), graph.area("#timeline")["height"]
+    for place, finding in enumerate(findings, 1):
+        graph.run("$(a).dispatchEvent(new MouseEvent('click', {cancelable: true}))", f"#findings :nth-child({place}) a")
+        start, end = graph.span()
+        told = re.match(r"From (\S+) s to (\S+) s", finding["text"]).groups()
+        assert [int(start) / 1000, int(end) / 1000] == pytest.approx([float(time) for time in told], abs=0.06)
+        where = ["--where", f"{finding['label']}={finding['value']}"] if finding["label"] else []
+        if finding["kind"]:
+            selection = "--kind", finding["kind"], "--total", "--from", start, "--to", end, *where
+            assert graph.total() == sum(stacks(trouble, *selection).values())
+        assert graph.texts("#chosen:not([hidden]) #chosen-name") == [finding["function"]] * bool(finding["function"])
+        assert (graph.area("#timeline")["height"] > height) == (finding["type"] == "gc")
+    graph.click("#findings [aria-current=true]")
+    assert graph.total() == whole
+
+
+def test_on_a_phone_a_finding_leads_to_the_graph(show, trouble):
+    graph = show(trouble, size=PHONE)
+    graph.click("#findings a[href*=chosen]")
+    assert graph.is_in_sight("#timeline") and graph.is_in_sight("#scroller")
+
+
+@one_browser
+def test_hosts_and_owners_are_numbered_unless_asked_for(show, report, prof_convert, trouble, tmp_path):
+    graph = show(trouble)
+    named = [finding["text"] for finding in report(trouble)["findings"]]
+    assert [re.sub(r"\[(endpoint|owner) \d+\]", "_", text) for text in graph.findings()] == [
+        re.sub(r"localhost:\d+|locker-\d", "_", text) for text in named
+    ]
+    graph.click("#findings a[href*=endpoint]")
+    by_endpoint = report(trouble, "--kind", "io", "--by", "endpoint")["by"]
+    graph.click("#whole")
+    assert list(graph.rows("values").values()) == [[group["total"]["value"]] for group in by_endpoint]
+    assert "--labels endpoint" in graph.text("#findings") and "--labels endpoint,owner" in graph.text("#notes")
+
+    def names_a_host(source, *options):
+        peers.run(prof_convert, "-f", source, *options, tmp_path / "page.html")
+        return b"localhost" in page.unpacked(tmp_path / "page.html")
+
+    peers.run(prof_convert, "--labels", "all", trouble, tmp_path / "all.pfz")
+    for source in trouble, tmp_path / "all.pfz":
+        assert not names_a_host(source) and not names_a_host(source, "--labels", "owner,thread")
+        assert not names_a_host(source, "--diff", trouble) and names_a_host(source, "--labels", "endpoint")
+
+
+def test_the_lanes_read_as_the_recordings_events(show, prof_convert, trouble):
+    def events(name, *options):
+        lines = peers.run(prof_convert, "--events", name, "-o", "jsonl", *options, trouble, "-").splitlines()
+        return [json.loads(line) for line in lines]
+
+    def figure(text):
+        number, unit = re.match(r"([\d.]+) ?([^\s,]+)", text).groups()
+        return float(number) * {"s": 1e9, "ms": 1e6, "MiB": 2**20, "%": 0.01}[unit]
+
+    graph = show(trouble)
+    graph.mouse(graph.on_timeline(0), "Down", graph.on_timeline(0.999))
+    readout = graph.tooltip()
+    graph.mouse("Up")
+    pauses = [event["duration"] for event in events("jdk.GCPhasePause")]
+    paused, count, longest = re.fullmatch(r"(.*), in (\d+) pauses of up to (.*): .*", readout["Paused"]).groups()
+    assert [figure(paused), int(count), figure(longest)] == pytest.approx([sum(pauses), len(pauses), max(pauses)], 0.01)
+    heaps = [event["heapUsed"] for event in events("jdk.GCHeapSummary") if event["when"] == "After GC"]
+    assert figure(readout["Heap after last GC"]) == pytest.approx(heaps[-1], 0.01)
+    loads = [event["jvmUser"] + event["jvmSystem"] for event in events("jdk.CPULoad")]
+    assert figure(readout["CPU, process"]) == pytest.approx(sum(loads) / len(loads), abs=0.02)
+    assert {"Pause", longest, "CPU", "100%", "Heap"} <= set(graph.run("drawn"))
+
+
+@one_browser
+def test_the_notes_have_the_reports_caveats(show, report, trouble):
+    graph = show(trouble, fragment="#kind=io")
+    graph.click("#notes-button")
+    caveats = [caveat["text"] for caveat in report(trouble)["caveats"] if caveat["kind"] == "io"]
+    assert caveats and graph.texts("#notes li")[: len(caveats)] == caveats and graph.is_in_sight("#notes li")
+    assert graph.text("#total").startswith("io: at least ")
+
+
+def test_a_merge_shows_the_source_that_is_unlike_the_rest(show, report, save):
+    inputs = [save(f"m;a {900 + n}\nm;b 100\n", f"{n}.txt") for n in range(4)]
+    inputs.append(save("m;a 100\nm;b 900\n", "odd.txt"))
+    graph = show(*inputs)
+    assert graph.findings() == [finding["text"] for finding in report(*inputs)["findings"]]
+    assert ["unlike the rest" in text for text in graph.texts("#source option") if "odd" in text] == [True]
+    graph.click("#findings a")
+    assert graph.texts("#values tr:has(mark) span:first-child")[0] == "odd.txt"
+    assert graph.text("#chosen-name") == "b" and graph.rows("spread")["odd.txt"] == [900, 900]
+
+
+@one_browser
+def test_a_chosen_function_is_scrolled_into_sight(show, save):
+    graph = show(save(";".join(f"f{n}" for n in range(300)) + " 1\n"))
+    assert "f299" not in graph.run("drawn")
+    graph.click("#functions tr")
+    assert "f299" in graph.run("drawn")
+
+
+@one_browser
 def test_the_differences_between_runs_are_noise(show, report, save, tmp_path):
     for side, weights in ("base", (5000, 5600, 4400)), ("new", (5300, 5900, 4700)):
         (tmp_path / side).mkdir()
@@ -245,6 +365,7 @@ def test_a_typed_start_holds_when_it_passes_the_end(show, recording):
     assert graph.span() == ["1260", "1290"]
 
 
+@one_browser
 def test_clocks_are_shown_as_what_they_are(show, save, recording):
     assert re.search(r"\d:\d\d( UTC|[+-]\d\d:\d\d)", show(recording).text("#about"))
     sample = "app 7 {}: 1000 cpu-clock:\n\t  400000 main+0x1 (/bin/app)\n\n"
@@ -277,7 +398,7 @@ def test_zoom_history_and_address(show, stacks, recording):
 def test_a_double_click_zooms_once_and_the_way_back_is_in_sight(show, save):
     trunk = [f"com/example/Deep.frame{n}" for n in range(20)]
     graph = show(save("".join(f"{';'.join(trunk)};{leaf};x;y 1\n" for leaf in "ab") + "other 251\n"))
-    graph.mouse(graph.place(0.002, 21), "Down", "Up", "Down", "Up")
+    graph.double_click(graph.place(0.002, 21))
     assert graph.path() == ["all", *trunk, "a"]
     assert graph.is_in_sight("#reset") and graph.is_in_sight("#out")
     graph.click("#out")
@@ -359,9 +480,8 @@ def test_callers_and_callees_are_in_sight(show, save, size):
     for table in "callers", "callees", "spread":
         assert graph.is_in_sight(f"#{table} tr:nth-child(2)")
     assert graph.run("document.documentElement.scrollWidth") == size[0]
-    scroll = "new Promise((resolve) => setTimeout(resolve, 200, $('#callers').closest('div').scrollTo(0, 1e5)))"
-    graph.run(scroll)
-    assert len(graph.rows("callers")) > 40
+    graph.run("$('#callers').closest('div').scrollTo(0, 1e5)")
+    graph.wait_for("$$('#callers tr').length > 40")
 
 
 def test_long_names_keep_their_method_and_the_table_can_be_widened(show, save):
@@ -390,6 +510,7 @@ def test_directions_and_order(show, stacks, recording):
     assert show(recording, "--inverted").attribute("#icicle", "aria-pressed") == "true"
 
 
+@one_browser
 def test_truncated_stacks_and_minwidth(show, stacks, root):
     recording = root / "tests/data/jfr/jdk17.jfr.zst"
     for options in [], ["--root", "pool"], ["--minwidth", "3"]:
@@ -427,7 +548,11 @@ def test_grouping_by_any_label(show, stacks, recording):
     assert_shows(graph, stacks(recording, "--wall", "--total", "--where", f"state={state}"))
     graph.click("#filter")
     assert graph.total() == sum(by_state.values())
-    assert show(recording, "--labels", "none").texts("#by option") == ["No grouping", "Group by pool"]
+    assert show(recording, "--labels", "none").texts("#by option") == [
+        "No grouping",
+        "Group by pool",
+        "Group by state",
+    ]
 
 
 def test_only_the_users_own_code(show, stacks, save):
@@ -461,12 +586,16 @@ def test_diff_by_share(show, save):
     listed = graph.run("$$('#functions tr > :first-child').map((cell) => cell.title || cell.textContent)")
     assert listed[:7] == ["Gains", "new", "Losses", "gone", "b", "Within sampling noise", "rare"]
     graph.click("#findings a")
-    assert graph.text("#chosen-name") == "new"
+    assert graph.text("#chosen-name") == "new" and graph.path() == ["", "new"]
+    assert graph.text("#chosen-figures") == "self 0.00% → 40.00% · total 0.00% → 40.00%"
+    assert graph.area("#callers td:last-child")["right"] == pytest.approx(graph.area("#callers")["right"], abs=1)
+    graph.click("#reset")
     assert graph.texts("#functions mark") == ["new", "gone", "gone"]
     graph.fill("#widths", "new")
     assert graph.hover(0.75, 2)["name"] == "new"
 
 
+@one_browser
 def test_diff_marks_callers_too(show, save):
     sides = save("p;a 5\np;b 5\n", "base.txt"), save("p;a 20\np;b 20\n")
     for options, change in ([], "0.00 pp"), (["--no-scale"], "+300.00 pp"):
@@ -486,6 +615,7 @@ def test_huge_fractional_and_negative_values(show, save):
     assert exact(graph.hover(0.5, 2)["Total"]) == [Decimal("-2000.5")]
 
 
+@one_browser
 def test_the_title_is_the_inputs_name(show, save, tmp_path):
     (tmp_path / "app").mkdir()
     base, new = save("m;a 1\nm;b 1\n", "app/base.txt"), save("a 2\n", "größe.txt")
@@ -500,7 +630,7 @@ def test_names_are_text(show, save):
     text = "".join(f"main;{name} 1\n" for name in names).encode() + b"main;blk\x01x\x7f 1\nmain;caf\xe9 1\n"
     source = save(text, "<b onmouseover=alert(4)>.txt")
     graph = show(source, save("main 1\n"), "--title", attack)
-    shown = sorted([*names, "blk\u2401x\u2421", "caf\ufffd"])
+    shown = sorted([*names, "blk\u2401x\u2421", "café"])
     assert graph.run("document.title") == graph.text("h1") == attack
     assert [graph.hover((i + 0.5) / 10, 2)["name"] for i in range(9)] == shown
     assert source.name in graph.text("#source")
@@ -555,6 +685,7 @@ def test_the_table_by_keyboard(show, save, size):
     assert (graph.text("#chosen-name"), graph.run(focus)) == ("run", ["callers", "main"])
 
 
+@one_browser
 def test_tiers_share_a_box_coloured_by_their_mix(show, save):
     graph = show(save("A.f_[i] 4\nA.f_[j] 6\nB.f_[i] 3\nB.f_[j] 7\nsys_[k] 10\n"))
     assert graph.hover(0.3, 1)["Type"] == "60% compiled, 40% inlined"

@@ -95,7 +95,7 @@ def test_names_stay_text(draw):
     names = ["</text><script>alert(1)</script>", "&lt<!--]]>", "\"'%s%n", "日本語 😀"]
     text = "".join(f"{name} 1\n" for name in names).encode() + b"blk\x01x\x7f\xef\xbf\xbf 1\ncaf\xe9 1\n"
     picture = draw(text, "--title", "<a>&\x02\udcff")
-    shown = sorted([*names, "blk\u2401x\u2421\ufffd", "caf\ufffd"])
+    shown = sorted([*names, "blk\u2401x\u2421\ufffd", "café"])
     assert [title.rpartition(" (")[0] for title, _ in boxes(picture)[1:]] == shown
     assert picture.find(f"{SVG}text").text == "<a>&\u2402\ufffd"
 

@@ -1,4 +1,5 @@
 /* The page's header: all that it knows but for the tree and the samples. Times are in milliseconds. */
+#include "analysis/flame_graph.h"
 #include "core/numbering.h"
 #include "model/sides.h"
 #include "model/units.h"
@@ -48,8 +49,9 @@ static void write_recording(struct json_writer *json, const struct page *page)
     json_close_array(json);
 }
 
-static void write_column(struct json_writer *json, const prof_profile *profile, const struct column *column)
+static void write_column(struct json_writer *json, const prof_profile *profile, struct weight weight)
 {
+    const struct column *column = weight_column(weight);
     if (!column->present) {
         json_put_null(json, NULL);
         return;
@@ -57,7 +59,7 @@ static void write_column(struct json_writer *json, const prof_profile *profile, 
     struct unit unit = unit_parse(model_text(profile, column->unit));
     json_open_object(json, NULL);
     json_put_string(json, "name", model_text(profile, column->name));
-    json_put_string(json, "unit", model_text(profile, column->unit));
+    json_put_string(json, "noun", weight_noun(profile, weight));
     json_put_integer(json, "scale", column->scale);
     json_put_integer(json, "dimension", unit.dimension);
     json_put_integer(json, "size", unit.size);
@@ -73,8 +75,8 @@ static void write_kinds(struct json_writer *json, const struct page *page)
         json_open_object(json, NULL);
         json_put_string(json, "name", model_text(profile, kind->name));
         json_open_array(json, "columns");
-        write_column(json, profile, &kind->columns[PROF_COUNT]);
-        write_column(json, profile, &kind->columns[PROF_TOTAL]);
+        write_column(json, profile, (struct weight){kind, PROF_COUNT});
+        write_column(json, profile, (struct weight){kind, PROF_TOTAL});
         json_close_array(json);
         json_put_boolean(json, "timed", page_is_timed(page, kind));
         json_put_boolean(json, "setsIdleAside", idle_is_set_aside(profile, kind, page->options));

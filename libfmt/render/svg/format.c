@@ -67,17 +67,11 @@ static void write_amount(const struct picture *picture, int64_t value)
 {
     const struct tally *tally = &picture->graph->tally;
     const struct column *column = weight_column(tally->weight);
-    struct span unit_name = model_text(tally->profile, column->unit),
-                name = model_text(tally->profile, column->name);
     sink_text(picture->sink, span_of(column_figure(tally->profile, column, value).text));
-    if (unit_parse(unit_name).dimension != UNIT_OTHER)
+    if (unit_parse(model_text(tally->profile, column->unit)).dimension != UNIT_OTHER)
         return;
     sink_text(picture->sink, span_of(" "));
-    svg_text(picture->sink,
-             unit_name.length && !span_is(unit_name, "count") ? unit_name
-             : span_ends(name, "_samples")                    ? span_of("samples")
-                                                              : name,
-             30);
+    svg_text(picture->sink, weight_noun(tally->profile, tally->weight), 30);
 }
 
 static void write_figures(const struct picture *picture, const struct call_box *box)

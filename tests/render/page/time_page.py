@@ -1,10 +1,11 @@
 """Times a flame graph in a browser: time_page.py BROWSER PAGE.html...
 
-Opening lasts until the graph has been drawn, and each step until its script has ended, which includes the painting.
+Opening and each step last until the next frame has been drawn. Each figure is the median of three runs.
 """
 
 import sys
 from pathlib import Path
+from statistics import median
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "interop"))
 import browsers
@@ -38,17 +39,22 @@ STEPS = {
 }
 
 
-def time_page(browser, path):
+def time_steps(browser, path):
     graph = page.FlameGraph(browser, path, size=(1440, 900))
-    print(f"{path.name:32}{'open':24}{graph.run('performance.now()'):8.0f} ms")
+    times = {"open": graph.run("performance.now()")}
     for step, script in STEPS.items():
-        timed = f"((start) => ({script}, performance.now() - start))(performance.now())"
-        print(f"{path.name:32}{step:24}{graph.run(timed):8.0f} ms")
-        graph.run(page.DRAWN)
+        timed = f"((start) => ({script}, {page.DRAWN}.then(() => performance.now() - start)))(performance.now())"
+        times[step] = graph.run(timed)
+    return times
+
+
+def time_page(browser, path):
+    runs = [time_steps(browser, path) for _ in range(3)]
+    for step in runs[0]:
+        print(f"{path.name:32}{step:24}{median(run[step] for run in runs):8.0f} ms")
 
 
 if __name__ == "__main__":
     with browsers.started(sys.argv[1]) as started:
-        started("SetWindowRect", {"width": 1560, "height": 1120})
         for name in sys.argv[2:]:
             time_page(started, Path(name).resolve())

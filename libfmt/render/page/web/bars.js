@@ -27,14 +27,16 @@ function roundUp(least, unit) {
 }
 
 /**
- * Bars are as narrow as looks well, but wider where samples are few, since a comb shows no trend.
+ * Bars are as narrow as looks well, but wider where samples are few, since a comb shows no trend. Samples
+ * that last leave no such gaps.
  * @param {Profile} profile
  * @param {Kind} kind
  * @param {number} shown how many slices
  * @param {number} pixels
  */
 function slicesInBar({ slices, sliceLength }, kind, shown, pixels) {
-  const filled = (kind.samples().slice.length * shown) / slices / SAMPLES_IN_A_BAR;
+  const { slice, lasting } = kind.samples();
+  const filled = lasting.cell.length ? Infinity : (slice.length * shown) / slices / SAMPLES_IN_A_BAR;
   const bars = Math.max(Math.min(Math.max(filled, FEWEST_BARS), pixels / NARROWEST_BAR), 1);
   return roundUp((shown / bars) * sliceLength, sliceLength) / sliceLength;
 }
@@ -52,15 +54,19 @@ function sumByBar({ slices }, kind, role, kept, size, only) {
   const samples = kind.samples();
   const { rows, stack, firstCell, slice, pair, values, lasting } = samples;
   const sums = new Float64Array(Math.ceil(slices / size));
+  const amounts = values[role];
   for (let row = 0, next = 0; row < rows; row++) {
-    const counts = kept[row] && (!only || only[stack[row]]);
+    if (!kept[row] || (only && !only[stack[row]])) continue;
     for (let cell = firstCell[row]; cell < firstCell[row + 1]; cell++) {
-      const index = lasting.cell[next] === cell ? next++ : -1;
-      if (!counts) continue;
-      const value = Math.abs(values[role].about(pair[cell]));
-      for (let bar = Math.floor(slice[cell] / size), given = 0; given < value && bar < sums.length; bar++) {
-        const share = index < 0 ? 1 : elapsedAt(samples, index, (bar + 1) * size) / lasting.length[index];
-        const upToEnd = Math.ceil(value * share);
+      while (next < lasting.cell.length && lasting.cell[next] < cell) next++;
+      const value = Math.abs(amounts.about(pair[cell]));
+      let bar = Math.floor(slice[cell] / size);
+      if (next === lasting.cell.length || lasting.cell[next] !== cell) {
+        sums[bar] += value;
+        continue;
+      }
+      for (let given = 0; given < value && bar < sums.length; bar++) {
+        const upToEnd = Math.ceil(value * (elapsedAt(samples, next, (bar + 1) * size) / lasting.length[next]));
         sums[bar] += upToEnd - given;
         given = upToEnd;
       }

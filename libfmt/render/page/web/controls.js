@@ -193,7 +193,8 @@ function showFooter({ profile, selected }, { kind, role, column, from, to }) {
       to - from < profile.slices &&
       `from ${spanText(from * profile.sliceLength, to * profile.sliceLength)}`,
   ];
-  const total = (kind.name === unitWord(column) ? "" : `${visible(kind.name)}: `) + parts.filter(Boolean).join(", ");
+  const total =
+    (kind.name === column.noun ? "" : `${visible(kind.name)}: `) + parts.filter(Boolean).join(", ");
   // The exact amounts are elements of their own, which a narrow window leaves out.
   byId("total").replaceChildren(
     ...total.split(/( \([^()]*\))/).map((text, i) => (i % 2 ? element("span", {}, text) : text)),

@@ -1,7 +1,7 @@
 // Unpacks the profile. The layout is described in page.h and samples.c.
 
 /**
- * @typedef {{name: string, unit: string, scale: number, dimension: number, size: number}} Column
+ * @typedef {{name: string, noun: string, scale: number, dimension: number, size: number}} Column
  * @typedef {[time: number, length: number, value: number, cause: string]} Point
  * @typedef {{name: string, source: string, points: Point[]}} Track
  * @typedef {{name: string, columns: (Column | null)[], timed: boolean, setsIdleAside: boolean}} KindHeader

@@ -25,6 +25,7 @@ function viewOf({ type, kind, from, to, name, label, value }, first) {
     to: to ? String(to) : "",
     lane: LANE_OF_FINDING[type] ?? "",
     chosen: name ?? "",
+    focus: (type === "verdict" && name) || "",
     by: label ?? "",
     // A source is unlike the rest only beside them.
     ...(label && type !== "source" && filtering(label, value)),
@@ -80,7 +81,8 @@ class Findings {
   /** @param {State} state */
   show(state) {
     const address = `#${fragmentOf({ ...state, table: "" }, this.first)}`;
-    for (const link of this.links) link.setAttribute("aria-current", String(link.getAttribute("href") === address));
+    for (const link of this.links)
+      link.setAttribute("aria-current", String(link.getAttribute("href") === address));
   }
 }
 

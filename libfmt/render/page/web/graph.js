@@ -98,6 +98,7 @@ class Graph {
     });
     bar.replaceChildren(...(boxes.root.name < 0 ? crumbs.slice(1) : [leaveFocus, ...crumbs]));
     bar.scrollLeft = bar.scrollWidth;
+    bar.classList.toggle("overflows", bar.scrollLeft > 0);
   }
 
   /**

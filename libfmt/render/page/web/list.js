@@ -36,8 +36,10 @@ class List {
 
   /** @param {number | string} entry */
   makeRow(entry) {
-    if (typeof entry === "string" || !this.describe)
-      return element("tr", { className: "heading" }, element("th", { colSpan: 3 }, String(entry)));
+    if (typeof entry === "string" || !this.describe) {
+      const colSpan = [...(this.body.closest("table")?.rows[0].cells ?? [])].filter(isShown).length;
+      return element("tr", { className: "heading" }, element("th", { colSpan }, String(entry)));
+    }
     const { cells, choose } = this.describe(entry);
     const row = element("tr", { tabIndex: -1, onclick: choose }, ...cells);
     row.dataset.item = String(entry);

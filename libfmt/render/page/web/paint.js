@@ -128,15 +128,17 @@ function paintRow(context, { boxes, zoomed, chosen, matches }, { placed, strips 
     context.fillStyle = LABEL_COLOUR;
     context.fillText(fitLabel(context, boxes.nameOf(box), width - 5), snap(x + 3), y + height / 2 + 0.5);
   }
-  for (const strip of strips) {
-    context.fillStyle = NARROW_COLOUR;
-    context.fillRect(strip.x, y, strip.width, height);
-    context.fillStyle = MATCH_COLOUR;
-    if (matches)
-      walkStrip(
-        strip,
-        (box, x, width) =>
-          matches.byName[box.name] && context.fillRect(x, y, Math.max(width, NARROWEST_BOX), height),
-      );
-  }
+  context.fillStyle = NARROW_COLOUR;
+  for (const strip of strips) context.fillRect(strip.x, y, strip.width, height);
+  if (!matches) return;
+  context.fillStyle = MATCH_COLOUR;
+  // A strip can have thousands of matches in one pixel, which is painted once.
+  let painted = 0;
+  for (const strip of strips)
+    walkStrip(strip, (box, x) => {
+      if (x < painted || !matches.byName[box.name]) return;
+      const left = Math.floor(x * ratio) / ratio;
+      context.fillRect(left, y, 1 / ratio, height);
+      painted = left + 1 / ratio;
+    });
 }

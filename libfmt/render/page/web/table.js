@@ -112,6 +112,10 @@ class Panel {
       const focus = profile.names[chosen];
       const { recurs, ...neighbours } = tallyNeighbours(profile, selected, chosen);
       byId("chosen-name").textContent = visible(focus);
+      const figures = Object.entries(this.tallyFunctions(profile, selected)).map(
+        ([term, tally]) => `${term} ${sharesIn(describeWeight(tally, chosen))}`,
+      );
+      byId("chosen-figures").textContent = figures.join(" \u00b7 ");
       byId("chosen").classList.toggle("recurs", recurs);
       for (const [id, tallies] of Object.entries(neighbours)) {
         const [any] = tallies;

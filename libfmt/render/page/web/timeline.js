@@ -18,6 +18,8 @@ class Timeline {
   sumByBar = remembering(sumByBar);
   sumMatchedByBar = remembering(sumByBar);
   lanesOf = remembering(lanesOf);
+  /** @type {(...whatIsDrawn: unknown[]) => void} */
+  paintIfChanged = remembering(() => this.paint());
   /** @type {{choice: Choice, matches: Matches | undefined} | undefined} none for a kind without times */
   subject;
   /** @type {Lane[]} */
@@ -25,6 +27,8 @@ class Timeline {
   /** @type {Float64Array[]} by bar: all that is selected, then what matches the search */
   layers = [];
   barSize = 1;
+  /** The canvas's, as it was last painted. Asking the document for it is slow. */
+  width = 0;
   span = [0, 0];
   shown = [0, 0];
   /** The name of the lane that is drawn taller. */
@@ -37,8 +41,7 @@ class Timeline {
   constructor(profile, navigate) {
     this.profile = profile;
     this.navigate = navigate;
-    let width = 0;
-    new ResizeObserver(() => width !== (width = this.area.clientWidth) && this.paint()).observe(this.area);
+    new ResizeObserver(() => this.width !== this.area.clientWidth && this.paint()).observe(this.area);
     this.listenToPointer();
     this.fields.forEach((field, i) => (field.onchange = () => this.takeTyped(i)));
     byId("magnify").onclick = () => navigate({ left: this.spanTexts()[0], right: this.spanTexts()[1] });
@@ -126,11 +129,12 @@ class Timeline {
     byId("magnify").toggleAttribute("disabled", String(this.span) === String(this.shown));
     byId("whole").toggleAttribute("disabled", !(from || to || left || right));
     this.fields.forEach((field, i) => (field.value = String((this.span[i] * profile.sliceLength) / 1000)));
-    this.paint();
+    const look = [from, to, left, right, themeColour("paper"), devicePixelRatio].join();
+    this.paintIfChanged(choice.weighed, choice.kept, matches, this.lanes, look);
   }
 
   pixels() {
-    return Math.max(this.area.clientWidth - GUTTER, 1);
+    return Math.max(this.width - GUTTER, 1);
   }
 
   /** @param {number} slice */
@@ -178,7 +182,8 @@ class Timeline {
   }
 
   paint() {
-    if (!this.subject || !this.area.clientWidth) return;
+    this.width = this.area.clientWidth;
+    if (!this.subject || !this.width) return;
     const { profile, shown, lanes } = this;
     const { choice, matches } = this.subject;
     const { kind, role } = choice.weighed;
@@ -188,7 +193,7 @@ class Timeline {
       this.layers.push(this.sumMatchedByBar(profile, kind, role, choice.kept, this.barSize, matches.byStack));
     const floors = this.floors();
     const bottom = floors[lanes.length];
-    const context = prepareCanvas(this.canvas, this.area.clientWidth, bottom + AXIS_HEIGHT);
+    const context = prepareCanvas(this.canvas, this.width, bottom + AXIS_HEIGHT);
     const highest = this.paintBars(context);
     lanes.forEach((lane, i) => {
       const [top, floor] = [floors[i] + HEADROOM, floors[i + 1]];
@@ -258,7 +263,7 @@ class Timeline {
     context.fillStyle = themeColour("paper");
     context.globalAlpha = 0.65;
     context.fillRect(0, 0, from, height);
-    context.fillRect(to, 0, Math.max(this.area.clientWidth - to, 0), height);
+    context.fillRect(to, 0, Math.max(this.width - to, 0), height);
     context.fillStyle = themeColour("accent");
     context.globalAlpha = 1;
     if (span[0] > shown[0] || span[1] < shown[1])
@@ -280,7 +285,7 @@ class Timeline {
       const x = Math.round(this.xOf(time / sliceLength));
       context.fillRect(x, y, 1, 5);
       const text = clockText(time);
-      if (x + 3 + context.measureText(text).width < this.area.clientWidth)
+      if (x + 3 + context.measureText(text).width < this.width)
         context.fillText(text, x + 3, y + 9);
     }
   }

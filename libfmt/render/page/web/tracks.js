@@ -179,11 +179,15 @@ function heapLane(tracks) {
         for (const [time, , bytes] of points.length < FEW_READINGS ? points : [])
           plot.context.fillRect(plot.xOf(time) - 1.5, plot.yOf(bytes / most) - 1.5, 3, 3);
     },
-    read: (_, to) =>
+    read: (from, to) =>
       readHighest(
         "Heap after last GC",
         tracks,
-        (points) => points.findLast(([time]) => time < to)?.[2] ?? NaN,
+        (points) => {
+          // In a merge, a process without a later reading may have ended.
+          const isOver = tracks.length > 1 && points[points.length - 1][0] < from;
+          return isOver ? NaN : (points.findLast(([time]) => time < to)?.[2] ?? NaN);
+        },
         (bytes) => inHumanUnits(bytes, BYTES),
       ),
   };
@@ -201,7 +205,12 @@ function counterLane(name, { label, dimension }, readings) {
     ...track,
     points: points.map(([time, , value], i) => {
       const [end, , next] = points[i + 1] ?? points[i];
-      return /** @type {Point} */ ([time, end - time, end > time ? Math.max(next - value, 0) / (end - time) : 0, ""]);
+      return /** @type {Point} */ ([
+        time,
+        end - time,
+        end > time ? Math.max(next - value, 0) / (end - time) : 0,
+        "",
+      ]);
     }),
   }));
   const most = highestOf(tracks, 2);
@@ -227,7 +236,9 @@ function joinTracks(tracks, ...names) {
   return [...new Set(named.map(({ source }) => source))].map((source) => ({
     name: names[0],
     source,
-    points: named.flatMap((track) => (track.source === source ? track.points : [])).sort((a, b) => a[0] - b[0]),
+    points: named
+      .flatMap((track) => (track.source === source ? track.points : []))
+      .sort((a, b) => a[0] - b[0]),
   }));
 }
 

@@ -55,18 +55,13 @@ function exactNumber(value, { scale }) {
   );
 }
 
-/** @param {Column} column */
-function unitWord({ name, unit }) {
-  return visible(unit && unit !== "count" ? unit : name.endsWith("_samples") ? "samples" : name);
-}
-
 /**
  * @param {bigint} value
  * @param {Column} column
  */
 function exactAmount(value, column) {
   const number = exactNumber(value, column);
-  const word = unitWord(column);
+  const word = visible(column.noun);
   return `${number} ${number === "1" && word === "samples" ? "sample" : word}`;
 }
 
