@@ -12,6 +12,8 @@ add_project_arguments(
   '-D_GNU_SOURCE',
   '-D_FILE_OFFSET_BITS=64',
   cc.get_supported_arguments(
+    # Arm would fuse a multiplication with an addition, and round estimates differently from x86.
+    '-ffp-contract=off',
     '-Wshadow',
     '-Wstrict-prototypes',
     '-Wvla',

@@ -10,9 +10,14 @@ test_env = {'PROF_CONVERT': prof_convert.full_path()}
 
 # Each folder adds to `unit_tests`: a name, and the program's sources.
 unit_tests = {}
-foreach folder : ['io', 'rules', 'ops', 'formats', 'events', 'render', 'convert', 'arrow', 'api', 'faults']
+foreach folder : ['io', 'rules', 'ops', 'formats', 'events', 'render', 'convert', 'arrow', 'api']
   subdir(folder)
 endforeach
+if cc.has_function('__libc_malloc')
+  subdir('faults')
+else
+  warning('The tests in tests/faults are left out, since they need Linux with glibc')
+endif
 
 foreach name, test_sources : unit_tests
   test(

@@ -1,4 +1,8 @@
+#ifdef __APPLE__
+#include <util.h>
+#else
 #include <pty.h>
+#endif
 #include <sys/wait.h>
 #include <unistd.h>
 
