@@ -25,7 +25,6 @@ jobs:
           fetch-depth: 0
       - run: git config --global --add safe.directory '*'
       - run: scripts/quickstart test
-      - run: scripts/install-packages fish g++ python3-dev python3-venv xz-utils zsh
       - run: scripts/check-install
       - run: scripts/check-python
       - run: packaging/release
