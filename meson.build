@@ -12,8 +12,6 @@ add_project_arguments(
   '-D_GNU_SOURCE',
   '-D_FILE_OFFSET_BITS=64',
   cc.get_supported_arguments(
-    # Arm would fuse a multiplication with an addition, and round estimates differently from x86.
-    '-ffp-contract=off',
     '-Wshadow',
     '-Wstrict-prototypes',
     '-Wvla',
@@ -22,6 +20,10 @@ add_project_arguments(
   ),
   language: 'c',
 )
+# Other CPUs would fuse a multiplication with an addition, and so round estimates differently.
+if host_machine.cpu_family() != 'x86_64'
+  add_project_arguments('-ffp-contract=off', language: 'c')
+endif
 
 subdir('schemas')
 subdir('libfmt')
