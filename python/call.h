@@ -38,4 +38,15 @@ bool call_begin(struct call *call, PyObject *setting, PyObject *inputs, PyObject
 /* Takes the lock back. Returns false, with an exception set, if the call or one of its callbacks failed. */
 bool call_end(struct call *call);
 
+/* Takes over the item, which may be NULL. On failure the list is freed, and becomes NULL. */
+static inline void append(PyObject **list, PyObject *item)
+{
+    if (!item || PyList_Append(*list, item) < 0)
+        Py_CLEAR(*list);
+    Py_XDECREF(item);
+}
+
+/* NULL, with an exception set, on failure. */
+PyObject *diagnosis_as_tuples(const prof_diagnosis *diagnosis);
+
 #endif

@@ -4,6 +4,7 @@ if meson.version().version_compare('>=1.3')
   python.extension_module(
     '_native',
     'call.c',
+    'diagnosis.c',
     'module.c',
     dependencies: profformat_static_dep,
     # Only the module's entry is exported, so that no other copy of these libraries in the process can clash.
@@ -15,6 +16,7 @@ if meson.version().version_compare('>=1.3')
   python.install_sources(
     'profformat/__init__.py',
     'profformat/_arguments.py',
+    'profformat/_diagnosis.py',
     'profformat/_errors.py',
     'profformat/_native.pyi',
     'profformat/_profile.py',

@@ -46,14 +46,6 @@ static int to_profile(PyObject *capsule, void *profile)
     return (*(prof_profile **)profile = PyCapsule_GetPointer(capsule, PROFILE_CAPSULE)) != NULL;
 }
 
-/* Takes over the item, which may be NULL. On failure the list is freed, and becomes NULL. */
-static void append(PyObject **list, PyObject *item)
-{
-    if (!item || PyList_Append(*list, item) < 0)
-        Py_CLEAR(*list);
-    Py_XDECREF(item);
-}
-
 static PyObject *native_version(PyObject *module, PyObject *nothing)
 {
     return PyUnicode_FromString(prof_version());
@@ -164,6 +156,21 @@ static PyObject *native_rank(PyObject *module, PyObject *arguments)
     return result;
 }
 
+static PyObject *native_diagnose(PyObject *module, PyObject *arguments)
+{
+    struct call call;
+    PyObject *setting;
+    prof_profile *profile;
+    prof_diagnosis *diagnosis;
+    if (!PyArg_ParseTuple(arguments, "OO&", &setting, to_profile, &profile) ||
+        !call_begin(&call, setting, NULL, NULL))
+        return NULL;
+    prof_diagnose(profile, call.options, &diagnosis, &call.error);
+    PyObject *result = call_end(&call) ? diagnosis_as_tuples(diagnosis) : NULL;
+    prof_diagnosis_free(diagnosis);
+    return result;
+}
+
 static PyObject *table_of_profile(PyObject *arguments, __typeof__(prof_table_of_samples) *make)
 {
     struct call call;
@@ -239,18 +246,18 @@ static PyObject *native_stream(PyObject *module, PyObject *capsule)
     return wrap(STREAM_CAPSULE, stream);
 }
 
-#define METHOD(name, flags)                                                                                  \
-    {                                                                                                        \
-#name, native_##name, flags, NULL                                                                    \
-    }
+/* clang-format off */
+#define METHOD(name, flags) {#name, native_##name, flags, NULL}
 
 static PyMethodDef methods[] = {
-    METHOD(version, METH_NOARGS),   METHOD(options, METH_NOARGS), METHOD(context, METH_NOARGS),
-    METHOD(convert, METH_VARARGS),  METHOD(read, METH_VARARGS),   METHOD(filter, METH_VARARGS),
-    METHOD(write, METH_VARARGS),    METHOD(rank, METH_VARARGS),   METHOD(samples, METH_VARARGS),
-    METHOD(stacks, METH_VARARGS),   METHOD(events, METH_VARARGS), METHOD(describe_profile, METH_O),
-    METHOD(describe_table, METH_O), METHOD(stream, METH_O),       {NULL},
+    METHOD(version, METH_NOARGS), METHOD(options, METH_NOARGS), METHOD(context, METH_NOARGS),
+    METHOD(convert, METH_VARARGS), METHOD(read, METH_VARARGS), METHOD(filter, METH_VARARGS),
+    METHOD(write, METH_VARARGS), METHOD(rank, METH_VARARGS), METHOD(diagnose, METH_VARARGS),
+    METHOD(samples, METH_VARARGS), METHOD(stacks, METH_VARARGS), METHOD(events, METH_VARARGS),
+    METHOD(describe_profile, METH_O), METHOD(describe_table, METH_O), METHOD(stream, METH_O),
+    {NULL},
 };
+/* clang-format on */
 
 PyMODINIT_FUNC PyInit__native(void)
 {

@@ -14,17 +14,25 @@ from typing import overload
 
 from . import _native
 from ._arguments import Inputs, Output, Value, format_of, inputs_of, options_of, output_of, refuse
+from ._diagnosis import Caveat, Diagnosis, Finding, Group, Health, Pauses, SlowEvent
 from ._errors import Error, FileError, ProfileWarning, Status, UsageError
 from ._profile import Profile
 from ._session import Session
 from ._table import Ranking, Table
 
 __all__ = [
+    "Caveat",
+    "Diagnosis",
     "Error",
     "FileError",
+    "Finding",
+    "Group",
+    "Health",
+    "Pauses",
     "Profile",
     "ProfileWarning",
     "Ranking",
+    "SlowEvent",
     "Status",
     "Table",
     "UsageError",

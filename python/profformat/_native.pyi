@@ -1,7 +1,7 @@
 """The library's calls. Each that takes a Setting releases the interpreter's lock, and raises through _errors.fail."""
 
 from collections.abc import Callable
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 # A context, each option's name and value, and a list that receives the warnings.
 Setting: TypeAlias = tuple[object, tuple[tuple[str, bytes], ...], list[str]]
@@ -26,6 +26,9 @@ def rank(
     setting: Setting, profile: object, question: Literal["top", "hot_set", "gate"], /
 ) -> tuple[object, str, float, bool]:
     """The table, the kind, the change, and whether that is over the limit."""
+
+def diagnose(setting: Setting, profile: object, /) -> tuple[Any, ...]:
+    """The fields of a Diagnosis, with a tuple for each struct."""
 
 def samples(setting: Setting, profile: object, /) -> object: ...
 def stacks(setting: Setting, profile: object, /) -> object: ...

@@ -9,13 +9,14 @@ from typing import Literal, overload
 
 from . import _native
 from ._arguments import Options, Output, Value, format_of, options_of, output_of, refuse
+from ._diagnosis import Diagnosis, diagnosis_of
 from ._session import Session
 from ._table import Ranking, Table
 
 # These set up the context, where they stay in force without being given again.
 _OF_CONTEXT = ("rules", "limit", "jobs")
 # These say what a filter must leave as it is, so it needs them again.
-_OF_SHAPE = ("names", "no_class", "labels", "change_rule", "max_change")
+_OF_SHAPE = ("names", "no_class", "labels", "annotate", "weight", "value", "by", "slowest", "change_rule", "max_change")
 _OF_READING = ("input_format", "as_kind", "strict", "salvage", "raw_weights", "keep_hidden", "base_from", "base_to")
 
 
@@ -50,8 +51,11 @@ class Profile:
         profile = self._session.call(_native.filter, shape | options, self._profile)
         return Profile(self._session, profile, self._options | options, self._paths)
 
+    def _for_report(self, keywords: dict[str, Value]) -> Profile:
+        return self._filter(options_of(keywords) | {"format": [b"top"]})
+
     def _rank(self, question: Literal["top", "hot_set", "gate"], keywords: dict[str, Value]) -> Ranking:
-        shown = self._filter(options_of(keywords) | {"format": [b"top"]})
+        shown = self._for_report(keywords)
         return Ranking(*self._session.call(_native.rank, shown._options, shown._profile, question))
 
     def filter(self, **options: Value) -> Profile:
@@ -80,6 +84,11 @@ class Profile:
     def gate(self, **options: Value) -> Ranking:
         """The functions that make up a comparison's change. `exceeded` says whether that is above `max_change`."""
         return self._rank("gate", options)
+
+    def diagnose(self, **options: Value) -> Diagnosis:
+        """The report's findings, health and sites; with `by` and `slowest`, those tables too."""
+        shown = self._for_report(options)
+        return diagnosis_of(self._session.call(_native.diagnose, shown._options, shown._profile))
 
     @overload
     def write(self, output: None = None, **options: Value) -> bytes: ...

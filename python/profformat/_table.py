@@ -37,7 +37,7 @@ class Ranking(Table):
     kind: str
     """The kind that was ranked, such as "cpu"."""
     change: float
-    """From `hot_set` and `gate` of a comparison: by how many percent the profile changed."""
+    """From `hot_set` and `gate` of a comparison: its change, as `max_change` measures it."""
     exceeded: bool
     """Whether `change` is above the option `max_change`."""
 
