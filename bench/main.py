@@ -12,6 +12,7 @@ from pathlib import Path
 
 import event_jobs
 import extras
+import frames
 import jobs as sample_jobs
 import peers
 import tables
@@ -22,7 +23,7 @@ from subject import Subject
 from tables import Table
 
 JOBS = [*sample_jobs.JOBS, *event_jobs.JOBS]
-EXTRAS = ("pfz-sizes", "repeated", "past-4gib")
+EXTRAS = ("pfz-sizes", "repeated", "past-4gib", *frames.JOBS)
 JOB_NAMES = [*(job.name for job in JOBS), *EXTRAS]
 SIZES = ("large", "small", "scaling")
 SMALL_BYTES = 2_000_000
@@ -64,6 +65,7 @@ class Bench:
         self.scaling = Table("Large inputs against a tenth of each", tables.SCALING)
         self.sizes = Table("pfz", extras.SIZES)
         self.repeated = Table("One recording repeated, with its sums checked", extras.REPEATED)
+        self.frames = Table("From Python", frames.HEADINGS)
         self.extras = set(EXTRAS) & set(arguments.jobs)
         self.failures: list[str] = []
 
@@ -107,6 +109,8 @@ class Bench:
         with self.attempt("extras", subject):
             if "pfz-sizes" in self.extras:
                 self.add(self.sizes, extras.sizes(subject, self.arguments.zstd))
+            for job in filter(self.extras.__contains__, frames.JOBS):
+                self.add(self.frames, frames.row(job, subject, self.racer.runs, self.racer.against == "peers"))
             if "past-4gib" in self.extras:
                 self.extras.remove("past-4gib")  # once is enough
                 self.add(self.repeated, extras.repeated(subject, (4 << 30) // subject.size + 1))
@@ -139,7 +143,8 @@ class Bench:
         for table in (self.large, self.small, self.libraries, self.scaling):
             table.rows.sort(key=lambda row: JOB_NAMES.index(row[0]))
         everything = (self.inputs, self.large, self.small, self.libraries, self.scaling, self.sizes, self.repeated)
-        print(*(table for table in everything if table.rows), *(f"Failed: {text}" for text in self.failures), sep="\n")
+        filled = [table for table in (*everything, self.frames) if table.rows]
+        print(*filled, *(f"Failed: {text}" for text in self.failures), sep="\n")
 
 
 if __name__ == "__main__":
