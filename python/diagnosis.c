@@ -39,7 +39,8 @@ static PyObject *group(const void *item)
 static PyObject *slow_event(const void *item)
 {
     const prof_slow_event *it = item;
-    return Py_BuildValue("ssssLL", it->kind, it->site, it->value, it->thread, LONG(it->time), LONG(it->length));
+    return Py_BuildValue("ssssLL", it->kind, it->site, it->value, it->thread, LONG(it->time),
+                         LONG(it->length));
 }
 
 static PyObject *list_of(PyObject *(*convert)(const void *), const void *items, size_t count, size_t size)
@@ -55,6 +56,7 @@ static PyObject *list_of(PyObject *(*convert)(const void *), const void *items, 
 PyObject *diagnosis_as_tuples(const prof_diagnosis *it)
 {
     return Py_BuildValue("NNNNNN", LIST_OF(finding, it->findings, it->finding_count), health(&it->health),
-                         LIST_OF(caveat, it->caveats, it->caveat_count), LIST_OF(group, it->sites, it->site_count),
-                         LIST_OF(group, it->by, it->by_count), LIST_OF(slow_event, it->slowest, it->slowest_count));
+                         LIST_OF(caveat, it->caveats, it->caveat_count),
+                         LIST_OF(group, it->sites, it->site_count), LIST_OF(group, it->by, it->by_count),
+                         LIST_OF(slow_event, it->slowest, it->slowest_count));
 }
