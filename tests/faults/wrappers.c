@@ -48,16 +48,6 @@ prof_buffer wrap_zstd(prof_buffer plain)
 }
 
 #if HAVE_ARCHIVE
-/* With a static libarchive, its own call for this would link every format, and with them libxml2. */
-static void set_format(struct archive *archive, const char *name)
-{
-    (strcmp(name, "raw") == 0      ? archive_write_set_format_raw
-     : strcmp(name, "zip") == 0    ? archive_write_set_format_zip
-     : strcmp(name, "ustar") == 0  ? archive_write_set_format_ustar
-     : strcmp(name, "gnutar") == 0 ? archive_write_set_format_gnutar
-                                   : archive_write_set_format_pax)(archive);
-}
-
 prof_buffer wrap_archive(const char *format, const char *filter, const struct packed_file *files,
                          size_t count)
 {
@@ -66,7 +56,7 @@ prof_buffer wrap_archive(const char *format, const char *filter, const struct pa
         all.length += files[i].bytes.length + 1024;
     prof_buffer packed = room_for(all);
     struct archive *archive = archive_write_new();
-    set_format(archive, format);
+    archive_write_set_format_by_name(archive, format);
     if (filter)
         archive_write_add_filter_by_name(archive, filter);
     /* Small blocks and dictionaries are quick, and leave something to salvage before a cut. */
