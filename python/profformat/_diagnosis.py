@@ -16,7 +16,7 @@ class Finding:
     text: str
     """What, how much, when and where."""
     command: str
-    """A command that shows more, once the input's name is added."""
+    """A command that shows more, in which INPUT stands for the file."""
     kind: str
     """Of the samples that show it."""
     function: str
