@@ -8,6 +8,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 small_buffers=-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 longest_input=12288
 sanitize=(-Db_sanitize='address,undefined' -Db_lundef=false)
+# Before version 20, clang's check of pointers objects to NULL + 0, which is the end of every empty vector.
+# gcc's does not, and the tests run under that.
+sanitizer_flags="-gline-tables-only -fno-sanitize-recover=all -fno-sanitize=pointer-overflow"
 
 # configure DIRECTORY COMPILER C_FLAGS [MESON_OPTION...]
 configure() {
@@ -20,7 +23,7 @@ build() {
 }
 
 build_for_afl() {
-    configure build-afl afl-clang-fast "-g -fno-sanitize-recover=all" "${sanitize[@]}"
+    configure build-afl afl-clang-fast "$sanitizer_flags" "${sanitize[@]}"
     build build-afl fuzz/fuzz-engine fuzz/fuzz-tool
     export AFL_SKIP_CPUFREQ=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 AFL_NO_AFFINITY=1
     export ASAN_OPTIONS=abort_on_error=1:symbolize=0:detect_leaks=0:malloc_context_size=0:quarantine_size_mb=8
