@@ -16,6 +16,7 @@ secrets:
   - {event: jdk.NativeAgent, fields: [options]}
   # Other processes, with their command lines.
   - {event: jdk.SystemProcess}
+  - {event: profiler.ProcessSample}
   - {event: jdk.ProcessStart, fields: [command, directory]}
   # The same under the names of format 0.9 (Oracle's JDK 7 and 8, and JRockit).
   - {event: os.initial_environment_variable}

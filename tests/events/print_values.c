@@ -21,6 +21,21 @@ static uint64_t mix(uint64_t hash, const char *text, size_t length)
     return hash;
 }
 
+/* Leaves out what the JDK's parser garbles in the JVM's modified UTF-8: NUL, and characters past U+FFFF. */
+static uint64_t hash_text(const char *text, size_t length)
+{
+    uint64_t hash = 1;
+    for (const char *at = text; at < text + length; at++) {
+        if ((uint8_t)*at >= 0xF0)
+            at += 3;
+        else if (strncmp(at, "\uFFFD", 3) == 0)
+            at += 2;
+        else if (*at)
+            hash = mix(hash, at, 1);
+    }
+    return hash;
+}
+
 static void make_cell(const prof_value *value, char cell[CELL_SIZE], unsigned depth);
 
 static prof_value *parts_of(const prof_value *value)
@@ -79,7 +94,7 @@ static void make_cell(const prof_value *value, char cell[CELL_SIZE], unsigned de
     } else if (value->sort == PROF_SORT_TEXT) {
         const char *text = prof_value_text(events, value, &length);
         mark = 's';
-        number = mix(1, text, length);
+        number = hash_text(text, length);
     } else if (value->sort >= PROF_SORT_STRUCT) {
         mark = value->sort == PROF_SORT_STRUCT ? 'o' : 'a';
         number = value->sort == PROF_SORT_STRUCT ? hash_struct(value, depth) : hash_parts(value, depth);

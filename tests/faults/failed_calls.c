@@ -100,6 +100,29 @@ static void allocations_in_each_conversion(void **state)
     }
 }
 
+static const char *const recordings[] = {"tests/data/events/shop.jfr", "tests/data/pfz/archive2.pfz"};
+
+static void allocations_in_each_job_on_events(void **state)
+{
+    static const char *const where[] = {"thread=main", NULL};
+    static const prof_options jobs[] = {
+        {.format = "top", .events = "all"},
+        {.format = "top", .events = "Order"},
+        {.format = "csv", .events = "Odd"},
+        {.format = "jsonl", .events = "all", .lines = true, .salvage = true},
+        {.format = "jfr", .events = "all", .from = "1.2s", .where = where},
+        {.format = "pfz", .events = "all", .keep_secrets = true},
+    };
+    for (size_t i = 0; i < COUNT_OF(recordings); i++) {
+        prof_input input = buffer_input(load_file(recordings[i]));
+        for (size_t n = 0; n < COUNT_OF(jobs); n++) {
+            prof_options options = jobs[n];
+            options.size = sizeof options;
+            fail_each_allocation(recordings[i], &input, 1, &options);
+        }
+    }
+}
+
 static void allocations_are_no_damage_to_salvage(void **state)
 {
     for (const struct example *example = small_examples(SIZE_MAX); example->format; example++) {
@@ -294,6 +317,32 @@ static void fail_each_write(const prof_profile *profile, const char *format)
     }
 }
 
+static void reads_and_writes_of_events(void **state)
+{
+    static const char *const formats[] = {"jsonl", "jfr", "pfz"};
+    for (size_t i = 0; i < COUNT_OF(recordings) * COUNT_OF(formats); i++) {
+        prof_buffer file = load_file(recordings[i / COUNT_OF(formats)]), output = {0};
+        const prof_options *options =
+            OPTIONS(.format = formats[i % COUNT_OF(formats)], .events = "all", .salvage = true);
+        prof_input whole = buffer_input(file);
+        convert(whole, OPTIONS(.format = "pprof"));
+        size_t memory = context->memory_used;
+        for (size_t number = 1; number <= 20; number++) {
+            struct pieces pieces = {file, file.length / 20, .fail_at = number};
+            prof_input input = pieces_input(&pieces);
+            assert_int_equal(
+                prof_convert(context, &input, 1, prof_output_memory(&output), options, NULL, NULL),
+                PROF_ERR_IO);
+            assert_null(output.data);
+        }
+        assert_int_equal(prof_convert(context, &whole, 1,
+                                      prof_output_callback(write_until_failure, &(int){1}), options, NULL,
+                                      NULL),
+                         PROF_ERR_IO);
+        assert_int_equal(context->memory_used, memory);
+    }
+}
+
 static void writes_in_each_format(void **state)
 {
     const prof_profile *profile = own_profile(example_profile(context, 12000));
@@ -331,7 +380,8 @@ static void cancelling_at_each_step(void **state)
     }
 }
 
-RUN_TESTS(TEST(allocations_in_each_conversion), TEST(allocations_are_no_damage_to_salvage),
+RUN_TESTS(TEST(allocations_in_each_conversion), TEST(allocations_in_each_job_on_events),
+          TEST(reads_and_writes_of_events), TEST(allocations_are_no_damage_to_salvage),
           TEST(allocations_in_unpacking_and_packing), TEST(allocations_in_merges_and_filters),
           TEST(allocations_leave_files_as_they_were), TEST(allocations_in_a_new_context),
           TEST(allocations_in_rules_add_nothing), TEST(allocations_in_building_and_writing),

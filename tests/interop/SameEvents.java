@@ -4,6 +4,7 @@ import java.io.*;
 import java.nio.file.*;
 import java.time.*;
 import java.util.*;
+import java.util.regex.Pattern;
 import jdk.jfr.*;
 import jdk.jfr.consumer.*;
 import org.openjdk.jmc.flightrecorder.internal.*;
@@ -17,7 +18,10 @@ import org.openjdk.jmc.flightrecorder.internal.*;
  */
 public class SameEvents {
     static final int DEEPEST = 2000;
+    /** The JDK reads the JVM's modified UTF-8 as plain UTF-8, which turns the first two of these into the third. */
+    static final Pattern GARBLED = Pattern.compile("[\\x00\\x{10000}-\\x{10FFFF}\\x{FFFD}]");
     static final Map<Object, Long> known = new IdentityHashMap<>();
+    static final Map<ValueDescriptor, Character> marks = new IdentityHashMap<>();
 
     /** The peer cannot read the original, so there is nothing to compare with. */
     static class Unread extends Exception {
@@ -41,7 +45,7 @@ public class SameEvents {
             for (Object item : items) hash = mix(mix(hash, valueCell(item, depth + 1)), ",");
             return "a" + hash;
         }
-        if (!(value instanceof RecordedObject struct)) return "s" + mix(1, value.toString());
+        if (!(value instanceof RecordedObject struct)) return "s" + mix(1, GARBLED.matcher(value.toString()).replaceAll(""));
         if (known.containsKey(struct)) return "o" + known.get(struct);
         for (ValueDescriptor field : struct.getFields())
             hash = mix(mix(mix(hash, field.getName()), fieldCell(struct, field, depth + 1)), ",");
@@ -56,16 +60,21 @@ public class SameEvents {
         return mark + (raw == Long.MAX_VALUE ? raw : seconds * 1_000_000_000 + nanos);
     }
 
+    static char markOf(ValueDescriptor field) {
+        return field.getAnnotation(Timestamp.class) != null ? 't' : field.getAnnotation(Timespan.class) != null ? 'd' : 'i';
+    }
+
     static String fieldCell(RecordedObject struct, ValueDescriptor field, int depth) {
         String name = field.getName();
         Object value = struct.getValue(name);
         if (!(value instanceof Number) || value instanceof Float || value instanceof Double) return valueCell(value, depth);
         long raw = struct.getLong(name);
-        if ("jdk.jfr.Timestamp".equals(field.getContentType()) || field.getAnnotation(Timestamp.class) != null) {
+        char mark = marks.computeIfAbsent(field, SameEvents::markOf);
+        if (mark == 'i') return "i" + raw;
+        if (mark == 't') {
             Instant time = struct.getInstant(name);
             return timeCell("t", raw, time.getEpochSecond(), time.getNano());
         }
-        if (field.getAnnotation(Timespan.class) == null) return "i" + raw;
         Duration length = struct.getDuration(name);
         return timeCell("d", raw, length.getSeconds(), length.getNano());
     }
@@ -81,20 +90,71 @@ public class SameEvents {
         String[] next() throws Exception;
     }
 
-    static String compare(String original, Lines others) throws Exception {
+    /**
+     * RecordingFile times a chunk by the clock of the first one with the same types. For a key that the chunk before
+     * had too, it gives that chunk's value, such as a thread's old name. Given chunks one by one, it does neither.
+     */
+    static class JdkLines implements Lines, AutoCloseable {
+        final RandomAccessFile whole;
+        final Path piece = Files.createTempFile("chunk", ".jfr");
+        final boolean byChunk;
+        RecordingFile file;
+        RecordedEvent event;
+
+        JdkLines(String path, boolean byChunk) throws IOException {
+            whole = new RandomAccessFile(path, "r");
+            this.byChunk = byChunk;
+        }
+
+        boolean openNext() throws IOException {
+            long start = whole.getFilePointer(), left = whole.length() - start;
+            if (left == 0) return false;
+            whole.seek(start + 8);
+            long size = byChunk ? whole.readLong() : left;
+            if (size <= 16 || size > left) throw new IOException("a chunk has no valid size");
+            byte[] bytes = new byte[(int) size];
+            whole.seek(start);
+            whole.readFully(bytes);
+            if (file != null) file.close();
+            known.clear();
+            file = new RecordingFile(Files.write(piece, bytes));
+            return true;
+        }
+
+        public String[] next() throws IOException {
+            while (file == null || !file.hasMoreEvents()) if (!openNext()) return null;
+            return cells(event = file.readEvent());
+        }
+
+        public void close() throws IOException {
+            if (file != null) file.close();
+            whole.close();
+            Files.delete(piece);
+        }
+    }
+
+    static String[] nextOfOriginal(JdkLines lines) throws Unread {
+        try {
+            return lines.next();
+        } catch (Exception | InternalError error) {
+            throw new Unread(error);
+        }
+    }
+
+    static String compare(String original, boolean byChunk, Lines others) throws Exception {
         Map<String, Long> wrong = new TreeMap<>();
         long count = 0, drift = 0;
-        try (RecordingFile file = open(original)) {
-            for (RecordedEvent event; (event = next(file)) != null; count++) {
-                String[] ours = others.next(), theirs = cells(event);
+        try (JdkLines lines = new JdkLines(original, byChunk)) {
+            for (String[] theirs; (theirs = nextOfOriginal(lines)) != null; count++) {
+                String[] ours = others.next();
                 if (ours == null || !ours[0].equals(theirs[0]) || ours.length != theirs.length)
                     return "differs at event " + count + ": " + theirs[0] + " is " + Arrays.toString(ours);
                 for (int i = 1; i < ours.length; i++) {
                     if (ours[i].equals(theirs[i])) continue;
                     char sort = ours[i].charAt(0);
                     if (sort == theirs[i].charAt(0) && (sort == 't' || sort == 'd'))
-                        drift = Math.max(drift, Math.abs(Long.parseLong(ours[i].substring(1)) - Long.parseLong(theirs[i].substring(1))));
-                    else wrong.merge(theirs[0] + "." + event.getFields().get(i - 1).getName(), 1L, Long::sum);
+                        drift = Math.max(drift, Math.abs(numberIn(ours[i]) - numberIn(theirs[i])));
+                    else wrong.merge(theirs[0] + "." + lines.event.getFields().get(i - 1).getName(), 1L, Long::sum);
                 }
             }
         }
@@ -102,34 +162,23 @@ public class SameEvents {
         return (wrong.isEmpty() ? "same " + count : "differs in " + wrong) + (drift == 0 ? "" : ", times within " + drift + " ns");
     }
 
-    static RecordingFile open(String path) throws Unread {
-        try {
-            return new RecordingFile(Path.of(path));
-        } catch (Exception | InternalError error) {
-            throw new Unread(error);
-        }
-    }
-
-    static RecordedEvent next(RecordingFile file) throws Unread {
-        try {
-            return file.hasMoreEvents() ? file.readEvent() : null;
-        } catch (Exception | InternalError error) {
-            throw new Unread(error);
-        }
+    static long numberIn(String cell) {
+        return Long.parseLong(cell.substring(1));
     }
 
     static String values(String original, String printer) throws Exception {
         Process process = new ProcessBuilder(printer, original).redirectError(ProcessBuilder.Redirect.INHERIT).start();
         try (BufferedReader lines = process.inputReader(UTF_8)) {
-            return compare(original, () -> Optional.ofNullable(lines.readLine()).map(line -> line.split("\t")).orElse(null));
+            return compare(original, true, () -> Optional.ofNullable(lines.readLine()).map(line -> line.split("\t")).orElse(null));
         } finally {
             process.destroy();
         }
     }
 
-    static String events(String original, String copy) throws Exception {
-        try (RecordingFile file = new RecordingFile(Path.of(copy))) {
-            return compare(original, () -> file.hasMoreEvents() ? cells(file.readEvent()) : null);
+    static String events(String original, String copy, boolean byChunk) throws Exception {
+        try (JdkLines lines = new JdkLines(copy, byChunk)) {
+            String outcome = compare(original, byChunk, lines);
+            return byChunk || outcome.matches("same \\d+") ? outcome : outcome + "; chunk by chunk, " + events(original, copy, true);
         }
     }
 
@@ -189,7 +238,7 @@ public class SameEvents {
         try {
             return switch (name) {
                 case "values" -> values(original, other);
-                case "events" -> events(original, other);
+                case "events" -> events(original, other, false);
                 case "jmc" -> jmc(original, other);
                 default -> views(name, original, other);
             };
@@ -199,10 +248,12 @@ public class SameEvents {
             return "differs by " + error + " " + error.getCause();
         } finally {
             known.clear();
+            marks.clear();
         }
     }
 
     public static void main(String[] arguments) throws Exception {
+        java.util.logging.LogManager.getLogManager().reset();
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String line; (line = requests.readLine()) != null; ) {
             String[] words = line.split("\t");

@@ -15,13 +15,12 @@ static void read_value(struct archive_encoder *encoder, struct cursor *cursor, c
 
 /*
  * These keys differ from chunk to chunk for the same value, and mean nothing to any reader. Others do: the
- * key of a thread is its id, `jfr view` groups the JDK's classes by theirs, and jfrconv goes by a frame
+ * key of a thread is its id, `jfr view` groups and orders classes by theirs, and jfrconv goes by a frame
  * type's.
  */
-static bool gets_new_keys(const struct archive_encoder *encoder, struct span type)
+static bool gets_new_keys(struct span type)
 {
-    return list_has("jdk.types.StackTrace,jdk.types.Method,jdk.types.Symbol,java.lang.String", type) ||
-           (encoder->from_async_profiler && list_has("java.lang.Class,jdk.types.Package", type));
+    return list_has("jdk.types.StackTrace,jdk.types.Method,jdk.types.Symbol,java.lang.String", type);
 }
 
 /* A chunk can have two types of one name, and each gets a table. */
@@ -29,7 +28,7 @@ static struct type_state *state_of(struct archive_encoder *encoder, const struct
 {
     struct type_state *state = &encoder->types.items[1 + type->index];
     for (uint64_t id = 0; !state->table && job_ok(encoder->job); id = MAX(id + 1, type->index)) {
-        state->keeps_keys = !gets_new_keys(encoder, type->name);
+        state->keeps_keys = !gets_new_keys(type->name);
         uint64_t seed = encoder->job->seed + 2 * id + state->keeps_keys;
         struct constant_table key = {XXH3_128bits_withSeed(type->name.text, type->name.length, seed)};
         uint32_t table = table_intern(encoder->job, &encoder->tables, &key, sizeof key.name);
@@ -236,7 +235,6 @@ static bool begin_chunk(struct archive_encoder *encoder)
         !vec_extend(job, &encoder->tables, FRAME_TABLE + 1))
         return false;
     encoder->chunks++;
-    encoder->from_async_profiler = chunk_type_named(chunk, "profiler.Log");
     for (size_t i = 0; i < CHUNK_COLUMNS; i++)
         encoder->out->columns[i].count = 0;
     encoder->out->strings.count = 0;

@@ -52,7 +52,6 @@ struct archive_encoder {
 
     struct chunk chunk;
     struct chunk_reader jfr;
-    bool from_async_profiler;
     struct chunk_columns *out;
     VEC(struct type_state) types; /* the frames, and then the chunk's types */
     const struct jfr_field *frames_field;
