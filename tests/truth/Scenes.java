@@ -198,6 +198,13 @@ public class Scenes {
         onThreads(24, () -> computeFor(6));
     }
 
+    static void throng() throws Exception {
+        onThreads(200, () -> {
+            Thread.sleep(500);
+            computeFor(5);
+        });
+    }
+
     static void fleeting() throws Exception {
         repeat(5, () -> onThreads(2, () -> cpu("cpu compute", Scenes::compute)));
     }

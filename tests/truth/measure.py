@@ -33,6 +33,7 @@ CASES = [
     Case("steady", "steady", "one busy thread, 12 s"),
     Case("brief", "brief", "one busy thread, 4 s"),
     Case("crowd", "crowd", "24 busy threads"),
+    Case("throng", "throng", "200 busy threads"),
     Case("fleeting", "fleeting", "threads that live a few ms"),
     Case("mixed", "mixed", "4 threads in Java and zlib, 3 waiting"),
     Case("chunks", "mixed", "the same, in chunks of 1 s", (17,), flag="-Dchunks=true"),

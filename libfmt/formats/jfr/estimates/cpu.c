@@ -41,11 +41,16 @@ struct round {
     uint32_t working_in_native; /* the part of counts[IN_NATIVE] */
 
     double process_cpu, machine_busy, gauged_time; /* by the process's gauge, while that was read */
-    double thread_cpu;
+    double thread_cpu; /* as if the JVM had one CPU */
+    bool jvm_is_full;  /* its threads used all of its CPUs, which may be only some of the machine's */
     double java_while_gauged; /* the part of sampled[IN_JAVA] */
     double measured_cpu, guessed_cpu;
-    double paused;         /* by the collector */
-    uint32_t late_samples; /* for which the sampler had to wait */
+    double paused; /* by the collector */
+    uint32_t threads; /* that have a reading */
+
+    /* The samples for which the sampler had to wait, and how long it waited and slept in all. */
+    uint32_t late_samples;
+    double waited, slept;
 };
 
 bool cpu_add_chunk(struct cpu_estimate *estimate, struct job *job, const struct gauges *gauges, int64_t start,
@@ -128,7 +133,7 @@ static double length_of(const struct cpu_estimate *estimate, const struct round 
 /* If so, a thread that could run did, and its time in Java by the wall clock is CPU time. */
 static bool had_spare_cpu(const struct round *round)
 {
-    return round->machine_busy < 0.9 * round->gauged_time;
+    return round->machine_busy < 0.9 * round->gauged_time && !round->jvm_is_full;
 }
 
 /* NULL on failure. */
@@ -254,6 +259,7 @@ static double place_thread_loads(struct cpu_estimate *estimate, struct job *job)
             break;
         double length = time_behind(estimate, load, cell);
         estimate->threads.items[load->thread].last_reading = load->time;
+        estimate->rounds.items[cell->round].threads += !cell->has_reading;
         cell->has_reading = true;
         cell->unmeasured |= length < 0;
         cell->user += fmax(length, 0) * load->user;
@@ -286,11 +292,55 @@ static double cpus_of_jvm(const struct cpu_estimate *estimate, double largest_sh
     return process > 1e9 && threads * cpus > 1.3 * process ? fmax(floor(1.1 * process / threads), 1) : cpus;
 }
 
+/*
+ * The sampler takes a period's samples at once, and then sleeps. Any other gap shows that it waited for a
+ * thread to get a CPU, and so took fewer samples than it should. That matters only where Java and native code
+ * compete for a CPU, and in a recording that is too short for the threads' gauges.
+ */
+static bool measure_waiting(struct cpu_estimate *estimate, struct job *job)
+{
+    reading_vec periods = {0};
+    for (size_t i = 0; i < estimate->samples.count; i++) {
+        const struct cpu_sample *sample = &estimate->samples.items[i];
+        const struct round *round = &estimate->rounds.items[estimate->cells.items[sample->thread].round];
+        bool compete = round->working_in_native >= ENOUGH_SAMPLES && !had_spare_cpu(round);
+        if (sample->activity == IN_JAVA && sample->period && (compete || estimate->rounds.count <= 2))
+            vec_push(job, &periods, (struct reading){sample->time, sample->period});
+    }
+    sort_by_time(&periods);
+    for (size_t i = 1, r = 0; i < periods.count; i++) {
+        double gap = elapsed(periods.items[i - 1].time, periods.items[i].time),
+               period = (double)periods.items[i].value;
+        while (estimate->rounds.items[r].end < periods.items[i].time)
+            r++;
+        struct round *round = &estimate->rounds.items[r];
+        bool slept = gap >= 0.8 * period;
+        round->late_samples += !slept && gap > AT_ONCE;
+        round->slept += slept ? period : 0;
+        round->waited += slept ? fmod(gap + 0.1 * period, period) - 0.1 * period : gap;
+    }
+    vec_free(&periods);
+    return job_ok(job);
+}
+
+static bool sampler_was_starved(const struct round *round)
+{
+    return round->late_samples >= MAX(ENOUGH_SAMPLES, round->counts[IN_JAVA] / 10);
+}
+
+/* The more threads queue for a CPU, the longer the sampler waits for each. */
+static double most_java_factor(const struct round *round)
+{
+    bool is_full = round->jvm_is_full || (round->gauged_time > 0 && !had_spare_cpu(round));
+    return MAX(MOST_JAVA_FACTOR, is_full ? round->threads : 0);
+}
+
 /* What the samples of a cell, or of several, have to share. */
 struct shareable {
     double user, system;
     double wall[2];
     double assured_java; /* the part of the wall time in Java during which the machine had a CPU to spare */
+    double most_java;
     bool has_native;
 };
 
@@ -302,6 +352,9 @@ static struct shareable shareable_in(const struct cpu_estimate *estimate, const 
                                   .has_native = cell->counts[IN_NATIVE] || cell->counts[WAITING_IN_NATIVE]};
     for (int place = IN_JAVA; place <= IN_NATIVE; place++)
         shareable.wall[place] = cell->sampled[place] * round->crowding[place];
+    if (!had_spare_cpu(round) && round->late_samples > round->counts[IN_JAVA] / 50 && round->slept > 0)
+        shareable.wall[IN_JAVA] *= 1 + fmax(round->waited / round->slept, 0);
+    shareable.most_java = most_java_factor(round) * shareable.wall[IN_JAVA];
     shareable.assured_java = had_spare_cpu(round) ? shareable.wall[IN_JAVA] : 0;
     double mean = shareable.user + shareable.system;
     if (cell->earlier > 0 && mean > 0 && had_spare_cpu(round)) {
@@ -324,7 +377,7 @@ static void share_out(struct shareable shareable, double cpu[2])
     double all = shareable.user + shareable.system,
            wall = shareable.wall[IN_JAVA] + shareable.wall[IN_NATIVE];
     double java_limit =
-        fmin(shareable.has_native ? shareable.user : all, MOST_JAVA_FACTOR * shareable.wall[IN_JAVA]);
+        fmin(shareable.has_native ? shareable.user : all, shareable.most_java);
     double java =
         fmin(fmax(wall > 0 ? all * shareable.wall[IN_JAVA] / wall : 0, shareable.assured_java), java_limit);
     cpu[IN_NATIVE] = fmin(all - java, MOST_NATIVE_FACTOR * shareable.wall[IN_NATIVE]);
@@ -367,10 +420,11 @@ static void add_to_pool(const struct cpu_estimate *estimate, const struct cell *
     if (thread->is_system && !thread->has_samples)
         return;
     double all = own.user + own.system,
-           limit = MOST_JAVA_FACTOR * (own.wall[IN_JAVA] + own.wall[IN_NATIVE] + period);
+           limit = most_java_factor(&estimate->rounds.items[cell->round]) * (own.wall[IN_JAVA] + own.wall[IN_NATIVE] + period);
     double part = all > limit ? limit / all : 1;
     pool->user += part * (own.has_native ? own.user : all);
     pool->system += part * (own.has_native ? own.system : 0);
+    pool->most_java += own.most_java;
     pool->assured_java += own.assured_java;
     for (int place = IN_JAVA; place <= IN_NATIVE; place++)
         pool->wall[place] += own.wall[place];
@@ -435,36 +489,11 @@ static void solve_unmeasured(struct cpu_estimate *estimate, const struct ratio *
         estimate->by_threads && native_counts[0] <= MAX(native_counts[1], ENOUGH_SAMPLES);
 }
 
-/*
- * The sampler takes a period's samples at once, and then sleeps. Any gap between those two lengths shows that
- * it waited for a thread to get a CPU, and so took fewer samples than it should.
- */
-static bool count_late_samples(struct cpu_estimate *estimate, struct job *job)
-{
-    VEC(struct reading) periods = {0};
-    for (size_t i = 0; i < estimate->samples.count; i++) {
-        const struct cpu_sample *sample = &estimate->samples.items[i];
-        if (sample->activity == IN_JAVA)
-            vec_push(job, &periods, (struct reading){sample->time, sample->period});
-    }
-    sort_by_time(&periods);
-    for (size_t i = 1; i < periods.count; i++) {
-        double gap = elapsed(periods.items[i - 1].time, periods.items[i].time);
-        if (gap > AT_ONCE && gap < 0.8 * (double)periods.items[i].value)
-            estimate->rounds.items[vec_count_before(&estimate->rounds, periods.items[i].time)].late_samples++;
-    }
-    vec_free(&periods);
-    for (size_t i = 0; i < estimate->pauses.count; i++)
-        estimate->rounds.items[vec_count_before(&estimate->rounds, estimate->pauses.items[i].time)].paused +=
-            (double)estimate->pauses.items[i].value;
-    return job_ok(job);
-}
-
 /* The CPU time of a round's Java code, if it kept the sampler waiting; else 0. `left` is what the process
  * had. */
 static double cpu_when_starved(const struct cpu_estimate *estimate, const struct round *round, double left)
 {
-    if (round->late_samples < MAX(ENOUGH_SAMPLES, round->counts[IN_JAVA] / 10))
+    if (!sampler_was_starved(round))
         return 0;
     double length = length_of(estimate, round);
     /* The thread with the most samples ran all the time at most. */
@@ -476,8 +505,11 @@ static double cpu_when_starved(const struct cpu_estimate *estimate, const struct
 
 /* What was not measured cannot be more than the process had left, nor much less if the sampler was starved.
  */
-static void hold_to_process(struct cpu_estimate *estimate)
+static void hold_to_process(struct cpu_estimate *estimate, bool may_raise)
 {
+    for (size_t i = 0; i < estimate->pauses.count; i++)
+        estimate->rounds.items[vec_count_before(&estimate->rounds, estimate->pauses.items[i].time)].paused +=
+            (double)estimate->pauses.items[i].value;
     for (struct cell *cell = estimate->cells.items; cell < estimate->cells.items + estimate->cells.count;
          cell++) {
         const struct round *round = &estimate->rounds.items[cell->round];
@@ -485,7 +517,7 @@ static void hold_to_process(struct cpu_estimate *estimate)
             continue;
         double left =
             round->process_cpu * round->sampled[IN_JAVA] / round->java_while_gauged - round->measured_cpu;
-        double least = cpu_when_starved(estimate, round, left);
+        double least = may_raise ? cpu_when_starved(estimate, round, left) : 0;
         if (left > 0 && round->guessed_cpu > 1.1 * left)
             cell->factors[IN_JAVA] *= left / round->guessed_cpu;
         else if (round->guessed_cpu > 0 && least > 1.1 * round->guessed_cpu)
@@ -501,11 +533,13 @@ bool cpu_solve(struct cpu_estimate *estimate, struct job *job)
         return false;
     measure_crowding(estimate);
     double cpus = cpus_of_jvm(estimate, place_thread_loads(estimate, job));
+    for (struct round *round = estimate->rounds.items; round < estimate->rounds.items + estimate->rounds.count; round++)
+        round->jvm_is_full = round->thread_cpu > 0.8 * length_of(estimate, round);
+    if (!measure_waiting(estimate, job))
+        return false;
     struct ratio all = solve_measured(estimate, cpus);
     solve_unmeasured(estimate, &all);
-    if (all.counts[IN_JAVA] < ENOUGH_SAMPLES && !count_late_samples(estimate, job))
-        return false;
-    hold_to_process(estimate);
+    hold_to_process(estimate, all.counts[IN_JAVA] < ENOUGH_SAMPLES);
     return job_ok(job);
 }
 
