@@ -1,6 +1,7 @@
 # What can be measured. Where an output has room for one kind and the input has neither cpu nor wall, the
 # first here that has samples is taken. Columns are <name>_samples and <name> unless stated.
 # The aliases are the columns of Datadog's and Pyroscope's agents. A name may have "-" in place of "_".
+# A user's rules may declare a replaceable kind anew. Every kind that is added to this table must be one.
 kinds:
   - {name: cpu, unit: nanoseconds, count: samples, total_aliases: [cpu_time]}
   - {name: wall, unit: nanoseconds, count: wall_samples, total_aliases: [wall_time]}
@@ -12,10 +13,10 @@ kinds:
   - {name: lock, unit: nanoseconds, count: contentions, total: delay, class_leaf: true,
      count_aliases: [lock_count, lock_acquire], total_aliases: [lock_time, lock_acquire_wait]}
   - {name: wait, unit: nanoseconds}
-  - {name: off_cpu, unit: nanoseconds}
+  - {name: off_cpu, unit: nanoseconds, replaceable: true}
   - {name: nativelock, unit: nanoseconds}
   - {name: trace, unit: nanoseconds}
   - {name: io, unit: nanoseconds}
-  - {name: pinned, unit: nanoseconds}
+  - {name: pinned, unit: nanoseconds, replaceable: true}
   - {name: exception}
   - {name: nativefree, on_request: true}

@@ -132,6 +132,12 @@ static bool keep_common_columns(struct copy *copy, struct kind *to, const struct
         return job_fail(&profile->job, PROF_ERR_UNSUPPORTED,
                         "its %.*s samples have no column in common with those of the earlier inputs",
                         SPAN_ARGS(name));
+    /* Some kinds have a total only where a recording supports an estimate. Nothing recorded goes with it. */
+    const struct kind_rule *rule = model_kind_rule(profile, to);
+    if (shared[PROF_COUNT] && !shared[PROF_TOTAL] && rule && rule->built_in && !rule->unit) {
+        model_drop_column(profile, to, PROF_TOTAL);
+        return true;
+    }
     for (prof_column_role role = PROF_COUNT; role <= PROF_TOTAL; role++) {
         if (shared[role] || !to->columns[role].present)
             continue;

@@ -36,7 +36,7 @@ void load_event_rule(struct loader *loader, uint64_t line)
         {"interval", offsetof(struct event_rule, interval), VALUE_TEXT},
         {"waiting", offsetof(struct event_rule, waiting), VALUE_TEXT},
         {0}};
-    struct event_rule rule = {.rank = 1};
+    struct event_rule rule = {.rank = 1, .built_in = loader->trusted};
     if (!load_rule(loader, keys, &rule))
         return;
     const struct kind_rule *kind = rules_kind(loader->rules, span_of(rule.kind));

@@ -41,6 +41,7 @@ struct event_rule {
     enum estimate_method estimate;
     const char *interval; /* async-profiler's setting for the interval at which it samples these */
     const char *waiting;  /* a list: a native method with one of these in its name only waits */
+    bool built_in;
 };
 
 struct label_rule {

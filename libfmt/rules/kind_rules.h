@@ -12,6 +12,8 @@ struct kind_rule {
     const char *count_aliases, *total_aliases; /* lists of what other producers call its columns */
     bool class_leaf;                           /* the class label is shown as a leaf frame */
     bool on_request;                           /* read only when asked for by name */
+    bool replaceable; /* built in, but newer than some users' rules, which may therefore declare it too */
+    bool built_in;
 };
 
 struct loader;

@@ -238,7 +238,7 @@ public class Scenes {
     }
 
     static void late() throws Exception {
-        bytes("alloc churn", () -> repeat(2, () -> {
+        bytes("alloc main", () -> repeat(2, () -> {
             churn(2);
             Thread.sleep(10);
         }));

@@ -5,9 +5,12 @@
 const struct event_rule *rule_for_event(const struct job *job, struct span name)
 {
     const struct rules *rules = job_rules(job);
-    for (size_t i = rules->events.count; i-- > 0;)
-        if (span_is(name, rules->events.items[i].event))
-            return &rules->events.items[i];
+    for (size_t i = rules->events.count; i-- > 0;) {
+        const struct event_rule *rule = &rules->events.items[i];
+        /* A kind that the user has declared anew has only the user's events. */
+        if (span_is(name, rule->event))
+            return !rule->built_in || rules_kind(rules, span_of(rule->kind))->built_in ? rule : NULL;
+    }
     return NULL;
 }
 
@@ -24,9 +27,16 @@ static void bind_extra_label(struct decoded_chunk *decoded, const struct label_r
     for (struct span name; extra.other_field == NO_FIELD && list_next(&names, &name);)
         *(extra.field == NO_FIELD ? &extra.field : &extra.other_field) = field_index(binding->type, name);
     bool held_back = rule->on_request || (rule->sensitive && !list_has(asked, span_of("all")));
-    if (extra.field != NO_FIELD && (!held_back || list_has(asked, span_of(rule->label))) &&
-        (extra.key = label_key(decoded, rule->label, PROF_LABEL_DETAIL)))
-        binding->extras[binding->extra_count++] = extra;
+    if (extra.field == NO_FIELD || (held_back && !list_has(asked, span_of(rule->label))) ||
+        !(extra.key = label_key(decoded, rule->label, PROF_LABEL_DETAIL)))
+        return;
+    /* A later rule for a label replaces an earlier one. */
+    size_t place = 0;
+    while (place < binding->extra_count &&
+           !span_is(model_text(decoded->names, binding->extras[place].key), rule->label))
+        place++;
+    binding->extras[place] = extra;
+    binding->extra_count += place == binding->extra_count;
 }
 
 static void bind_labels(const struct chunk_decoder *decoder, struct binding *binding)

@@ -1,5 +1,7 @@
 #include "builder.h"
 
+#include <arpa/inet.h>
+
 static void put(struct bytes *bytes, const void *data, size_t length)
 {
     assert_true(bytes->length + length <= sizeof bytes->data);
@@ -30,6 +32,12 @@ static void put_values(struct bytes *bytes, const char *values)
             size_t length = strcspn(at + 1, "'");
             put_text(bytes, at + 1, length);
             at += length + 2;
+        } else if (*at == 'f') {
+            union {
+                float real;
+                uint32_t bits;
+            } value = {strtof(at + 1, &at)};
+            put(bytes, &(uint32_t){htonl(value.bits)}, sizeof value);
         } else if (*at == 'x') {
             put(bytes, &(uint8_t){(uint8_t)strtoul(at + 1, &at, 16)}, 1);
         } else {
@@ -96,6 +104,16 @@ void add_event(struct chunk_builder *chunk, int type, const char *values)
     struct bytes fields = {0};
     put_values(&fields, values);
     put_event(&chunk->body, type, &fields);
+}
+
+void add_printed(struct chunk_builder *chunk, int type, const char *format, ...)
+{
+    char values[200];
+    va_list rest;
+    va_start(rest, format);
+    vsnprintf(values, sizeof values, format, rest);
+    va_end(rest);
+    add_event(chunk, type, values);
 }
 
 void add_pools(struct chunk_builder *chunk, const char *pools)

@@ -43,8 +43,10 @@ struct chunk_builder *chunk_without_traces(const char *frame_fields);
 /* `fields` is "name:TYPE ...", where a type's id may be followed by * (a key), [ (an array) or m
  * (milliseconds). */
 void declare(struct chunk_builder *chunk, int id, const char *name, const char *fields);
-/* `values` is a list of varints, 'strings' without spaces, and xNN for raw bytes. */
+/* `values` is a list of varints, 'strings', floats such as f0.5, and xNN for raw bytes. */
 void add_event(struct chunk_builder *chunk, int type, const char *values);
+__attribute__((format(printf, 3, 4))) void add_printed(struct chunk_builder *chunk, int type,
+                                                       const char *format, ...);
 /* A checkpoint with one pool; `entries` is like `values`. */
 void add_pool(struct chunk_builder *chunk, int type, int count, const char *entries);
 /* A checkpoint with several: their number, then each one's type, count and entries. */

@@ -1,1 +1,4 @@
-unit_tests += {'jfr_reader': files('builder.c', 'reader.c'), 'jfr_writer': files('writer.c')}
+unit_tests += {'jfr_writer': files('writer.c')}
+foreach name : ['reader', 'cpu_estimates', 'estimates', 'incidents']
+  unit_tests += {'jfr_' + name: files('builder.c', 'recorders.c', name + '.c')}
+endforeach

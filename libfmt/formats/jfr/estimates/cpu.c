@@ -41,16 +41,13 @@ struct round {
     uint32_t working_in_native; /* the part of counts[IN_NATIVE] */
 
     double process_cpu, machine_busy, gauged_time; /* by the process's gauge, while that was read */
-    double thread_cpu; /* as if the JVM had one CPU */
-    bool jvm_is_full;  /* its threads used all of its CPUs, which may be only some of the machine's */
+    double thread_cpu;                             /* as if the JVM had one CPU */
+    bool jvm_is_full;         /* its threads used all of its CPUs, which may be only some of the machine's */
     double java_while_gauged; /* the part of sampled[IN_JAVA] */
     double measured_cpu, guessed_cpu;
-    double paused; /* by the collector */
-    uint32_t threads; /* that have a reading */
-
-    /* The samples for which the sampler had to wait, and how long it waited and slept in all. */
-    uint32_t late_samples;
-    double waited, slept;
+    double paused;         /* by the collector */
+    uint32_t threads;      /* that have a reading */
+    uint32_t late_samples; /* for which the sampler had to wait */
 };
 
 bool cpu_add_chunk(struct cpu_estimate *estimate, struct job *job, const struct gauges *gauges, int64_t start,
@@ -123,6 +120,11 @@ static bool find_rounds(struct cpu_estimate *estimate, struct job *job)
     }
     /* The last has no readings but those of the threads that ended in it. */
     return vec_push(job, &estimate->rounds, (struct round){INT64_MAX, start});
+}
+
+static struct round *round_at(struct cpu_estimate *estimate, int64_t time)
+{
+    return &estimate->rounds.items[vec_count_before(&estimate->rounds, time)];
 }
 
 static double length_of(const struct cpu_estimate *estimate, const struct round *round)
@@ -293,39 +295,25 @@ static double cpus_of_jvm(const struct cpu_estimate *estimate, double largest_sh
 }
 
 /*
- * The sampler takes a period's samples at once, and then sleeps. Any other gap shows that it waited for a
- * thread to get a CPU, and so took fewer samples than it should. That matters only where Java and native code
- * compete for a CPU, and in a recording that is too short for the threads' gauges.
+ * The sampler takes a period's samples at once, and then sleeps. A gap between those two lengths shows that
+ * it waited for a thread to get a CPU, and so took fewer samples than it should.
  */
-static bool measure_waiting(struct cpu_estimate *estimate, struct job *job)
+static bool count_late_samples(struct cpu_estimate *estimate, struct job *job)
 {
     reading_vec periods = {0};
     for (size_t i = 0; i < estimate->samples.count; i++) {
         const struct cpu_sample *sample = &estimate->samples.items[i];
-        const struct round *round = &estimate->rounds.items[estimate->cells.items[sample->thread].round];
-        bool compete = round->working_in_native >= ENOUGH_SAMPLES && !had_spare_cpu(round);
-        if (sample->activity == IN_JAVA && sample->period && (compete || estimate->rounds.count <= 2))
+        if (sample->activity == IN_JAVA)
             vec_push(job, &periods, (struct reading){sample->time, sample->period});
     }
     sort_by_time(&periods);
-    for (size_t i = 1, r = 0; i < periods.count; i++) {
-        double gap = elapsed(periods.items[i - 1].time, periods.items[i].time),
-               period = (double)periods.items[i].value;
-        while (estimate->rounds.items[r].end < periods.items[i].time)
-            r++;
-        struct round *round = &estimate->rounds.items[r];
-        bool slept = gap >= 0.8 * period;
-        round->late_samples += !slept && gap > AT_ONCE;
-        round->slept += slept ? period : 0;
-        round->waited += slept ? fmod(gap + 0.1 * period, period) - 0.1 * period : gap;
+    for (size_t i = 1; i < periods.count; i++) {
+        double gap = elapsed(periods.items[i - 1].time, periods.items[i].time);
+        if (gap > AT_ONCE && gap < 0.8 * (double)periods.items[i].value)
+            round_at(estimate, periods.items[i].time)->late_samples++;
     }
     vec_free(&periods);
     return job_ok(job);
-}
-
-static bool sampler_was_starved(const struct round *round)
-{
-    return round->late_samples >= MAX(ENOUGH_SAMPLES, round->counts[IN_JAVA] / 10);
 }
 
 /* The more threads queue for a CPU, the longer the sampler waits for each. */
@@ -339,7 +327,7 @@ static double most_java_factor(const struct round *round)
 struct shareable {
     double user, system;
     double wall[2];
-    double assured_java; /* the part of the wall time in Java during which the machine had a CPU to spare */
+    double assured_java; /* the CPU time that its samples in Java are evidence of */
     double most_java;
     bool has_native;
 };
@@ -352,10 +340,10 @@ static struct shareable shareable_in(const struct cpu_estimate *estimate, const 
                                   .has_native = cell->counts[IN_NATIVE] || cell->counts[WAITING_IN_NATIVE]};
     for (int place = IN_JAVA; place <= IN_NATIVE; place++)
         shareable.wall[place] = cell->sampled[place] * round->crowding[place];
-    if (!had_spare_cpu(round) && round->late_samples > round->counts[IN_JAVA] / 50 && round->slept > 0)
-        shareable.wall[IN_JAVA] *= 1 + fmax(round->waited / round->slept, 0);
     shareable.most_java = most_java_factor(round) * shareable.wall[IN_JAVA];
-    shareable.assured_java = had_spare_cpu(round) ? shareable.wall[IN_JAVA] : 0;
+    /* A thread must get a CPU to give a sample in Java, so those samples slow down with it on a busy machine.
+     */
+    shareable.assured_java = had_spare_cpu(round) ? shareable.wall[IN_JAVA] : cell->sampled[IN_JAVA];
     double mean = shareable.user + shareable.system;
     if (cell->earlier > 0 && mean > 0 && had_spare_cpu(round)) {
         /* Before the recording the thread was anything from idle to busy. Its samples decide within that. */
@@ -376,8 +364,7 @@ static void share_out(struct shareable shareable, double cpu[2])
 {
     double all = shareable.user + shareable.system,
            wall = shareable.wall[IN_JAVA] + shareable.wall[IN_NATIVE];
-    double java_limit =
-        fmin(shareable.has_native ? shareable.user : all, shareable.most_java);
+    double java_limit = fmin(shareable.has_native ? shareable.user : all, shareable.most_java);
     double java =
         fmin(fmax(wall > 0 ? all * shareable.wall[IN_JAVA] / wall : 0, shareable.assured_java), java_limit);
     cpu[IN_NATIVE] = fmin(all - java, MOST_NATIVE_FACTOR * shareable.wall[IN_NATIVE]);
@@ -419,8 +406,8 @@ static void add_to_pool(const struct cpu_estimate *estimate, const struct cell *
     const struct cpu_thread *thread = &estimate->threads.items[cell->thread];
     if (thread->is_system && !thread->has_samples)
         return;
-    double all = own.user + own.system,
-           limit = most_java_factor(&estimate->rounds.items[cell->round]) * (own.wall[IN_JAVA] + own.wall[IN_NATIVE] + period);
+    double all = own.user + own.system, limit = most_java_factor(&estimate->rounds.items[cell->round]) *
+                                                (own.wall[IN_JAVA] + own.wall[IN_NATIVE] + period);
     double part = all > limit ? limit / all : 1;
     pool->user += part * (own.has_native ? own.user : all);
     pool->system += part * (own.has_native ? own.system : 0);
@@ -493,7 +480,7 @@ static void solve_unmeasured(struct cpu_estimate *estimate, const struct ratio *
  * had. */
 static double cpu_when_starved(const struct cpu_estimate *estimate, const struct round *round, double left)
 {
-    if (!sampler_was_starved(round))
+    if (round->late_samples < MAX(ENOUGH_SAMPLES, round->counts[IN_JAVA] / 10))
         return 0;
     double length = length_of(estimate, round);
     /* The thread with the most samples ran all the time at most. */
@@ -505,11 +492,10 @@ static double cpu_when_starved(const struct cpu_estimate *estimate, const struct
 
 /* What was not measured cannot be more than the process had left, nor much less if the sampler was starved.
  */
-static void hold_to_process(struct cpu_estimate *estimate, bool may_raise)
+static void hold_to_process(struct cpu_estimate *estimate)
 {
     for (size_t i = 0; i < estimate->pauses.count; i++)
-        estimate->rounds.items[vec_count_before(&estimate->rounds, estimate->pauses.items[i].time)].paused +=
-            (double)estimate->pauses.items[i].value;
+        round_at(estimate, estimate->pauses.items[i].time)->paused += (double)estimate->pauses.items[i].value;
     for (struct cell *cell = estimate->cells.items; cell < estimate->cells.items + estimate->cells.count;
          cell++) {
         const struct round *round = &estimate->rounds.items[cell->round];
@@ -517,7 +503,7 @@ static void hold_to_process(struct cpu_estimate *estimate, bool may_raise)
             continue;
         double left =
             round->process_cpu * round->sampled[IN_JAVA] / round->java_while_gauged - round->measured_cpu;
-        double least = may_raise ? cpu_when_starved(estimate, round, left) : 0;
+        double least = cpu_when_starved(estimate, round, left);
         if (left > 0 && round->guessed_cpu > 1.1 * left)
             cell->factors[IN_JAVA] *= left / round->guessed_cpu;
         else if (round->guessed_cpu > 0 && least > 1.1 * round->guessed_cpu)
@@ -533,13 +519,14 @@ bool cpu_solve(struct cpu_estimate *estimate, struct job *job)
         return false;
     measure_crowding(estimate);
     double cpus = cpus_of_jvm(estimate, place_thread_loads(estimate, job));
-    for (struct round *round = estimate->rounds.items; round < estimate->rounds.items + estimate->rounds.count; round++)
+    for (struct round *round = estimate->rounds.items;
+         round < estimate->rounds.items + estimate->rounds.count; round++)
         round->jvm_is_full = round->thread_cpu > 0.8 * length_of(estimate, round);
-    if (!measure_waiting(estimate, job))
-        return false;
     struct ratio all = solve_measured(estimate, cpus);
     solve_unmeasured(estimate, &all);
-    hold_to_process(estimate, all.counts[IN_JAVA] < ENOUGH_SAMPLES);
+    if (all.counts[IN_JAVA] < ENOUGH_SAMPLES && !count_late_samples(estimate, job))
+        return false;
+    hold_to_process(estimate);
     return job_ok(job);
 }
 
