@@ -32,10 +32,6 @@ public class Scenes {
     static final List<Object> RETAINED = new ArrayList<>();
     static final ExecutorService POOL = Executors.newFixedThreadPool(12);
     static final byte[] NOISE = new byte[1 << 18];
-    /** With -Dsmall=true only these are recorded, for files that can be kept with the tests. */
-    static final String ESSENTIAL = "jdk\\.(ActiveSetting|JVMInformation|CPUInformation|CPULoad|ThreadCPULoad|ThreadStart"
-            + "|ExecutionSample|NativeMethodSample|ObjectAllocationSample|ThreadAllocationStatistics|OldObjectSample"
-            + "|JavaExceptionThrow|ExceptionStatistics|GCPhasePause|GarbageCollection|GCHeapSummary|JavaMonitorEnter)#.*";
     static volatile Object escape;
     static volatile long result;
     static Recording recording;
@@ -63,11 +59,9 @@ public class Scenes {
 
     static void startRecording(String scene) throws Exception {
         Map<String, String> settings = new HashMap<>(Configuration.getConfiguration("profile").getSettings());
-        if (Boolean.getBoolean("small")) settings.keySet().removeIf(key -> !key.matches(ESSENTIAL));
         recording = new Recording(settings);
         if (scene.equals("retuned")) recording.enable("jdk.ExecutionSample").withPeriod(Duration.ofMillis(50));
         if (scene.equals("storm")) recording.enable("jdk.JavaExceptionThrow").withStackTrace();
-        if (scene.equals("leak")) recording.enable("jdk.OldObjectSample").with("cutoff", "infinity").withStackTrace();
         if (Boolean.getBoolean("cpuTime")) recording.enable("jdk.CPUTimeSample").with("throttle", "10ms").withStackTrace();
         recording.start();
         if (Boolean.getBoolean("chunks")) start(() -> repeat(1000, Scenes::endChunkSoon));

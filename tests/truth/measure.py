@@ -66,13 +66,13 @@ def find_jdk(version: int) -> Path:
     raise SystemExit(f"JDK {version} is not under /usr/lib/jvm")
 
 
-def record(case: Case, jdk: int, directory: Path, small: bool) -> Path:
+def record(case: Case, jdk: int, directory: Path) -> Path:
     """Leaves the recording in the directory, and beside it what the program printed."""
     name = f"{case.name}-{'asprof' if case.agent else 'jdk'}{jdk}.jfr"
     if not (directory / name).with_suffix(".txt").exists():
-        command = [str(find_jdk(jdk) / "bin/java"), "-Xmx1g", "-XX:+UseG1GC", f"-Dsmall={small}", *case.flag.split()]
+        command = [str(find_jdk(jdk) / "bin/java"), "-Xmx1g", "-XX:+UseG1GC", *case.flag.split()]
         if case.agent:
-            command += [f"-agentpath:{peers.async_profiler()}=start,jfropts={7 * small},file={name},{case.agent}"]
+            command += [f"-agentpath:{peers.async_profiler()}=start,file={name},{case.agent}"]
         command += ["Scenes", case.scene, *([] if case.agent else [name])]
         printed = peers.run("env", "-i", *command, cwd=directory)
         (directory / name).with_suffix(".txt").write_text(printed)
@@ -92,14 +92,24 @@ def spell(kind: str, value: int) -> str:
     return f"{value / 1e6:,.0f} MB" if kind in ("alloc", "live", "nativemem") else f"{value / 1e9:.2f} s"
 
 
+def truths(recording: Path) -> list[tuple[str, str, int]]:
+    """What the program measured: kinds, methods and totals."""
+    found = re.findall(r"truth (\w+) (\w+) (\d+)", recording.with_suffix(".txt").read_text())
+    return [(kind, method, int(truth)) for kind, method, truth in found]
+
+
+def compile_scenes(directory: Path) -> None:
+    peers.run(find_jdk(17) / "bin/javac", "-d", directory, HERE / "Scenes.java")
+
+
 def rows(converter: Path, case: Case, jdk: int, recording: Path) -> Iterator[str]:
-    for kind, method, truth in re.findall(r"truth (\w+) (\w+) (\d+)", recording.with_suffix(".txt").read_text()):
+    for kind, method, truth in truths(recording):
         raw, estimate = (total(converter, recording, kind, method, *flags) for flags in (RAW, ["--total"]))
         if raw is None and kind == "exception":
             raw = total(converter, recording, kind, method, "--raw-weights", "--count")
-        shares = ["none" if value is None else f"{value / int(truth):.0%}" for value in (raw, estimate)]
+        shares = ["none" if value is None else f"{value / truth:.0%}" for value in (raw, estimate)]
         recorder = f"async-profiler, JDK {jdk}" if case.agent else f"JDK {jdk}"
-        yield f"| {case.about} | {recorder} | {kind} `{method}` | {spell(kind, int(truth))} | {' | '.join(shares)} |"
+        yield f"| {case.about} | {recorder} | {kind} `{method}` | {spell(kind, truth)} | {' | '.join(shares)} |"
 
 
 def main() -> None:
@@ -108,18 +118,17 @@ def main() -> None:
     parser.add_argument("cases", nargs="*", help="only these: " + ", ".join(case.name for case in CASES))
     parser.add_argument("--busy", type=int, default=0, help="how many busy processes to run meanwhile")
     parser.add_argument("--keep", type=Path, help="a directory for the recordings; those already there are used")
-    parser.add_argument("--small", action="store_true", help="record only the events that estimates need")
     options = parser.parse_intermixed_args()
     with ExitStack() as cleanup:
         directory = options.keep or Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
         directory.mkdir(parents=True, exist_ok=True)
-        peers.run(find_jdk(17) / "bin/javac", "-d", directory, HERE / "Scenes.java")
+        compile_scenes(directory)
         for _ in range(options.busy):
             cleanup.callback(subprocess.Popen([sys.executable, "-c", "while True: pass"]).kill)
         print("| program | recorder | total of | truth | raw | estimate |\n| --- | --- | --- | --: | --: | --: |")
         for case in CASES:
             for jdk in case.jdks if not options.cases or case.name in options.cases else ():
-                recording = record(case, jdk, directory, options.small)
+                recording = record(case, jdk, directory)
                 print(*rows(options.converter.resolve(), case, jdk, recording), sep="\n", flush=True)
 
 

@@ -26,6 +26,19 @@ static void examine(struct chunk_decoder *decoder, const struct jfr_type *type, 
     }
 }
 
+/* A float can be a fraction of its own unit, so it is rounded only once it is in the kind's. */
+static int64_t real_total_of(struct chunk_reader *jfr, const struct binding *binding,
+                             const struct record *event, size_t index)
+{
+    enum { MANY = 1000000 };
+    const struct jfr_field *field = &binding->type->fields[index];
+    double unit = binding->total_is_time    ? (double)chunk_nanos(jfr->chunk, field->unit, MANY) / MANY
+                  : field->unit == JFR_BITS ? 1.0 / 8
+                                            : 1;
+    double factor = binding->factor == NO_FIELD ? 1 : record_real(jfr, event, binding->factor);
+    return MAX(real_to_integer(record_real(jfr, event, index) * unit * factor + 0.5), 0);
+}
+
 /* Rounds down for each event, so that a sum does not depend on how events are grouped. */
 ALWAYS_INLINE int64_t total_of(struct chunk_reader *jfr, const struct binding *binding,
                                const struct record *event)
@@ -35,6 +48,8 @@ ALWAYS_INLINE int64_t total_of(struct chunk_reader *jfr, const struct binding *b
         int64_t total = record_integer(jfr, event, binding->totals[i]);
         if (binding->exact)
             return total;
+        if (!field->is_varint && record_real(jfr, event, binding->totals[i]) > 0)
+            return real_total_of(jfr, binding, event, binding->totals[i]);
         if (total <= 0)
             continue;
         if (binding->total_is_time)

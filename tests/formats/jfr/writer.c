@@ -1,3 +1,4 @@
+#include "model/model.h"
 #include "support.h"
 
 static prof_input as_jfr(prof_input input)
@@ -72,6 +73,23 @@ static void a_large_recording_takes_several_chunks(void **state)
     assert_string_equal(collapse(written, NULL), "a;b 2000000\na;c 1000000\n");
 }
 
+static void a_chain_that_is_too_long_to_spell_out_is_refused_at_once(void **state)
+{
+    enum { DEPTH = 60000 };
+    prof_profile *profile = own_profile(prof_profile_new(context));
+    size_t kind = prof_add_kind(profile, "cpu", "nanoseconds", 0);
+    prof_id frame = prof_add_named_frame(profile, "f"), stack = 0;
+    for (int i = 0; i < DEPTH; i++) {
+        stack = stacks_add_leaf(&profile->job, &profile->stacks, stack, frame);
+        prof_add_sample(profile, kind, &(prof_sample){.stack = stack, .values = {1, 1}}, NULL);
+    }
+    prof_buffer written = {0};
+    prof_error error;
+    assert_int_equal(prof_write(profile, prof_output_memory(&written), OPTIONS(.format = "jfr"), &error),
+                     PROF_ERR_LIMIT);
+    assert_contains(error.message, "frames");
+}
+
 static void only_a_recording_of_ours_is_replaced(void **state)
 {
     prof_buffer theirs = load_file("examples/recording.jfr");
@@ -101,4 +119,5 @@ static void a_pprofs_default_weight_survives(void **state)
 RUN_TESTS(TEST(a_recording_reads_back_with_its_threads_lines_and_times),
           TEST(ordinary_counts_use_the_stock_event), TEST(what_no_stock_event_holds_uses_ours_and_says_so),
           TEST(a_sum_is_shared_out_to_the_last_unit), TEST(a_large_recording_takes_several_chunks),
+          TEST(a_chain_that_is_too_long_to_spell_out_is_refused_at_once),
           TEST(only_a_recording_of_ours_is_replaced), TEST(a_pprofs_default_weight_survives))
