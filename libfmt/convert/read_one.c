@@ -82,6 +82,14 @@ static void check_samples(prof_profile *profile)
                                               : "");
 }
 
+static bool has_estimates(const prof_profile *profile)
+{
+    for (size_t i = 0; i < profile->facts.count; i++)
+        if (profile->facts.items[i].type == FACT_ESTIMATE)
+            return true;
+    return false;
+}
+
 static void read_source(prof_profile *profile, prof_input input, const struct plan *plan, bool alone)
 {
     const prof_options *options = &plan->options;
@@ -98,6 +106,9 @@ static void read_source(prof_profile *profile, prof_input input, const struct pl
         prof_status status = format->read(source, profile, options);
         if (status != PROF_OK)
             job_fail(job, status, "it cannot be read as %s", format->name);
+        else if (options->raw_weights && has_estimates(profile))
+            job_warn(job,
+                     "its totals were estimated when it was made; raw weights need the recording itself");
     }
     /* The checksum of compressed data is at its end. */
     if (source && source->decoder)

@@ -253,6 +253,8 @@ static void estimates_are_made_once_and_survive_every_format(void **state)
         assert_contains(report_of(input),
                         "The total of alloc is an estimate (700 B, where the events add up to 9.47 KiB)");
     }
+    assert_int_equal(raw_total_of(input, "alloc"), 700);
+    assert_contains(warnings, "raw weights need the recording itself");
 }
 
 static void a_merge_is_the_sum_of_its_inputs(void **state)
