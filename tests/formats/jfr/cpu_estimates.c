@@ -76,7 +76,8 @@ static void without_gauges_nothing_is_invented(void **state)
     add_samples(chunk, NATIVE_SAMPLE, 2, IN_WORK, SECONDS, 50 * MILLIS, 100);
     assert_int_equal(total_of(INPUT(chunk), "cpu", 0), SECONDS);
     assert_false(has_total(INPUT(chunk), "native"));
-    assert_contains(report_of(INPUT(chunk)), "There is no total of native");
+    assert_contains(convert(INPUT(chunk), OPTIONS(.format = "top", .kinds = "native")).data,
+                    "There is no total of native");
 }
 
 static void one_sample_does_not_carry_a_whole_thread(void **state)
