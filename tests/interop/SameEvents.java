@@ -80,7 +80,8 @@ public class SameEvents {
     }
 
     static String[] cells(RecordedEvent event) {
-        List<String> cells = new ArrayList<>(List.of(event.getEventType().getName()));
+        // Like JMC, we give the types of JDK 9 and 10 the names that they have had since.
+        List<String> cells = new ArrayList<>(List.of(event.getEventType().getName().replace("com.oracle.jdk.", "jdk.")));
         for (ValueDescriptor field : event.getFields()) cells.add(fieldCell(event, field, 0));
         return cells.toArray(String[]::new);
     }
@@ -213,11 +214,16 @@ public class SameEvents {
         return theirs.size() == ours.size() ? "same " + ours.size() : "differs in its length";
     }
 
+    /** Where two recorders give a type different fields, JMC adds a random UUID to the second name. */
+    static String nameOf(EventArray events) {
+        return events.getType().getIdentifier().replaceFirst("\\p{XDigit}{8}(-\\p{XDigit}+){4}$", "");
+    }
+
     static Map<String, Integer> countWithJmc(String path) throws Exception {
         Map<String, Integer> counts = new TreeMap<>();
         try (InputStream in = new BufferedInputStream(new FileInputStream(path))) {
             for (EventArray events : FlightRecordingLoader.loadStream(in, false, true).getArrays())
-                if (events.getEvents().length > 0) counts.merge(events.getType().getIdentifier(), events.getEvents().length, Integer::sum);
+                if (events.getEvents().length > 0) counts.merge(nameOf(events), events.getEvents().length, Integer::sum);
         }
         return counts;
     }

@@ -241,16 +241,16 @@ const prof_format format_jsonl = {
     .write = write_jsonl,
 };
 
+enum { TABLE_HEAD = 4096 };
+
 static bool starts_a_table(struct span text)
 {
-    static const char *const starts[] = {"time,kind,count,total,duration,", "type,startTime,",
-                                         "type,startTime\n"};
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (span_starts(text, starts[i]))
-            return true;
-    struct span first_cells = {text.text, MIN(text.length, 300)};
-    return (span_starts(text, "{\"time\":") && span_has(first_cells, ",\"kind\":\"")) ||
-           (span_starts(text, "{\"type\":\"") && span_has(first_cells, "\",\"startTime\":"));
+    const char *end = memchr(text.text, '\n', MIN(text.length, TABLE_HEAD));
+    struct span line = {text.text, end ? (size_t)(end - text.text) : MIN(text.length, TABLE_HEAD)};
+    return span_starts(line, "time,kind,count,total,duration,") ||
+           (span_starts(line, "type,") && span_has(line, ",startTime")) ||
+           (span_starts(line, "{\"time\":") && span_has(line, ",\"kind\":\"")) ||
+           (span_starts(line, "{\"type\":\"") && span_has(line, ",\"startTime\":"));
 }
 
 /* A cell can hold a thread dump or a stack, for which another format would take the whole table. */
@@ -261,7 +261,7 @@ static unsigned probe_table(const uint8_t *head, size_t length, bool whole)
 
 static bool is_our_table(prof_source *source)
 {
-    return starts_a_table(source_peek(source, 300));
+    return starts_a_table(source_peek(source, TABLE_HEAD));
 }
 
 const prof_format format_table = {

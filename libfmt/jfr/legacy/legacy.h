@@ -44,6 +44,7 @@ struct legacy_field {
     struct span name;
     struct legacy_words words;
     uint8_t data;
+    bool is_absent;   /* the old format lacks it, and its value is 0 */
     uint32_t content; /* if not 0, the field is a key into this pool */
     uint32_t inner;   /* a struct's index; for OLD_ARRAY, the data type of its elements */
     enum jfr_unit unit;

@@ -178,6 +178,18 @@ static void read_event_type(struct chunk *chunk, struct cursor *cursor, struct l
     declare_fields(chunk, schema, type.layout, type.id, known ? known->class_field : "class");
 }
 
+/* JMC takes a frame to have four fields, and before JDK 8u20 it has no bytecode index. */
+static void complete_frame(struct job *job, struct legacy_schema *schema, struct legacy_struct *layout)
+{
+    if (layout->field_count != 3 || !span_is(schema->fields.items[layout->first_field].name, "method") ||
+        !span_is(schema->fields.items[layout->first_field + 1].name, "line"))
+        return;
+    struct legacy_field last = schema->fields.items[layout->first_field + 2];
+    schema->fields.items[layout->first_field + 2] =
+        (struct legacy_field){.name = span_of("bci"), .data = OLD_I32, .is_absent = true};
+    layout->field_count += vec_push(job, &schema->fields, last);
+}
+
 static void read_producer(struct chunk *chunk, struct cursor *cursor, struct legacy_schema *schema)
 {
     struct job *job = chunk->job;
@@ -191,6 +203,8 @@ static void read_producer(struct chunk *chunk, struct cursor *cursor, struct leg
         struct legacy_struct layout = {(uint32_t)schema->fields.count, read_u32(cursor)};
         for (uint32_t i = 0; i < layout.field_count && !cursor->failed; i++)
             read_field(chunk, cursor, schema, first_struct);
+        if (!cursor->failed && job_ok(job))
+            complete_frame(job, schema, &layout);
         uint32_t index = (uint32_t)schema->structs.count;
         if (!cursor->failed && job_ok(job) && vec_push(job, &schema->structs, layout) &&
             declare_type(chunk, schema, NEW_STRUCT(index), span_of(""), (struct legacy_words){0}))

@@ -81,7 +81,7 @@ static void rewrite_value(struct rewriter *rewriter, struct cursor *cursor, cons
 {
     struct job *job = rewriter->job;
     if (data <= OLD_U64) {
-        uint64_t value = read_integer(cursor, data);
+        uint64_t value = field->is_absent ? 0 : read_integer(cursor, data);
         if (field->content)
             value = new_key(rewriter, field->content, value);
         else if (data == OLD_BOOL)
