@@ -15,7 +15,6 @@ HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "interop"))
 import peers  # noqa: E402
 
-
 RAW = ["--raw-weights", "--total"]
 
 

@@ -122,7 +122,7 @@ static struct span path_to_root(struct chunk_decoder *decoder, const struct reco
 {
     enum { MOST_STEPS = 256, SHOWN = 4 };
     struct chunk_reader *jfr = &decoder->jfr;
-    struct record object, field, steps[SHOWN], reference;
+    struct record object, field, steps[SHOWN] = {0}, reference;
     size_t count = 0;
     record_struct(jfr, event, index, &object);
     for (size_t i = 0; i < MOST_STEPS && struct_named(jfr, &object, "referrer", &reference); i++) {

@@ -359,7 +359,7 @@ void estimates_add_singles(struct fold *fold, const struct decoded_chunk *decode
         for (size_t i = 0; i < decoded->groups.count; i++)
             if (decoded->groups.items[i].singles)
                 by_group[i] = settings_of_group(fold, decoded, &decoded->groups.items[i]);
-    for (size_t i = 0; i < decoded->singles.count && job_ok(job); i++)
+    for (size_t i = 0; by_group && i < decoded->singles.count && job_ok(job); i++)
         add_single(fold, decoded, &decoded->singles.items[i], by_group);
     mem_free(by_group);
 }

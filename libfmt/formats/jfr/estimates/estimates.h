@@ -53,7 +53,7 @@ struct contribution;
 /* These three take each chunk, in this order. The second takes each of its contributions, before any has
  * samples. */
 void estimates_begin_chunk(struct fold *fold, const struct decoded_chunk *decoded);
-void estimates_prepare(struct fold *fold, const struct decoded_chunk *decoded, size_t group,
+void estimates_prepare(struct fold *fold, const struct decoded_chunk *decoded, size_t index,
                        struct contribution *contribution);
 void estimates_add_singles(struct fold *fold, const struct decoded_chunk *decoded);
 /* Adds the samples that still wait for gauges. */
