@@ -101,9 +101,11 @@ def parsed(files):
 
 
 def assert_same_stacks(prof_convert, parsed, parser, path, kinds):
-    for kind in kinds.split():
-        ours = stacks(peers.run(prof_convert, "--raw-names", "--no-class", "--kind", kind, path, "-"))
-        events = EVENTS.get(kind, EVENTS["cpu"])
+    """Kinds that share an event, as lock and wait share parking, are joined with a plus."""
+    for group in (item.split("+") for item in kinds.split()):
+        flags = ["--raw-names", "--no-class", "--kind"]
+        ours = stacks("".join(peers.run(prof_convert, *flags, kind, path, "-") for kind in group))
+        events = [event for kind in group for event in EVENTS.get(kind, EVENTS["cpu"])]
         theirs = sum((parsed[parser, str(path), event] for event in events), Counter())
         assert ours
         assert dotted(ours) == dotted(theirs)
@@ -113,7 +115,7 @@ def assert_same_stacks(prof_convert, parsed, parser, path, kinds):
 @pytest.mark.parametrize(
     ("name", "kinds"),
     [
-        ("jdk17", "cpu alloc lock wait"),
+        ("jdk17", "cpu alloc lock+wait"),
         ("async", "cpu alloc"),
         ("from jdk17", "cpu alloc lock wait"),
         ("from jdk25-cputime", "cpu wait"),
@@ -174,7 +176,7 @@ def convert_with_jfrconv(jfrconv, tmp_path, source, flags):
     ],
 )
 def test_jfrconv_gives_the_same(prof_convert, jfrconv, files, tmp_path, name, flags):
-    ours = stacks(peers.run(prof_convert, "--raw-names", *flags.split(), files[name], "-"))
+    ours = stacks(peers.run(prof_convert, "--raw-names", "--raw-weights", *flags.split(), files[name], "-"))
     theirs = convert_with_jfrconv(jfrconv, tmp_path, files[name], flags.replace("--count", "").split())
     assert ours
     assert Counter({stack: count for stack, count in ours.items() if "[no_stack]" not in stack}) == theirs
