@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import peers
-from measure import Contender, measure
+from measure import Command, Contender, measure
 from subject import Subject
 from tables import cost, ratio, show_time
 
@@ -42,7 +42,7 @@ def row(job: str, subject: Subject, runs: int, with_peers: bool) -> list[str]:
         arguments = ["events", EVENT_TYPE, STACK_DEPTH]
         words = ("print", "--json", "--events", EVENT_TYPE, "--stack-depth", STACK_DEPTH, subject.path)
         other, target = Contender("jfr print --json", [peers.jfr_with_views(), *words]) if with_peers else None, 30
-    command = [python(subject.build), HERE / "frame_call.py", subject.path, *arguments]
+    command: Command = [python(subject.build), HERE / "frame_call.py", subject.path, *arguments]
     call = Contender("the call", [*command, f"--calls={runs}"], times_itself=True)
     script = Contender("the script", command)
     contenders = [call, script, *([other] if other else [])]

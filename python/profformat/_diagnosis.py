@@ -110,7 +110,8 @@ class Diagnosis:
     """For the option `slowest`."""
 
 
-def _time(nanoseconds: int) -> datetime | None:
+def _time(nanoseconds: int) -> Any:
+    """A datetime, or None for 0."""
     epoch = datetime.fromtimestamp(0, timezone.utc)
     return epoch + timedelta(microseconds=nanoseconds // 1000) if nanoseconds else None
 
