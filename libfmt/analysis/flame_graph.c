@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "core/pattern.h"
+
 /* The width of a whole comparison. Whole numbers add up without error. */
 #define COMPARISON_WIDTH 0x1p50
 
@@ -36,11 +38,50 @@ static void weigh_stacks(struct flame_graph *graph)
     }
 }
 
+static void add_node_weight(const struct flame_graph *graph, uint32_t node, struct amounts *sum)
+{
+    const struct amounts *before = &graph->weights[graph->tree.nodes.items[node].first_stack],
+                         *after = &graph->weights[call_tree_end_stack(&graph->tree, node)];
+    for (int side = NEW; side < SIDES; side++)
+        amount_add(&sum->of[side], (struct amount){after->of[side].value - before->of[side].value,
+                                                   after->of[side].variance - before->of[side].variance});
+}
+
+/* As in the page's search, plain text comes before a pattern, so that `byte[]` needs no escaping. */
+static void match_functions(struct flame_graph *graph, struct job *job, const char *wanted)
+{
+    const struct functions *functions = &graph->tally.functions;
+    bool found = false;
+    for (prof_id i = 0; i < functions->list.count; i++)
+        found |= graph->matches[i] = span_has(function_name(functions, i), wanted);
+    struct pattern *pattern = found ? NULL : pattern_new(job, wanted, 0, 0);
+    struct matcher matcher = {0};
+    for (prof_id i = 0; pattern && i < functions->list.count && job_ok(job); i++)
+        graph->matches[i] = pattern_matches(job, &matcher, pattern, function_name(functions, i));
+    matcher_free(&matcher);
+    pattern_free(pattern);
+}
+
+static void highlight(struct flame_graph *graph, struct job *job, const char *wanted)
+{
+    const struct call_tree *tree = &graph->tree;
+    if (!(graph->matches = mem_new(job, graph->tally.functions.list.count, 1)))
+        return;
+    match_functions(graph, job, wanted);
+    for (uint32_t node = 1; node < tree->nodes.count;) {
+        const struct call_node *at = &tree->nodes.items[node];
+        bool matches = graph->matches[call_tree_function(tree, &graph->tally.functions, at->frame)];
+        if (matches)
+            add_node_weight(graph, node, &graph->matched);
+        node = matches ? at->end : node + 1;
+    }
+}
+
 bool flame_graph_make(struct flame_graph *graph, struct job *job, const prof_profile *profile,
                       const prof_options *options, double least_percent)
 {
     *graph = (struct flame_graph){0};
-    if (!tally_begin(&graph->tally, job, profile, options, false))
+    if (!tally_begin_sums(&graph->tally, job, profile, options, false))
         return false;
     struct call_tree_source source = call_tree_of_profile(profile, options);
     source.kinds = &graph->tally.weight.kind;
@@ -53,6 +94,8 @@ bool flame_graph_make(struct flame_graph *graph, struct job *job, const prof_pro
     if (!job_ok(job))
         return false;
     weigh_stacks(graph);
+    if (options->highlight && *options->highlight)
+        highlight(graph, job, options->highlight);
     /* A class at the leaf is marked as inlined even where no real frame has a type. */
     for (size_t i = 0; i < profile->frames.count; i++)
         graph->has_types |= profile->frames.items[i].type != PROF_FRAME_UNKNOWN &&
@@ -68,19 +111,14 @@ void flame_graph_free(struct flame_graph *graph)
     call_boxes_free(&graph->boxes);
     mem_free(graph->weights);
     mem_free(graph->widths);
+    mem_free(graph->matches);
 }
 
 struct amounts flame_graph_weight(const struct flame_graph *graph, const struct call_box *box)
 {
     struct amounts sum = {0};
-    for (uint32_t i = 0; i < box->member_count; i++) {
-        uint32_t node = graph->boxes.members.items[box->first_member + i];
-        const struct amounts *before = &graph->weights[graph->tree.nodes.items[node].first_stack],
-                             *after = &graph->weights[call_tree_end_stack(&graph->tree, node)];
-        for (int side = NEW; side < SIDES; side++)
-            amount_add(&sum.of[side], (struct amount){after->of[side].value - before->of[side].value,
-                                                      after->of[side].variance - before->of[side].variance});
-    }
+    for (uint32_t i = 0; i < box->member_count; i++)
+        add_node_weight(graph, graph->boxes.members.items[box->first_member + i], &sum);
     return sum;
 }
 

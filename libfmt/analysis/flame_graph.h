@@ -13,6 +13,10 @@ struct flame_graph {
     /* By stack number, and one more: the sums of all the stacks before it. */
     struct amounts *weights;
     int64_t *widths;
+    /* With the option `highlight`: by function, whether it matches; and the weight of the stacks that hold
+     * one. */
+    uint8_t *matches;
+    struct amounts matched;
 };
 
 /*

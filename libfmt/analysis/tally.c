@@ -52,8 +52,8 @@ static bool make_sums(struct tally *tally, size_t functions)
     return tally->by_stack && vec_extend(tally->job, &tally->self, functions);
 }
 
-bool tally_begin(struct tally *tally, struct job *job, const prof_profile *profile,
-                 const prof_options *options, bool by_signature)
+bool tally_begin_sums(struct tally *tally, struct job *job, const prof_profile *profile,
+                      const prof_options *options, bool by_signature)
 {
     *tally =
         (struct tally){.job = job, .profile = profile, .options = options, .base_key = diff_key(profile)};
@@ -62,13 +62,19 @@ bool tally_begin(struct tally *tally, struct job *job, const prof_profile *profi
     tally->sets_idle_aside = idle_is_set_aside(profile, tally->weight.kind, options);
     tally->variances = variances_of_rows(job, profile, tally->weight);
     if (!functions_identify(&tally->functions, job, profile, by_signature && sides_have_signatures(tally)) ||
-        !own_code_find(&tally->own, job, &tally->functions, options) ||
         (tally->sets_idle_aside && !idleness_find(&tally->idleness, job, profile)) ||
         !make_sums(tally, tally->functions.list.count))
         return false;
     for (size_t i = 0; i < tally->weight.kind->rows.count; i++)
         tally_add_row(tally, &tally->weight.kind->rows.items[i]);
     return true;
+}
+
+bool tally_begin(struct tally *tally, struct job *job, const prof_profile *profile,
+                 const prof_options *options, bool by_signature)
+{
+    return tally_begin_sums(tally, job, profile, options, by_signature) &&
+           own_code_find(&tally->own, job, &tally->functions, options);
 }
 
 bool tally_begin_part(struct tally *part, const struct tally *tally)

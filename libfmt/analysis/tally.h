@@ -34,6 +34,9 @@ struct tally {
 /* `by_signature` keeps overloads apart. Call tally_free afterwards, whatever this returns. */
 bool tally_begin(struct tally *tally, struct job *job, const prof_profile *profile,
                  const prof_options *options, bool by_signature);
+/* The same without `own`, which takes most of the time for a small profile. */
+bool tally_begin_sums(struct tally *tally, struct job *job, const prof_profile *profile,
+                      const prof_options *options, bool by_signature);
 void tally_free(struct tally *tally);
 
 /* Starts an empty tally of the same profile, for some of its rows. Call tally_free_part, whatever this

@@ -220,7 +220,7 @@ static const struct row table[] = {
 
     HEADING("Flame graph"),
     FIELD(TEXT, title, "title", 0, "TEXT", "the title (default: the input's name)"),
-    FIELD(TEXT, highlight, "highlight", 0, "PATTERN", "open with matching frames marked"),
+    FIELD(TEXT, highlight, "highlight", 0, "PATTERN", "mark the frames that match"),
     SWITCH(inverted, "inverted", 'i', "flip the direction of drawing"),
 
     HEADING("Input and running"),

@@ -20,7 +20,7 @@ from typing import Any
 
 NAMES = ("chromium", "firefox", "webkit")
 LOOPBACK = "127.0.0.1"
-SECONDS_TO_WAIT = 120
+SECONDS_TO_WAIT = 300
 
 # By Marionette's name for a command: its method and path in WebDriver.
 COMMANDS = {

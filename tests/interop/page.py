@@ -37,7 +37,7 @@ OPENED = """new Promise(function check(resolve) {
 
 def exact(text: str) -> list[Decimal]:
     """The exact amounts in a text such as "12.5% · 1.2 s (1,200,000,000 nanoseconds), 120 samples"."""
-    numbers = re.findall(r"(-?[\d,.]+) (?:nanoseconds|bytes|samples?|contentions)\b", text)
+    numbers = re.findall(r"(-?[\d,.]+) (?:nanoseconds|bytes?|samples?|contentions?)\b", text)
     return [Decimal(number.replace(",", "")) for number in numbers]
 
 

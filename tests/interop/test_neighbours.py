@@ -47,6 +47,18 @@ def schema_errors(path):
     return json.loads(peers.run("node", "-e", VALIDATE, path, cwd=directory))
 
 
+def test_speedscope_gets_each_threads_samples_in_the_order_of_time(prof_convert, root):
+    arguments = prof_convert, "--cpu", "--count", "--labels", "thread", root / "examples/recording.jfr", "-"
+    file = json.loads(peers.run(*arguments, "-o", "speedscope"))
+    rows = sorted(map(json.loads, peers.run(*arguments, "-o", "jsonl").splitlines()), key=lambda row: row["time"])
+    names = [frame["name"] for frame in file["shared"]["frames"]]
+    for profile in file["profiles"]:
+        samples = zip(profile["samples"], profile["weights"], strict=True)
+        written = [[names[index] for index in sample] for sample, weight in samples for _ in range(weight)]
+        assert written == [row["stack"] for row in rows if row["thread"] == profile["name"]]
+    assert max(len(profile["samples"]) for profile in file["profiles"]) > 20
+
+
 @pytest.mark.parametrize("options", [["--count"], ["--alloc", "--total", "--labels", "thread"]])
 def test_speedscope_schema_accepts_our_json(prof_convert, root, tmp_path, options):
     recording, output = root / "examples/recording.jfr", tmp_path / "out.speedscope.json"

@@ -91,6 +91,15 @@ def test_a_comparison_keeps_what_is_gone_and_greys_noise(draw):
     ]
 
 
+@pytest.mark.parametrize(
+    "wanted, share, marked", [("byte[]", "20.0%", ["byte[]"]), ("^(a|b)$", "30.0%", ["a", "b"]), ("<&", "0.0%", [])]
+)
+def test_highlight_marks_frames_and_gives_their_share(draw, wanted, share, marked):
+    picture = draw(b"m;a;b 1\nm;a;byte[] 2\nm;c 7\n", "--highlight", wanted)
+    assert caption(picture) == f"10 samples · {wanted}: {share}"
+    assert [title.split()[0] for title, rect in boxes(picture) if rect["fill"] == "#f56ef5"] == marked
+
+
 def test_names_stay_text(draw):
     names = ["</text><script>alert(1)</script>", "&lt<!--]]>", "\"'%s%n", "日本語 😀"]
     text = "".join(f"{name} 1\n" for name in names).encode() + b"blk\x01x\x7f\xef\xbf\xbf 1\ncaf\xe9 1\n"

@@ -94,8 +94,8 @@ static void write_noise_of(struct json_writer *json, const struct page *page, st
     options.value = model_text(page->profile, weight_column(weight)->name).text;
     struct tally tally;
     amounts_vec totals = {0};
-    if (tally_begin(&tally, page->job, page->profile, &options, false) && tally_totals(&tally, &totals) &&
-        runs_measure_spread(&tally, &totals)) {
+    if (tally_begin_sums(&tally, page->job, page->profile, &options, false) &&
+        tally_totals(&tally, &totals) && runs_measure_spread(&tally, &totals)) {
         json_open_object(json, NULL);
         json_put_string(json, "column", span_of(options.value));
         write_deviations(json, "self", &tally.self, names);

@@ -2,6 +2,8 @@
 
 #include "render/svg/svg.h"
 
+enum { MATCH_COLOUR = 0xf56ef5 };
+
 struct hsl {
     double hue, saturation, lightness; /* in degrees and percent */
 };
@@ -59,6 +61,8 @@ static uint32_t colour_of_package(struct span name)
 uint32_t colour_of_box(const struct flame_graph *graph, const struct call_box *box, unsigned *types)
 {
     const struct tally *tally = &graph->tally;
+    if (graph->matches && box->depth && graph->matches[box->function])
+        return MATCH_COLOUR;
     if (tally_compares(tally)) {
         struct amounts weight = flame_graph_weight(graph, box);
         struct change change = tally_change(tally, &weight);
@@ -102,5 +106,7 @@ size_t legend_of(const struct flame_graph *graph, unsigned types,
                 entries[count++] =
                     (struct legend_entry){frame_types[type].name, rgb_of(frame_types[type].colour, 0)};
     }
+    if (graph->matches)
+        entries[count++] = (struct legend_entry){"matched", MATCH_COLOUR};
     return count;
 }

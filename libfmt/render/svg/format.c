@@ -124,6 +124,18 @@ static void write_box(struct picture *picture, const struct call_box *box, struc
     sink_text(sink, span_of("</g>\n"));
 }
 
+static void write_matched_share(const struct picture *picture)
+{
+    const struct tally *tally = &picture->graph->tally;
+    sink_text(picture->sink, span_of(" \u00b7 "));
+    svg_text(picture->sink, span_of(tally->options->highlight), 24);
+    sink_text(picture->sink, span_of(": "));
+    for (int side = tally_compares(tally) ? BASE : NEW; side >= NEW; side--)
+        sink_printf(picture->sink, "%s%s",
+                    percent_figure(tally_share(tally, picture->graph->matched.of[side].value, side)).text,
+                    side == BASE ? " \u2192 " : "");
+}
+
 static void write_caption(const struct picture *picture)
 {
     const struct tally *tally = &picture->graph->tally;
@@ -146,6 +158,8 @@ static void write_caption(const struct picture *picture)
         sink_text(sink, span_of(" \u00b7 without idle threads"));
     if (tally->options->reverse)
         sink_text(sink, span_of(" \u00b7 bottom-up"));
+    if (picture->graph->matches)
+        write_matched_share(picture);
     if (picture->leaves_rows_out)
         sink_text(sink, span_of(picture->rows == MOST_ROWS ? " \u00b7 the deepest frames are not drawn"
                                                            : " \u00b7 the narrowest frames are not drawn"));

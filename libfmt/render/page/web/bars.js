@@ -66,7 +66,9 @@ function sumByBar({ slices }, kind, role, kept, size, only) {
         continue;
       }
       for (let given = 0; given < value && bar < sums.length; bar++) {
-        const upToEnd = Math.ceil(value * (elapsedAt(samples, next, (bar + 1) * size) / lasting.length[next]));
+        const upToEnd = Math.ceil(
+          value * (elapsedAt(samples, next, (bar + 1) * size) / lasting.length[next]),
+        );
         sums[bar] += upToEnd - given;
         given = upToEnd;
       }

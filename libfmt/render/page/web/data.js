@@ -148,7 +148,21 @@ function readSamples([rows, cells, pairs, lastingCells], blocks, sliceNanos) {
     for (const amounts of values) valueBlock.addValueTo(amounts, index);
   const lasting = readLasting(lastingBlock, lastingCells, firstCell);
   const variances = new Float64Array(varianceBlock.bytes.slice().buffer);
-  return { rows, stack, group, idle, firstCell, slice, pair, values, lasting, variances, sliceNanos };
+  const beginsEarly = lasting.lead.some((lead) => lead > sliceNanos);
+  return {
+    rows,
+    stack,
+    group,
+    idle,
+    firstCell,
+    slice,
+    pair,
+    values,
+    lasting,
+    variances,
+    sliceNanos,
+    beginsEarly,
+  };
 }
 
 /**
@@ -207,12 +221,23 @@ function readProfile(reader) {
   };
 }
 
+/**
+ * @param {string} base64
+ * @returns {Uint8Array<ArrayBuffer>}
+ */
+function bytesOfBase64(base64) {
+  // Browsers have had this since 2025.
+  if ("fromBase64" in Uint8Array) return /** @type {Function} */ (Uint8Array.fromBase64)(base64);
+  const binary = atob(base64);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at);
+  return bytes;
+}
+
 /** @param {string} base64 */
 async function unpackProfile(base64) {
-  const binary = atob(base64);
-  const packed = new Uint8Array(binary.length);
-  for (let at = 0; at < binary.length; at++) packed[at] = binary.charCodeAt(at);
-  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
+  // A Blob would be simpler, but its bytes go through another process.
+  const stream = new Response(bytesOfBase64(base64)).body?.pipeThrough(new DecompressionStream("gzip"));
   return readProfile(new Reader(new Uint8Array(await new Response(stream).arrayBuffer())));
 }
 

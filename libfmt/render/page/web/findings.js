@@ -11,13 +11,17 @@ const LANE_OF_FINDING = {
   jit: "compile_time",
   exceptions: "exceptions",
 };
+const COMPILER_CLASS = "CompileBroker::";
 
 /**
  * @param {Finding} finding
  * @param {State} first
+ * @param {string[]} names
  * @returns {State}
  */
-function viewOf({ type, kind, from, to, name, label, value }, first) {
+function viewOf({ type, kind, from, to, name, label, value }, first, names) {
+  // Only async-profiler samples the compiler's threads.
+  const showsCompiler = type === "jit" && names.some((any) => any.startsWith(COMPILER_CLASS));
   return {
     ...first,
     kind: kind ?? first.kind,
@@ -26,6 +30,7 @@ function viewOf({ type, kind, from, to, name, label, value }, first) {
     lane: LANE_OF_FINDING[type] ?? "",
     chosen: name ?? "",
     focus: (type === "verdict" && name) || "",
+    search: showsCompiler ? COMPILER_CLASS : first.search,
     by: label ?? "",
     // A source is unlike the rest only beside them.
     ...(label && type !== "source" && filtering(label, value)),
@@ -46,13 +51,13 @@ class Findings {
    * @param {State} first
    * @param {Navigate} navigate
    */
-  constructor({ findings, numberedKeys }, first, navigate) {
+  constructor({ findings, numberedKeys, names }, first, navigate) {
     this.first = first;
     this.navigate = navigate;
     for (const finding of findings) {
       const { text, name = "" } = finding;
       const brief = visible(text.replace(name, () => shortName(name)));
-      const item = element("li", { title: visible(text) }, this.linkTo(viewOf(finding, first), brief));
+      const item = element("li", { title: visible(text) }, this.linkTo(viewOf(finding, first, names), brief));
       const numbered = numberedKeys.filter((key) => text.includes(`[${key} `));
       if (numbered.length) item.append(element("small", {}, `--labels ${numbered} gives the name`));
       byId("findings").append(item);

@@ -194,7 +194,7 @@ class Timeline {
     const floors = this.floors();
     const bottom = floors[lanes.length];
     const context = prepareCanvas(this.canvas, this.width, bottom + AXIS_HEIGHT);
-    const highest = this.paintBars(context);
+    const highest = this.paintBars(context, kind.samples().beginsEarly);
     lanes.forEach((lane, i) => {
       const [top, floor] = [floors[i] + HEADROOM, floors[i + 1]];
       context.fillStyle = context.strokeStyle = themeColour(lane.colour);
@@ -235,16 +235,17 @@ class Timeline {
   /**
    * Returns the weight for each millisecond that the full height stands for.
    * @param {CanvasRenderingContext2D} context
+   * @param {boolean} beginsEarly the first bar also has what came before the recording, which is no rate
    */
-  paintBars(context) {
+  paintBars(context, beginsEarly) {
     const { barSize, shown, layers } = this;
     const [first, end] = [Math.floor(shown[0] / barSize), Math.ceil(shown[1] / barSize)];
-    const highest = Math.max(...layers[0].subarray(first, end));
+    const highest = Math.max(...layers[0].subarray(first || Number(beginsEarly), end), 0) || layers[0][first];
     const snap = (/** @type {number} */ x) => Math.round(x * devicePixelRatio) / devicePixelRatio;
     layers.forEach((sums, layer) => {
       context.fillStyle = layer ? MATCH_COLOUR : themeColour("bars");
       for (let bar = first; bar < end; bar++) {
-        const height = sums[bar] && Math.max((sums[bar] / highest) * (BARS_HEIGHT - HEADROOM), 1);
+        const height = sums[bar] && Math.max(Math.min(sums[bar] / highest, 1) * (BARS_HEIGHT - HEADROOM), 1);
         const [left, right] = [bar, bar + 1].map((edge) => snap(this.xOf(edge * barSize)));
         context.fillRect(left, BARS_HEIGHT - height, right - left - 1 / devicePixelRatio, height);
       }
@@ -285,8 +286,7 @@ class Timeline {
       const x = Math.round(this.xOf(time / sliceLength));
       context.fillRect(x, y, 1, 5);
       const text = clockText(time);
-      if (x + 3 + context.measureText(text).width < this.width)
-        context.fillText(text, x + 3, y + 9);
+      if (x + 3 + context.measureText(text).width < this.width) context.fillText(text, x + 3, y + 9);
     }
   }
 }

@@ -55,8 +55,10 @@ function readTree(reader, { frameNames, frameTypes }) {
   const [shapes, codes] = [reader.block(), reader.block()];
   const tree = new Tree(nodes, stacks);
   const recent = new Int32Array(frameNames.length * RECENT_CALLEES);
+  const [nameOf, typeOf] = [Int32Array.from(frameNames), Uint8Array.from(frameTypes)];
   const path = [0];
-  for (let depth = 0; tree.stacks < stacks; tree.endStack()) {
+  // Browsers compile a function that is called often much sooner than one long loop.
+  const readStack = (/** @type {number} */ depth) => {
     for (let up = shapes.number(); up > 0; up--, depth--) tree.leave();
     for (let added = shapes.number(); added > 0; added--) {
       const callees = path[depth] * RECENT_CALLEES;
@@ -65,9 +67,12 @@ function readTree(reader, { frameNames, frameTypes }) {
       for (let at = callees + Math.min(code, RECENT_CALLEES - 1); at > callees; at--)
         recent[at] = recent[at - 1];
       recent[callees] = path[++depth] = frame;
-      tree.enter(frameNames[frame], frameTypes[frame]);
+      tree.enter(nameOf[frame], typeOf[frame]);
     }
-  }
+    tree.endStack();
+    return depth;
+  };
+  for (let depth = 0; tree.stacks < stacks;) depth = readStack(depth);
   return tree;
 }
 

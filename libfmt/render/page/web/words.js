@@ -62,7 +62,7 @@ function exactNumber(value, { scale }) {
 function exactAmount(value, column) {
   const number = exactNumber(value, column);
   const word = visible(column.noun);
-  return `${number} ${number === "1" && word === "samples" ? "sample" : word}`;
+  return `${number} ${number === "1" ? word.replace(/^(sample|event|contention|byte)s$/, "$1") : word}`;
 }
 
 /** @param {number} value */
