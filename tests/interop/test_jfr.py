@@ -159,7 +159,8 @@ def convert_with_jfrconv(jfrconv, tmp_path, source, flags):
         ("async", "--cpu --simple --include .*scramble --exclude .*descend"),
         ("async", "--cpu --reverse --threads"),
         ("async", "--wall --state sleeping"),
-        ("async", "--wall --from 300 --to 900"),
+        # Not wall: jfrconv takes a batch whole or not at all, and we take its part.
+        ("async", "--cpu --from 300 --to 900"),
         ("async", "--alloc --total --to -400"),
         ("async", r"--lock --threads --skip 1 --include \[monitor.*"),
         ("asprof-nativemem", "--nativemem --leak --total"),
