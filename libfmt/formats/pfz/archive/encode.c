@@ -20,7 +20,8 @@ static void read_value(struct archive_encoder *encoder, struct cursor *cursor, c
  */
 static bool gets_new_keys(struct span type)
 {
-    return list_has("jdk.types.StackTrace,jdk.types.Method,jdk.types.Symbol,java.lang.String", type);
+    return list_has(
+        "jdk.types.StackTrace,jdk.types.Method,jdk.types.Package,jdk.types.Symbol,java.lang.String", type);
 }
 
 /* A chunk can have two types of one name, and each gets a table. */
