@@ -114,7 +114,7 @@ def test_duckdb_pandas_and_jq_take_the_tables(prof_convert, root, tmp_path, with
     query = "SELECT epoch_ms(min(startTime::TIMESTAMP)), sum(duration)::BIGINT, max(type_) FROM '{}'"
     code = f"""import pandas
 frames = pandas.read_csv('orders.csv'), pandas.read_json('orders.jsonl', lines=True)
-ducks = [duckdb.sql({query!r}.format(name)).fetchone() for name in ('orders.csv', 'orders.jsonl')]
+ducks = [duckdb.sql({query!r}.format(name)).fetchall()[0] for name in ('orders.csv', 'orders.jsonl')]
 print(json.dumps([ducks, [[int(frame.duration.sum()), frame.type_[2]] for frame in frames]]))"""
     assert with_table_tools(code, tmp_path) == [
         [[1_700_000_000_200, 301_500_000, "pooled"]] * 2,
