@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -102,6 +103,7 @@ JOBS = [
     Job("jfr-json", JAVAC, to("out.json", "-o", "json")),
     Job("jfr-baseline", JAVAC, to("out.txt", "-o", "baseline")),
     Job("jfr-top", JAVAC, to("out.txt", *TOP), [rivals.jfr_view]),
+    Job("jfr-findings", MAIN, to("out.txt", *TOP), [partial(rivals.jfr_view, view="gc-pauses")], Target(10, 10)),
     Job("jfr-merge", (*JAVAC, "tiny-chunks.jfr"), lambda s: [*s.parts, "out.pb.gz"], [rivals.grafana_merge]),
     Job(
         "jfr-diff-html",

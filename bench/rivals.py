@@ -65,8 +65,8 @@ def jfrconv_one_kind(subject: Subject, output: str, *flags: str) -> Contender:
     return reading_jfr("jfrconv", subject, [*peers.jfrconv(), subject.jfrconv_flag, *flags], output)
 
 
-def jfr_view(subject: Subject) -> Contender:
-    return Contender("jfr view", [peers.jfr_with_views(), "view", "hot-methods", subject.path])
+def jfr_view(subject: Subject, view: str = "hot-methods") -> Contender:
+    return Contender("jfr view", [peers.jfr_with_views(), "view", view, subject.path])
 
 
 def pprof(*arguments: str | Path) -> Contender:

@@ -11,6 +11,7 @@ enum { MOST_FINDINGS = 5 };
 #define FINDING_LABELS DETAIL_LABELS "," LABEL_OWNER "," LABEL_SOURCE "," LABEL_STATE "," LABEL_ROOT
 
 #define EVENT_OF_SYSTEM_GC "jdk.SystemGC"
+#define EVENT_OF_THREAD_DUMP "jdk.ThreadDump"
 
 /* Beside its text, a finding says which view proves it. What it does not have is NULL or 0. */
 struct finding {

@@ -12,6 +12,11 @@
  */
 #define LEAST_FURTHER_GAIN 3.0
 #define SIMILAR_DURATION 0.1
+/*
+ * The gate takes the largest of all gains, so it asks for four standard errors where a table's row takes
+ * three. With three, equal runs of about 1,000 samples fail now and then.
+ */
+#define SURE_FACTOR (4.0 / 3)
 enum { MOST_CAUSES = 10 };
 
 static double real_gain(const struct tally *tally, const struct amounts *amounts)
@@ -32,7 +37,8 @@ static prof_id largest_gainer(const struct tally *tally, const amounts_vec *tota
     prof_id best = NO_ID;
     *gain = 0;
     for (prof_id name = 0; name < totals->count; name++) {
-        double points = real_gain(tally, &totals->items[name]);
+        struct change change = tally_change(tally, &totals->items[name]);
+        double points = change.real && change.points > SURE_FACTOR * change.error ? change.points : 0;
         bool wins = points > *gain || (best != NO_ID && points == *gain &&
                                        worth_naming(tally, name) > worth_naming(tally, best));
         if (wins && !span_is(tally_name(tally, name), TRUNCATED_NAME)) {

@@ -8,6 +8,7 @@ sources += files(
   'findings/cpu.c',
   'findings/memory.c',
   'findings/search.c',
+  'findings/shortage.c',
   'findings/threads.c',
   'flame_graph.c',
   'functions.c',

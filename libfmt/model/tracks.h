@@ -13,6 +13,7 @@
 /* Each point is a reading at one moment. */
 #define TRACK_CPUS "cpus"                   /* how many CPUs there are */
 #define TRACK_HEAP_AFTER_GC "heap_after_gc" /* bytes in use after a collection */
+#define TRACK_DEADLOCKS "deadlocks"         /* 1 where a thread dump found any */
 /* Each point is a reading of a sum that only grows. */
 #define TRACK_COMPILE_TIME "compile_time"   /* nanoseconds that the JIT has worked */
 #define TRACK_CPU_THROTTLED "cpu_throttled" /* nanoseconds that the container was held back */

@@ -74,7 +74,7 @@ static void a_convoy_is_told_with_its_time_site_and_owner(void **state)
     assert_contains(text,
                     "\n\n- From 5 s to 8 s, threads waited 14 s for a lock (ReentrantLock) in Prices.lookUp, "
                     "up to 250 ms each; "
-                    "mostly chores held it.\n    prof-convert app.jfr --kind lock --from 5s --to 8.1s\n");
+                    "the thread chores held it.\n    prof-convert app.jfr --lock --from 5s --to 8.1s\n");
     assert_contains(
         TEXT_OF(convoy(), "json"),
         "\"kind\": \"lock\", \"from\": 1700000005, \"to\": 1700000008, \"function\": \"shop/Prices.lookUp\"");
@@ -109,6 +109,10 @@ static void threads_that_sleep_or_wait_for_work_are_no_finding(void **state)
         WITH(server, "io", READ, label, client * 9000, 1000, 5, 999);
     }
     assert_healthy(server);
+    assert_healthy(
+        WITH(recording(60), "io",
+             "shop/Mailer.run;redis/clients/jedis/Jedis.blpop;java/net/Socket$SocketInputStream.read",
+             "endpoint=queue:6379", 0, 250, 230, 2000));
 }
 
 static void slow_endpoints_and_files_are_named(void **state)
@@ -126,15 +130,16 @@ static void slow_endpoints_and_files_are_named(void **state)
 static void pinning_and_exceptions_are_found(void **state)
 {
     assert_finds(WITH(recording(60), "pinned", LOOK_UP, "reason=VM call", 2000, 0, 2, 1500),
-                 "From 2 s to 3.5 s, virtual threads were pinned to their carriers for 3 s in Prices.lookUp, "
-                 "up to 1.5 s each (VM call).");
+                 "From 2 s to 3.5 s, virtual threads were pinned to their carriers for 3 s in Prices.lookUp "
+                 "(VM call), up to 1.5 s each.");
     assert_finds(
         WITH(recording(60), "exception", READ, "class=java.io.EOFException", 2000, 10, 201, .total = 100),
         "From 2 s to 4 s, about 20,100 exceptions (EOFException) were thrown in Bank.ask.");
     assert_healthy(
         WITH(recording(60), "exception", READ, "class=java.io.EOFException", 0, 200, 300, .total = 100));
     assert_finds(WITH_POINTS(recording(60), "exceptions", NULL, 10000, 1000, 4, .growth = 8000),
-                 "From 10 s to 13 s, 24,000 exceptions were thrown.");
+                 "From 10 s to 13 s, about 24,000 exceptions were thrown; to see where, record with the "
+                 "JDK's option exceptions=all.");
 }
 
 static void pauses_are_a_finding_when_they_are_long_or_asked_for(void **state)
@@ -157,7 +162,7 @@ static void only_a_heap_whose_floor_rises_is_a_leak(void **state)
     const int64_t mib = 1 << 20;
     assert_contains(
         TEXT_OF(WITH_POINTS(recording(60), "heap_after_gc", NULL, 0, 1000, 60, 0, 100 * mib, 4 * mib), "top"),
-        "- The heap keeps growing: the least that a collection left rose from 100 MiB in the first quarter "
+        "- The heap keeps growing: what collections leave rose from 100 MiB in the first quarter "
         "to 280 MiB");
     prof_profile *sawing = recording(60), *warming = WITH_POINTS(recording(60), "heap_after_gc", NULL, 0,
                                                                  1000, 20, 0, 10 * mib, 20 * mib);
@@ -169,8 +174,9 @@ static void only_a_heap_whose_floor_rises_is_a_leak(void **state)
 
 static void a_throttled_process_is_found(void **state)
 {
-    assert_finds(WITH_POINTS(recording(120), "cpu_throttled", NULL, 0, 30000, 3, .growth = 12000 * MS),
-                 "From 0 s to 60 s, the container's CPU limit held the process back for 24 s.");
+    assert_finds(
+        WITH_POINTS(recording(120), "cpu_throttled", NULL, 0, 30000, 3, .growth = 12000 * MS),
+        "From 0 s to 60 s, the container's CPU limit held the process back for 24 s, summed over its CPUs.");
     assert_healthy(WITH_POINTS(recording(120), "cpu_throttled", NULL, 0, 30000, 3, .growth = 500 * MS));
 }
 
@@ -214,11 +220,12 @@ static void events_that_last_have_percentiles_and_a_slowest(void **state)
     assert_contains(text, " 0s    200 ms io      shop/Bank.ask  db:5432  [web-1]\n");
     assert_contains(text, " 386s    199 ms io ");
     assert_lacks(text, "198 ms");
-    prof_buffer buffer;
+    assert_contains(TEXT_OF(profile, "top", .by = "endpoint"), "io by endpoint\n");
+    prof_diagnosis *diagnosis;
     prof_error error;
-    assert_int_equal(
-        prof_write(profile, prof_output_memory(&buffer), OPTIONS(.format = "top", .by = "endpoint"), &error),
-        PROF_ERR_EMPTY);
+    assert_int_equal(prof_diagnose(profile, OPTIONS(.kinds = "cpu", .by = "endpoint"), &diagnosis, &error),
+                     PROF_ERR_EMPTY);
+    assert_null(diagnosis);
     assert_contains(error.message, "no cpu sample has the label 'endpoint'; with `kinds`, choose from io");
 }
 
@@ -243,7 +250,8 @@ static void estimates_thresholds_and_missing_totals_are_told(void **state)
         "- The total of cpu is an estimate (10 ms, where the events add up to 4 ms): the timer could not");
     assert_lacks(text, "lock is an estimate");
     assert_contains(text, "lower bounds, since events below a threshold were not recorded: lock 10 ms.\n");
-    assert_contains(text, "- There is no total of native: the file does not say how much CPU time");
+    assert_contains(TEXT_OF(profile, "top", .kinds = "native"),
+                    "- There is no total of native: the file does not say how much CPU time");
     assert_contains(text, "CPU: 40 ms, samples cover 25.0%\n");
     assert_contains(text, "sample more often");
     assert_lacks(TEXT_OF(profile, "top", .kinds = "lock"), "sample more often");
@@ -258,6 +266,136 @@ static void names_stay_text_in_markdown(void **state)
     assert_contains(text, "| ``` a\\|b``c<img src=x>@all\uFFFD#1\uFFFD** ```  `[x](y)` |\n");
 }
 
+/* Loads are percentages of two CPUs. */
+static prof_profile *with_loads(prof_profile *profile, int64_t seconds, int64_t process, int64_t machine)
+{
+    WITH_POINTS(profile, "cpus", NULL, 0, 0, 1, 0, 2);
+    WITH_POINTS(profile, "process_cpu", NULL, 0, 1000, seconds, 1000, process * 10000);
+    return WITH_POINTS(profile, "machine_cpu", NULL, 0, 1000, seconds, 1000, machine * 10000);
+}
+
+static void a_process_is_starved_only_if_it_wants_more_of_a_full_machine(void **state)
+{
+    const struct series busy = {"wall", "shop/Page.render", "state=RUNNABLE", 0, 100, 200, 100},
+                        asleep = {"wall", "shop/Chores.nap", "state=SLEEPING", 0, 100, 200, 100};
+    assert_finds(
+        add(with_loads(recording(20), 20, 10, 100), busy),
+        "Throughout, the process was short of CPU: its threads were ready to run for 20 s and got 4 s, "
+        "while other processes took 90.0% of the machine.");
+    assert_healthy(add(with_loads(recording(20), 20, 10, 100), asleep));
+    assert_healthy(add(with_loads(recording(20), 20, 45, 100), busy));
+    assert_healthy(add(with_loads(recording(20), 20, 10, 70), busy));
+    const struct series seldom = {"cpu", "shop/Page.render", NULL, 0, 200, 100, 100},
+                        always = {"cpu", "shop/Page.render", NULL, 0, 100, 200, 100};
+    assert_contains(TEXT_OF(add(with_loads(recording(20), 20, 45, 100), seldom), "top"),
+                    "had to compete for CPU");
+    assert_healthy(add(with_loads(recording(20), 20, 50, 100), always));
+}
+
+static void unsampled_time_is_laid_on_the_native_call_that_does_not_wait(void **state)
+{
+    prof_profile *profile = recording(10);
+    struct kind *native = model_kind(profile, span_of("native"), NULL);
+    model_add_fact(profile, FACT_PROCESS_CPU, span_of(""), span_of(""), 8000 * MS, 0);
+    model_add(profile, native, (prof_sample){add_stack(profile, "sun/nio/ch/EPoll.wait"), .values = {400}});
+    assert_contains(TEXT_OF(profile, "top"),
+                    "that the process used. It went to native code or the JVM itself");
+    model_add(profile, native,
+              (prof_sample){add_stack(profile, "shop/Pictures.pack;java/util/zip/Deflater.deflate"),
+                            .values = {90}});
+    assert_finds(profile,
+                 "The samples miss 7.99 s of the 8 s of CPU time that the process used. Threads were seen "
+                 "working in native code in Deflater.deflate under Pictures.pack.");
+}
+
+static prof_profile *compiling(int64_t seconds)
+{
+    return WITH(recording(seconds), "cpu", "Thread::call_run;CompileBroker::compiler_thread_loop", NULL, 0,
+                1000, seconds, 500);
+}
+
+static void a_jvm_that_starts_is_warming_up_and_not_leaking(void **state)
+{
+    const int64_t mib = 1 << 20;
+    const char *text =
+        TEXT_OF(WITH_POINTS(compiling(60), "heap_after_gc", NULL, 0, 1000, 60, 0, 20 * mib, 2 * mib), "top");
+    assert_contains(text, "- The JVM is still warming up: compiling took about 30 s");
+    assert_lacks(text, "keeps growing");
+    assert_contains(
+        TEXT_OF(WITH_POINTS(compiling(60), "heap_after_gc", NULL, 0, 1000, 60, 0, 20 * mib, 9 * mib), "top"),
+        "keeps growing");
+    assert_healthy(compiling(900));
+}
+
+static void a_leak_is_told_with_its_site_and_root(void **state)
+{
+    prof_profile *profile =
+        WITH_POINTS(recording(60), "heap_after_gc", NULL, 0, 1000, 60, 0, 100 << 20, 4 << 20);
+    WITH(profile, "live", "shop/Sessions.remember;java/util/ArrayList.grow", "root=Sessions.ALL", 0, 1000, 9,
+         .total = 1);
+    assert_contains(TEXT_OF(profile, "top"),
+                    "; the largest part was allocated in Sessions.remember, and is kept by "
+                    "Sessions.ALL.\n    prof-convert INPUT --live --by root\n");
+}
+
+static void steady_exceptions_are_a_storm_only_if_they_cost_much(void **state)
+{
+    const struct points steady = {"exceptions", NULL, 0, 1000, 61, .growth = 3000};
+    assert_healthy(add_points(with_loads(recording(60), 60, 80, 80), steady));
+    assert_contains(TEXT_OF(add_points(with_loads(recording(60), 60, 5, 5), steady), "top"),
+                    "- Throughout, about 180,000 exceptions were thrown");
+}
+
+static void a_slow_disk_is_found_though_no_file_waits_long(void **state)
+{
+    prof_profile *profile = recording(60);
+    for (int file = 0; file < 10; file++)
+        WITH(profile, "io", READ, (const char[]){'p', 'a', 't', 'h', '=', (char)('0' + file), 0},
+             1000 + 500 * file, 0, 1, 500);
+    assert_finds(profile,
+                 "From 1 s to 6 s, threads waited 5 s for files such as 0 in Bank.ask, up to 500 ms each.");
+}
+
+static void only_a_whole_recording_is_called_healthy(void **state)
+{
+    assert_contains(TEXT_OF(with_loads(recording(20), 20, 10, 10), "top"), "\n\nNothing stands out.\n\n");
+    assert_lacks(TEXT_OF(recording(20), "top"), "Nothing stands out");
+    assert_lacks(TEXT_OF(recording(20), "markdown"), "Nothing stands out");
+}
+
+static void a_comparison_names_the_other_kinds_that_grew(void **state)
+{
+    prof_profile *base = WITH(recording(60), "lock", LOOK_UP, NULL, 0, 1000, 3, 20);
+    assert_int_equal(prof_diff(base, convoy(), NULL), PROF_OK);
+    assert_contains(TEXT_OF(base, "top"), "\nAlso, lock grew from 60 ms to 14 s.");
+    prof_profile *same = convoy();
+    assert_int_equal(prof_diff(same, convoy(), NULL), PROF_OK);
+    assert_lacks(TEXT_OF(same, "top"), "Also");
+}
+
+static void a_caller_gets_it_all_as_data(void **state)
+{
+    prof_profile *profile = WITH_POINTS(convoy(), "gc_pause", "G1 Evacuation Pause", 0, 2000, 30, 10);
+    model_add_fact(profile, FACT_THRESHOLD, span_of("lock"), span_of(""), 10 * MS, 0);
+    prof_diagnosis *all;
+    assert_int_equal(
+        prof_diagnose(profile, OPTIONS(.by = "owner", .slowest = 2, .command = "pc a"), &all, NULL), PROF_OK);
+    assert_int_equal(all->finding_count, 1);
+    assert_string_equal(all->findings[0].type, "lock");
+    assert_contains(all->findings[0].text, "for a lock (ReentrantLock) in Prices.lookUp");
+    assert_string_equal(all->findings[0].command, "pc a --lock --from 5s --to 8.1s");
+    assert_string_equal(all->findings[0].function, "shop/Prices.lookUp");
+    assert_int_equal(all->findings[0].from, START + 5000 * MS);
+    assert_int_equal(all->health.gc_pauses.sum, 300 * MS);
+    assert_string_equal(all->caveats[0].type, "lower_bound");
+    assert_int_equal(all->sites[0].median, 250 * MS);
+    assert_string_equal(all->by[0].value, "chores");
+    assert_int_equal(all->by[0].weight, 14000 * MS);
+    assert_int_equal(all->slowest_count, 2);
+    assert_string_equal(all->slowest[0].thread, "web-1");
+    prof_diagnosis_free(all);
+}
+
 RUN_TESTS(TEST(a_convoy_is_told_with_its_time_site_and_owner),
           TEST(a_short_incident_shows_in_a_long_recording_and_a_trickle_does_not),
           TEST(threads_that_sleep_or_wait_for_work_are_no_finding), TEST(slow_endpoints_and_files_are_named),
@@ -266,4 +404,12 @@ RUN_TESTS(TEST(a_convoy_is_told_with_its_time_site_and_owner),
           TEST(there_are_at_most_five_and_the_weightiest_is_first),
           TEST(a_sample_is_charged_to_the_users_own_frame),
           TEST(events_that_last_have_percentiles_and_a_slowest), TEST(a_sparkline_shows_when),
-          TEST(estimates_thresholds_and_missing_totals_are_told), TEST(names_stay_text_in_markdown))
+          TEST(estimates_thresholds_and_missing_totals_are_told), TEST(names_stay_text_in_markdown),
+          TEST(a_process_is_starved_only_if_it_wants_more_of_a_full_machine),
+          TEST(a_jvm_that_starts_is_warming_up_and_not_leaking),
+          TEST(unsampled_time_is_laid_on_the_native_call_that_does_not_wait),
+          TEST(a_leak_is_told_with_its_site_and_root),
+          TEST(steady_exceptions_are_a_storm_only_if_they_cost_much),
+          TEST(a_slow_disk_is_found_though_no_file_waits_long),
+          TEST(only_a_whole_recording_is_called_healthy), TEST(a_comparison_names_the_other_kinds_that_grew),
+          TEST(a_caller_gets_it_all_as_data))

@@ -43,3 +43,16 @@ def test_the_table_of_formats_has_those_of_the_command(prof_convert, root):
         for name in re.findall("`(.+?)`", names)
     }
     assert table == {name: (bool(read), bool(write)) for name, read, write in listed}
+
+
+@pytest.mark.parametrize("page", ["docs/slow-service.md", "docs/leak.md", "docs/report.md"])
+def test_sessions_print_what_they_show(prof_convert, root, page):
+    """In a console block, "$ " starts a command, and "..." stands for lines that are left out."""
+    blocks = "".join(re.findall(r"```console\n(.*?)```", (root / page).read_text(), re.DOTALL))
+    steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", blocks, re.MULTILINE)
+    assert steps
+    environment = {"PATH": str(prof_convert.parent), "TZ": "UTC"}
+    for command, shown in steps:
+        result = subprocess.run(["/bin/sh", "-c", command], cwd=root, env=environment, check=True, capture_output=True)
+        pattern = "".join(r"(?:.*\n)*" if line == "..." else re.escape(line) + r" *\n" for line in shown.splitlines())
+        assert re.fullmatch(pattern, result.stdout.decode()), f"{command} printed:\n{result.stdout.decode()}"

@@ -1,122 +1,12 @@
-/* Findings about CPU time: too little of it, or some that the Java samples do not show. */
+/* Findings about CPU time that does not go to the program's Java code. */
 #include "analysis/findings/search.h"
 
-/* Less than this share of one CPU is never worth a finding. */
-#define NOTABLE_LOAD 0.2
-#define FULL_MACHINE 0.9
 /* A JIT that works for longer is fed new code, as in Spark, and will not be done. */
 #define LONGEST_WARM_UP (300 * SECOND)
 
 static double least_cpu_time(const prof_profile *profile)
 {
     return MAX(NOTABLE_LOAD * (double)profile->header.duration, 2 * SECOND);
-}
-
-static bool find_throttling(struct report *report)
-{
-    event_vec events = {0};
-    collect_increases(&report->tally, only_track(report->tally.profile, TRACK_CPU_THROTTLED), &events);
-    struct episode episode = worst_episode(&events, 0.1 * SECOND);
-    vec_free(&events);
-    if (episode.excess < SECOND)
-        return false;
-    struct finding finding = finding_during(report, "throttled", episode.from, episode.to);
-    finding.text =
-        sentence("%s, the container's CPU limit held the process back for %s, summed over its CPUs.",
-                 finding.text.text, sum_figure(episode.sum).text);
-    finding.events = "jdk.ContainerCPUThrottling";
-    finding.weight = MANY_THREADS * episode.sum / SECOND;
-    add_finding(report, finding);
-    return true;
-}
-
-/* The stretch in which the machine was full, and other processes had much of it. Sets their mean share. */
-static struct episode crowded_stretch(const struct tally *tally, double *others)
-{
-    const struct track *machine = only_track(tally->profile, TRACK_MACHINE_CPU),
-                       *process = only_track(tally->profile, TRACK_PROCESS_CPU);
-    event_vec events = {0};
-    for (uint32_t i = 0; machine && process && i < MIN(machine->points.count, process->points.count); i++) {
-        struct track_point all = machine->points.items[i];
-        double share = ((double)all.value - (double)process->points.items[i].value) / 1e6;
-        if ((double)all.value / 1e6 >= FULL_MACHINE && share >= 0.5)
-            vec_push(tally->job, &events,
-                     (struct event){all.time, all.length, (double)all.length * share, i});
-    }
-    struct episode episode = worst_episode(&events, 0.4 * SECOND);
-    *others = episode.to > episode.from ? episode.sum / ((double)episode.to - (double)episode.from) : 0;
-    vec_free(&events);
-    return (struct episode){episode.from, episode.to};
-}
-
-/* The total of the samples in a span. Of wall samples, only those of threads that could run count. */
-static double running_time(const struct tally *tally, const char *name, unsigned roles, int64_t from,
-                           int64_t to)
-{
-    struct weight weight = timed_total(tally->profile, name);
-    event_vec events = {0};
-    if (weight.kind)
-        collect_events(tally, weight, NULL, 0, roles, &events);
-    struct episode episode = events_within(&events, from, to);
-    prof_id key = model_find_string(tally->profile, span_of(LABEL_STATE));
-    for (size_t i = 0; strcmp(name, "wall") == 0 && i < episode.count; i++) {
-        const prof_label *state =
-            model_find_label(tally->profile, weight.kind->rows.items[episode.events[i].index].labels, key);
-        if (!state || !span_is(model_text(tally->profile, state->text), "RUNNABLE"))
-            episode.sum -= episode.events[i].value;
-    }
-    vec_free(&events);
-    return episode.sum;
-}
-
-/* The JDK samples by the clock, so before it is estimated, its total is how long threads were ready to run.
- */
-static double time_ready_by_the_jdk(const struct tally *tally, struct episode stretch)
-{
-    const prof_profile *profile = tally->profile;
-    double raw = 0, estimate = 0;
-    for (size_t i = 0; i < profile->facts.count; i++) {
-        const struct fact *fact = &profile->facts.items[i];
-        if (fact->type == FACT_ESTIMATE && span_is(model_text(profile, fact->kind), "cpu") &&
-            list_has("thread_cpu,process_cpu", model_text(profile, fact->subject))) {
-            raw += (double)fact->values[0];
-            estimate += (double)fact->values[1];
-        }
-    }
-    struct weight cpu = timed_total(profile, "cpu");
-    if (!cpu.kind || !totals_are_as_recorded(profile) || cpu.kind->columns[PROF_COUNT].sum <= 0)
-        return 0;
-    double period =
-        ((double)weight_column(cpu)->sum - estimate + raw) / (double)cpu.kind->columns[PROF_COUNT].sum;
-    event_vec events = {0};
-    collect_events(tally, (struct weight){cpu.kind, PROF_COUNT}, NULL, 0, 0, &events);
-    double samples = events_within(&events, stretch.from, stretch.to).sum;
-    vec_free(&events);
-    return samples * period;
-}
-
-static void find_starvation(struct report *report)
-{
-    const struct tally *tally = &report->tally;
-    double others;
-    struct episode stretch = crowded_stretch(tally, &others);
-    if (stretch.to <= stretch.from)
-        return;
-    double ran = MAX(cpu_time_between(report, stretch.from, stretch.to),
-                     running_time(tally, "cpu", 0, stretch.from, stretch.to));
-    double ready =
-        MAX(time_ready_by_the_jdk(tally, stretch), running_time(tally, "wall", 0, stretch.from, stretch.to));
-    if (ran <= 0 || ready < 2 * ran ||
-        ready - ran < MAX(NOTABLE_LOAD * ((double)stretch.to - (double)stretch.from), 2 * SECOND))
-        return;
-    struct finding finding = finding_during(report, "starved", stretch.from, stretch.to);
-    finding.text = sentence(
-        "%s, the process was short of CPU: its threads were ready to run for %s and got %s, "
-        "while other processes took %s of the machine.",
-        finding.text.text, sum_figure(ready).text, sum_figure(ran).text, percent_figure(100 * others).text);
-    finding.events = "jdk.CPULoad";
-    finding.weight = 2 * (ready - ran) / SECOND;
-    add_finding(report, finding);
 }
 
 static prof_id commonest_leaf(const struct tally *tally, const struct kind *kind, prof_id site)
@@ -127,6 +17,12 @@ static prof_id commonest_leaf(const struct tally *tally, const struct kind *kind
             (!best || row->values[PROF_TOTAL] > best->values[PROF_TOTAL]))
             best = row;
     return best ? function_at_leaf(&tally->functions, best->stack) : 0;
+}
+
+static struct sentence words_for_native_call(const struct tally *tally, prof_id leaf, prof_id site)
+{
+    return sentence("%s%s", words_for_site(tally, "in", leaf).text,
+                    words_for_site(tally, "under", site == leaf ? 0 : site).text);
 }
 
 /* The total of `native` is the CPU time that threads used while the JDK's sampler saw them in native methods.
@@ -148,10 +44,9 @@ static bool find_native_work(struct report *report)
             report,
             (struct finding){
                 "native",
-                sentence("The Java samples miss %s of CPU time, %s of all, which went to native code%s%s.",
+                sentence("The Java samples miss %s of CPU time, %s of all, which went to native code%s.",
                          time_figure(time).text, percent_figure(100 * (double)time / all).text,
-                         words_for_site(tally, "in", leaf).text,
-                         words_for_site(tally, "under", site == leaf ? 0 : site).text),
+                         words_for_native_call(tally, leaf, site).text),
                 "native", .function = site, .weight = (double)time / SECOND});
     }
     groups_free(&sites);
@@ -185,46 +80,94 @@ bool jit_is_busy(const struct report *report)
     return time_compiling(report).time >= NOTABLE_LOAD * (double)report->tally.profile->header.duration;
 }
 
-/* Returns whether the JIT explains much of the CPU time, even if that is no finding. */
-static bool find_warm_up(struct report *report)
+static void find_warm_up(struct report *report, struct compiling compiling)
 {
     const prof_profile *profile = report->tally.profile;
-    struct compiling compiling = time_compiling(report);
-    if (compiling.time < MAX(least_cpu_time(profile), compiling.all / 3))
-        return false;
-    if ((double)profile->header.duration / MAX(profile->header.inputs, 1) <= LONGEST_WARM_UP)
-        add_finding(report, (struct finding){
-                                "jit",
-                                sentence("The JVM is still warming up: compiling took about %s, %s of its "
-                                         "CPU time, so the program is not yet at its full speed.",
-                                         sum_figure(compiling.time).text,
-                                         percent_figure(100 * compiling.time / compiling.all).text),
-                                compiling.kind, .weight = compiling.time / SECOND / 2,
-                                .events = "jdk.CompilerStatistics"});
-    return true;
+    if (compiling.time < MAX(least_cpu_time(profile), compiling.all / 3) ||
+        (double)profile->header.duration / MAX(profile->header.inputs, 1) > LONGEST_WARM_UP)
+        return;
+    add_finding(report,
+                (struct finding){"jit",
+                                 sentence("The JVM is still warming up: compiling took about %s, %s of its "
+                                          "CPU time, so the program is not yet at its full speed.",
+                                          sum_figure(compiling.time).text,
+                                          percent_figure(100 * compiling.time / compiling.all).text),
+                                 compiling.kind, .weight = compiling.time / SECOND / 2,
+                                 .events = "jdk.CompilerStatistics"});
 }
 
-static void find_unsampled_time(struct report *report)
+static bool only_waits(const struct rules *rules, struct span method)
 {
+    for (size_t i = 0; i < rules->events.count; i++) {
+        const char *words = rules->events.items[i].waiting;
+        for (struct span word; list_next(&words, &word);)
+            if (memmem(method.text, method.length, word.text, word.length))
+                return true;
+    }
+    return false;
+}
+
+/*
+ * Without each thread's CPU time, `native` has no total. Its counts can still show one call that works in
+ * nearly all the samples that do not wait. NULL if there is none.
+ */
+static const struct row *native_suspect(const struct tally *tally)
+{
+    enum { FEWEST_SAMPLES = 20 };
+    const struct kind *native = model_find_kind(tally->profile, span_of("native"));
+    int64_t *counts = native ? mem_new(tally->job, tally->functions.list.count, sizeof *counts) : NULL;
+    const struct row *best = NULL;
+    int64_t working = 0, most = 0;
+    for (size_t i = 0; counts && i < native->rows.count; i++) {
+        const struct row *row = &native->rows.items[i];
+        prof_id leaf = function_at_leaf(&tally->functions, row->stack);
+        if (only_waits(job_rules(tally->job), tally_name(tally, leaf)))
+            continue;
+        working += row->values[PROF_COUNT];
+        counts[leaf] += row->values[PROF_COUNT];
+        best = counts[leaf] > most ? row : best;
+        most = MAX(most, counts[leaf]);
+    }
+    mem_free(counts);
+    return most >= FEWEST_SAMPLES && (double)most >= 0.8 * (double)working ? best : NULL;
+}
+
+static void find_unsampled_time(struct report *report, struct compiling compiling)
+{
+    const struct tally *tally = &report->tally;
     const struct health *health = &report->health;
     int64_t missed = health->process_cpu - MAX(health->sampled_cpu, 0);
-    if (health->sampled_cpu <= 0 || missed < 2 * (double)health->sampled_cpu ||
-        (double)missed < 2.5 * least_cpu_time(report->tally.profile))
+    /* In a pause the JVM may use all the CPUs. Pauses and the JIT have their own findings. */
+    double paused = (double)health->collector.sum + (double)health->safepoints.sum;
+    double unexplained =
+        (double)missed - paused * (double)health->cpus - (compiling.kind ? 0 : compiling.time);
+    if (health->sampled_cpu <= 0 ||
+        unexplained < MAX(2 * (double)health->sampled_cpu, 2.5 * least_cpu_time(tally->profile)))
         return;
-    add_finding(
-        report,
-        (struct finding){"unsampled",
-                         sentence("The samples miss %s of the %s of CPU time that the process used. It went "
-                                  "to native code or the JVM itself, which async-profiler can show.",
-                                  time_figure(missed).text, time_figure(health->process_cpu).text),
-                         .weight = (double)missed / SECOND / 2, .events = "jdk.ThreadCPULoad"});
+    struct finding finding = {"unsampled", .weight = unexplained / SECOND / 2, .events = "jdk.ThreadCPULoad"};
+    struct sentence where =
+        sentence("It went to native code or the JVM itself, which async-profiler can show");
+    const struct row *suspect = timed_total(tally->profile, "native").kind ? NULL : native_suspect(tally);
+    if (suspect) {
+        finding.type = finding.kind = "native";
+        finding.function = tally->own.by_stack[suspect->stack].site;
+        where = sentence("Threads were seen working in native code%s",
+                         words_for_native_call(tally, function_at_leaf(&tally->functions, suspect->stack),
+                                               finding.function)
+                             .text);
+    }
+    finding.text = sentence("The samples miss %s of the %s of CPU time that the process used. %s.",
+                            time_figure(missed).text, time_figure(health->process_cpu).text, where.text);
+    add_finding(report, finding);
 }
 
 void find_cpu_trouble(struct report *report)
 {
-    if (!find_throttling(report))
-        find_starvation(report);
-    bool native_work = find_native_work(report), warm_up = find_warm_up(report);
-    if (!native_work && !warm_up)
-        find_unsampled_time(report);
+    bool lacks_cpu = find_cpu_shortage(report);
+    struct compiling compiling = time_compiling(report);
+    /* The JDK times its compilers by the clock, which says little while they wait for a CPU. */
+    if (compiling.kind || !lacks_cpu)
+        find_warm_up(report, compiling);
+    if (!find_native_work(report))
+        find_unsampled_time(report, compiling);
 }

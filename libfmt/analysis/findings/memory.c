@@ -39,12 +39,6 @@ static struct episode worst_pauses(const struct tally *tally, const struct track
     return episode.excess >= (with_routine ? 1 : 0.25) * SECOND ? episode : (struct episode){0};
 }
 
-static struct sentence words_for_source(const prof_profile *profile, const struct track *track)
-{
-    return track->source ? sentence(" in %s", quoted(model_text(profile, track->source)).text)
-                         : sentence("%s", "");
-}
-
 /* The collector works as hard as the program allocates. Names the site only if it stands out. */
 static struct sentence blame_allocation(const struct tally *tally, struct episode pauses,
                                         struct finding *finding)

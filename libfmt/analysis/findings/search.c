@@ -147,6 +147,12 @@ struct sentence words_for_leading_site(const struct tally *tally, struct leader 
                     words_for_site(tally, site.share > 0.5 ? "mostly in" : "above all in", site.id).text);
 }
 
+struct sentence words_for_source(const prof_profile *profile, const struct track *track)
+{
+    return track->source ? sentence(" in %s", quoted(model_text(profile, track->source)).text)
+                         : sentence("%s", "");
+}
+
 struct figure sum_figure(double time)
 {
     return time_figure((int64_t)MAX(MIN(time, 9e18), 0));
@@ -176,6 +182,24 @@ double cpu_time_between(const struct report *report, int64_t from, int64_t to)
         time += MAX(MIN(end, (double)to) - MAX(start, (double)from), 0) * (double)point.value / 1e6;
     }
     return time * (double)report->health.cpus;
+}
+
+double running_time(const struct tally *tally, const char *name, unsigned roles, int64_t from, int64_t to)
+{
+    struct weight weight = timed_total(tally->profile, name);
+    event_vec events = {0};
+    if (weight.kind)
+        collect_events(tally, weight, NULL, 0, roles, &events);
+    struct episode episode = events_within(&events, from, to);
+    prof_id key = model_find_string(tally->profile, span_of(LABEL_STATE));
+    for (size_t i = 0; strcmp(name, "wall") == 0 && i < episode.count; i++) {
+        const prof_label *state =
+            model_find_label(tally->profile, weight.kind->rows.items[episode.events[i].index].labels, key);
+        if (!state || !span_is(model_text(tally->profile, state->text), "RUNNABLE"))
+            episode.sum -= episode.events[i].value;
+    }
+    vec_free(&events);
+    return episode.sum;
 }
 
 void add_finding(struct report *report, struct finding finding)

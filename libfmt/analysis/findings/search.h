@@ -8,6 +8,8 @@
 #define MILLISECOND 1e6
 /* While the JVM or a carrier stands still, many threads do, so its seconds weigh this much more. */
 #define MANY_THREADS 20
+/* Less than this share of one CPU is never worth a finding. */
+#define NOTABLE_LOAD 0.2
 
 struct event {
     int64_t time, length;
@@ -59,6 +61,8 @@ struct finding finding_during(const struct report *report, const char *type, int
 struct sentence words_for_site(const struct tally *tally, const char *preposition, prof_id function);
 /* " in Shop.lookUp", or ", mostly in Shop.lookUp". */
 struct sentence words_for_leading_site(const struct tally *tally, struct leader site);
+/* In a merge, " in app-1.jfr"; else nothing. */
+struct sentence words_for_source(const prof_profile *profile, const struct track *track);
 /* For a sum of nanoseconds. */
 struct figure sum_figure(double time);
 struct quoted short_class_name(struct span name);
@@ -68,6 +72,8 @@ void add_finding(struct report *report, struct finding finding);
 double processes_at_once(const prof_profile *profile);
 /* The nanoseconds of CPU time that the process used in a span, by its gauges; 0 if they do not say. */
 double cpu_time_between(const struct report *report, int64_t from, int64_t to);
+/* The total of a kind's samples in a span. Of wall samples, only those of threads that could run count. */
+double running_time(const struct tally *tally, const char *name, unsigned roles, int64_t from, int64_t to);
 /* Whether the JIT has as much to do as in a JVM that is starting. */
 bool jit_is_busy(const struct report *report);
 
@@ -77,6 +83,8 @@ void find_pinning(struct report *report);
 void find_exception_storms(struct report *report);
 void find_pauses(struct report *report);
 void find_heap_growth(struct report *report);
+/* Returns whether it found one. */
+bool find_cpu_shortage(struct report *report);
 void find_cpu_trouble(struct report *report);
 
 #endif

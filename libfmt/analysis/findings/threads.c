@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/findings/search.h"
+#include "ops/clock.h"
 
 /* How many of a kind's heaviest groups are searched. */
 enum { CANDIDATES = 6 };
@@ -114,8 +115,32 @@ static bool describe_lock(const struct search *search, struct episode episode, s
     return true;
 }
 
+/* The JDK records a wait when it ends, so only its thread dumps show one that never does. */
+static void find_deadlock(struct report *report)
+{
+    const prof_profile *profile = report->tally.profile;
+    const struct track *dumps = NULL;
+    for (size_t i = 0; i < profile->tracks.count && !dumps; i++)
+        if (span_is(model_text(profile, profile->tracks.items[i].name), TRACK_DEADLOCKS) &&
+            profile->tracks.items[i].points.count)
+            dumps = &profile->tracks.items[i];
+    if (!dumps)
+        return;
+    int64_t first = INT64_MAX;
+    for (size_t i = 0; i < dumps->points.count; i++)
+        first = MIN(first, dumps->points.items[i].time);
+    char clock[CLOCK_TEXT_SIZE];
+    add_finding(
+        report,
+        (struct finding){"deadlock",
+                         sentence("Threads%s are in a deadlock: the JVM's thread dump found it at %s.",
+                                  words_for_source(profile, dumps).text, clock_spell(profile, first, clock)),
+                         .weight = INFINITY, .events = EVENT_OF_THREAD_DUMP});
+}
+
 void find_lock_waits(struct report *report)
 {
+    find_deadlock(report);
     struct rule rule = {"lock", true, LABEL_CLASS, .rate = 0.5 * SECOND, .least = SECOND, describe_lock};
     if (search_groups(report, "lock", rule))
         return;
@@ -281,7 +306,10 @@ static void find_counted_exceptions(struct report *report)
         finding.function = site.id;
         finding.kind = site.id ? "cpu" : NULL;
         finding.events = "jdk.ExceptionStatistics";
-        tell_of_exceptions(episode, span_of(""), words_for_leading_site(tally, site), &finding);
+        struct sentence where = site.id
+                                    ? words_for_leading_site(tally, site)
+                                    : sentence("; to see where, record with the JDK's option exceptions=all");
+        tell_of_exceptions(episode, span_of(""), where, &finding);
         add_finding(report, finding);
     }
     vec_free(&events);

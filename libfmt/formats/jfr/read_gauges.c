@@ -205,6 +205,12 @@ static void take_throttling(const struct gauge_event *event)
     add_point(event, TRACK_CPU_THROTTLED, (struct track_point){.value = nanos_at(event, 0)}, 0);
 }
 
+static void take_thread_dump(const struct gauge_event *event)
+{
+    if (span_has(text_in(event, 0), "\nFound one Java-level deadlock:"))
+        add_point(event, TRACK_DEADLOCKS, (struct track_point){.value = 1}, 0);
+}
+
 static const struct gauge_type {
     const char *event, *fields;
     void (*take)(const struct gauge_event *event);
@@ -227,6 +233,7 @@ static const struct gauge_type {
     {"jdk.ExecuteVMOperation", "safepoint,operation,duration", take_operation, true},
     {"jdk.CompilerStatistics", "totalTimeSpent", take_compile_time, true},
     {"jdk.ContainerCPUThrottling", "cpuThrottledTime", take_throttling, true},
+    {"jdk.ThreadDump", "result", take_thread_dump, true},
 };
 
 bool gauge_bind(const struct chunk_decoder *decoder, const struct jfr_type *type,

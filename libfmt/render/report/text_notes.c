@@ -82,7 +82,7 @@ void write_notes(struct text *text)
     const prof_profile *profile = text->tally->profile;
     size_t notes = 0;
     note_totals(text, &notes);
-    if (text->report->error_of_a_tenth > 0)
+    if (text->report->error_of_a_tenth > 0 && !text->tally->options->slowest)
         page_say(note(text, &notes), PLAIN,
                  "- Few samples: chance alone can move a share of 10%% by %s points. Record for longer, or "
                  "sample more often.",

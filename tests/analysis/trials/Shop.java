@@ -104,7 +104,8 @@ public class Shop extends Handler.Abstract {
                 case "native" -> packPicture();
                 case "leak" -> rememberSession();
                 case "pinned" -> Coupons.load();
-                case "starved", "odd" -> rank();
+                case "odd" -> rank();
+                case "starved" -> { for (int i = 0; i < 3; i++) rank(); }
                 default -> {}
             }
             Content.Sink.write(response, true, page, callback);

@@ -22,7 +22,7 @@ FAULTS = {
     "hang": ("lock", r"Shop\.reserve"),
     "endpoint": ("endpoint", r":\d+ in Shop\.askBank"),
     "file": ("file", r"catalogue in Shop\.readCatalogue"),
-    "exceptions": ("exceptions", r"Shop\.parseQuantity"),
+    "exceptions": ("exceptions", r"Shop\.parseQuantity|to see where"),
     "native": ("native", r"Shop\.packPicture"),
     "gc": ("gc", r"System\.gc"),
     "safepoint": ("safepoint", "HeapInspection"),

@@ -20,7 +20,7 @@ import (
 	"unsafe"
 )
 
-const rounds = 10
+const rounds = 20
 
 var result uint64
 

@@ -16,7 +16,8 @@ LIBRARIES = ["org.eclipse.jetty:jetty-server:12.0.16", "com.h2database:h2:2.3.23
 REQUESTS_A_SECOND = 50
 SECONDS = 8
 # When each fault is at work, in seconds from the start of its recording.
-DURING = dict.fromkeys(["leak", "native", "starved", "odd"], (0, SECONDS)) | {"hang": (2, 3)}
+# The JDK says only every 10 s how much CPU time each thread used, which "native" needs.
+DURING = dict.fromkeys(["leak", "starved", "odd"], (0, SECONDS)) | {"hang": (2, 3), "native": (0, 12)}
 USUALLY = (2, 6)
 WARM_UP_REQUESTS = 10_000
 
@@ -73,9 +74,11 @@ async def play(shop: asyncio.subprocess.Process, scene: str, settings: str, path
     await order(f"plant {scene}")
     await asyncio.sleep(last - first)
     await order("mend")
-    await asyncio.sleep(SECONDS - last)
+    await asyncio.sleep(max(SECONDS - last, 0))
     await order("stop")
     await asyncio.gather(*(other.wait() for other in others))
+    # A starved shop has a backlog, which is not to reach the next scene.
+    await asyncio.sleep(3 if others else 0)
     Path(f"{path}.unfinished").rename(path)
 
 

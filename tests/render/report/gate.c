@@ -91,6 +91,13 @@ static void the_gate_passes_chance_and_fails_a_slowdown(void **state)
     }
 }
 
+static void the_largest_of_many_gains_needs_four_standard_errors(void **state)
+{
+    const char *base = "m;a 550\nm;b 450";
+    assert_true(GATE(diff_of(base, "m;a 625\nm;b 375")).change == 0);
+    assert_true(GATE(diff_of(base, "m;a 645\nm;b 355")).change == 9.5);
+}
+
 static void a_few_heavy_samples_are_noise(void **state)
 {
     prof_profile *sides[2];
@@ -321,7 +328,8 @@ static void the_gate_needs_a_comparison(void **state)
 
 RUN_TESTS(TEST(the_hot_set_takes_the_member_that_crosses_the_share),
           TEST(with_a_depth_its_members_are_stacks), TEST(the_art_rule_counts_as_android_does),
-          TEST(the_gate_passes_chance_and_fails_a_slowdown), TEST(a_few_heavy_samples_are_noise),
+          TEST(the_gate_passes_chance_and_fails_a_slowdown),
+          TEST(the_largest_of_many_gains_needs_four_standard_errors), TEST(a_few_heavy_samples_are_noise),
           TEST(a_profile_compared_with_itself_has_no_change), TEST(a_caller_shows_the_change_of_its_total),
           TEST(another_sampling_rate_is_no_change), TEST(new_and_vanished_functions_are_marked),
           TEST(a_gain_through_a_shared_callee_leads_the_report), TEST(markdown_has_the_verdict_first),
