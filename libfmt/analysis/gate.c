@@ -156,6 +156,28 @@ static uint32_t name_unless_interrupted(void *user, const prof_id *path, size_t 
     return rest->interrupted_at ? NO_ID : path[depth - 1];
 }
 
+/* The wholes, as if the JIT had the base's share on both sides. Otherwise all code gains where it did less.
+ */
+static struct amounts wholes_with_even_jit(const struct tally *tally)
+{
+    const struct kind *kind = tally->weight.kind;
+    struct amounts wholes = tally->whole;
+    double program[SIDES] = {1, 1};
+    for (const struct row *row = kind->rows.items; row < kind->rows.items + kind->rows.count; row++) {
+        if (!(tally->own.by_stack[row->stack].roles & ROLE_COMPILING) || tally_is_idle(tally, row))
+            continue;
+        enum side side;
+        int64_t value = magnitude_of(tally_row(tally, row, &side).value);
+        program[side] -= percentage(value, wholes.of[side].value) / 100;
+    }
+    if (tally->options->no_scale || program[NEW] == program[BASE] || MIN(program[NEW], program[BASE]) < 0.01)
+        return wholes;
+    double factor = program[NEW] / program[BASE];
+    wholes.of[NEW].value = (int64_t)MIN((double)wholes.of[NEW].value * factor, 9e18);
+    wholes.of[NEW].variance *= factor * factor;
+    return wholes;
+}
+
 static bool sum_remainder(struct remainder *rest, const struct tally *tally, const amounts_vec *all_totals)
 {
     const struct kind *kind = tally->weight.kind;
@@ -167,7 +189,7 @@ static bool sum_remainder(struct remainder *rest, const struct tally *tally, con
     for (const struct row *row = kind->rows.items; row < kind->rows.items + kind->rows.count; row++)
         if (!rest->explained[row->stack] && !(tally->own.by_stack[row->stack].roles & ROLE_COMPILING))
             tally_add_row(&rest->tally, row);
-    rest->tally.whole = tally->whole;
+    rest->tally.whole = wholes_with_even_jit(tally);
     if (!tally_paths(&rest->tally, name_unless_interrupted, rest, all_totals->count, &rest->totals))
         return false;
     for (size_t i = 0; i < all_totals->count; i++)

@@ -298,6 +298,8 @@ static void unsampled_time_is_laid_on_the_native_call_that_does_not_wait(void **
     struct kind *native = model_kind(profile, span_of("native"), NULL);
     model_add_fact(profile, FACT_PROCESS_CPU, span_of(""), span_of(""), 8000 * MS, 0);
     model_add(profile, native, (prof_sample){add_stack(profile, "sun/nio/ch/EPoll.wait"), .values = {400}});
+    model_add(profile, native,
+              (prof_sample){add_stack(profile, "java/io/FileInputStream.readBytes"), .values = {400}});
     assert_contains(TEXT_OF(profile, "top"),
                     "that the process used. It went to native code or the JVM itself");
     model_add(profile, native,

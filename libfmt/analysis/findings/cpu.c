@@ -121,7 +121,9 @@ static const struct row *native_suspect(const struct tally *tally)
     for (size_t i = 0; counts && i < native->rows.count; i++) {
         const struct row *row = &native->rows.items[i];
         prof_id leaf = function_at_leaf(&tally->functions, row->stack);
-        if (only_waits(job_rules(tally->job), tally_name(tally, leaf)))
+        /* Whether a read works or waits, as on standard input, only its CPU time could tell. */
+        if (only_waits(job_rules(tally->job), tally_name(tally, leaf)) ||
+            span_has(tally_name(tally, leaf), ".read"))
             continue;
         working += row->values[PROF_COUNT];
         counts[leaf] += row->values[PROF_COUNT];

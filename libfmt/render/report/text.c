@@ -95,7 +95,7 @@ static void write_sources(struct text *text)
 
 static void write_pools(struct text *text)
 {
-    if (text->report->pools.list.count < 2)
+    if (!text->report->pools.list.count)
         return;
     SECTION(text, "Busiest thread pools");
     table_of_groups(text, "pool", &text->report->pools, text->tally->options->rows ? text->rows : POOL_ROWS);

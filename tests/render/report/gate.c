@@ -201,6 +201,13 @@ static void what_the_machine_and_the_jit_do_is_no_regression(void **state)
         BLAMED("m;a 5000", "m;a 5000\nstart;CompileBroker::compiler_thread_loop;Compile::Compile 5000"), "");
 }
 
+static void a_jit_that_did_less_makes_no_code_gain(void **state)
+{
+    assert_true(GATE(diff_of("m;a 3000\nm;b 1000\nCompileBroker::compiler_thread_loop 6000",
+                             "m;a 3000\nm;b 1000\nCompileBroker::compiler_thread_loop 2000"))
+                    .change == 0);
+}
+
 static void a_change_in_the_whole_is_told_although_no_share_changed(void **state)
 {
     prof_profile *base = profile_of("m;a 900\nm;b 100"), *changed = profile_of("m;a 1800\nm;b 200");
@@ -336,6 +343,7 @@ RUN_TESTS(TEST(the_hot_set_takes_the_member_that_crosses_the_share),
           TEST(the_gate_needs_a_comparison), TEST(the_innermost_function_that_explains_a_gain_is_named),
           TEST(separate_gains_add_up_and_no_sample_counts_twice),
           TEST(what_the_machine_and_the_jit_do_is_no_regression),
+          TEST(a_jit_that_did_less_makes_no_code_gain),
           TEST(a_change_in_the_whole_is_told_although_no_share_changed),
           TEST(several_runs_are_judged_by_their_spread), TEST(one_heavy_sample_among_light_ones_is_noise),
           TEST(namesakes_in_two_files_are_two_functions))
