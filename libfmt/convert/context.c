@@ -19,6 +19,7 @@ static void destroy(prof_context *context)
         mem_free(context->added_formats.items[i]);
     mem_free(context->built_in_formats);
     vec_free(&context->added_formats);
+    pthread_mutex_destroy(&context->crew_lock);
     free(context);
 }
 
@@ -28,7 +29,11 @@ prof_context *prof_context_new(void)
     if (!both)
         return NULL;
     prof_context *context = &both->context;
-    *context = (prof_context){.threads = 1, .rules = &both->rules, .holders = 1, .destroy = destroy};
+    *context = (prof_context){.threads = 1,
+                              .crew_lock = PTHREAD_MUTEX_INITIALIZER,
+                              .rules = &both->rules,
+                              .holders = 1,
+                              .destroy = destroy};
     for (size_t i = 0; i < LIMIT_COUNT; i++)
         context->limits[i] = limit_table[i].initial;
     context->seed = system_random();

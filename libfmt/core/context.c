@@ -4,8 +4,6 @@
 
 #include "core/system.h"
 
-enum { MAX_THREADS = 64 };
-
 const struct limit_row limit_table[LIMIT_COUNT] = {
     [PROF_LIMIT_MEMORY] = {"memory", "bytes of memory", 16ull << 30},
     [PROF_LIMIT_UNPACKED] = {"unpacked", "unpacked bytes", 256ull << 30},

@@ -1,11 +1,12 @@
 #ifndef CORE_CONTEXT_H
 #define CORE_CONTEXT_H
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "core/memory.h"
 
-enum { LIMIT_COUNT = PROF_LIMIT_FRAMES + 1 };
+enum { LIMIT_COUNT = PROF_LIMIT_FRAMES + 1, MAX_THREADS = 64 };
 
 extern const struct limit_row {
     const char *name;
@@ -17,6 +18,8 @@ struct prof_context {
     uint64_t limits[LIMIT_COUNT];
     uint64_t seed;
     unsigned threads;
+    pthread_mutex_t crew_lock;
+    struct crew *crew; /* NULL while no call has work to share */
     prof_warning_fn *on_warning;
     void *warning_user;
     prof_progress_fn *on_progress;

@@ -1,8 +1,10 @@
 sources += files(
   'context.c',
+  'crew.c',
   'index.c',
   'job.c',
   'memory.c',
+  'parallel.c',
   'pattern.c',
   'pipeline.c',
   'system.c',

@@ -1,125 +1,102 @@
 #include "core/pipeline.h"
 
-#include <pthread.h>
+#include "core/crew.h"
 
-#include "core/memory.h"
-
-/* Two tasks may always be in flight; more only while they stay under this. */
-enum { BYTES_IN_FLIGHT = 40 << 20 };
-
-enum { STACK_SIZE = 2 << 20 };
+/* Two tasks may always be in flight; more only while they stay under this for each thread. */
+enum { BYTES_FOR_THREAD = 20 << 20 };
+/* Waking a thread takes as long as a tiny task, so more of those wait, and no thread runs out of them. */
+enum { TINY_TASKS_FOR_THREAD = 4, TINY_TASK = 128 << 10 };
 
 struct slot {
-    struct slot *next;
+    struct slot *next_idle;
     size_t bytes;
-    bool done;
+    unsigned seat;
     struct job job;
     max_align_t task[];
 };
 
 struct pipeline {
+    struct queue queue;
     struct job *job;
     const struct pipeline_steps *steps;
     void *user;
+    unsigned threads, at_once;
     struct slot *idle; /* a stack, so that no more tasks hold buffers than must */
-    struct slot *oldest, *newest;
-    size_t in_flight, bytes;
-    unsigned threads, started;
-
-    pthread_mutex_t lock; /* guards what follows, and each submitted slot's `next` and `done` */
-    pthread_cond_t submitted, worked;
-    struct slot *unclaimed;
-    bool closing;
-    pthread_t workers[];
+    size_t submitted, finished;
+    size_t bytes; /* in flight */
+    struct slot *ring[];
 };
+
+static struct slot **place_of(struct pipeline *pipeline, size_t task)
+{
+    return &pipeline->ring[task % (TINY_TASKS_FOR_THREAD * pipeline->threads)];
+}
+
+static void run_task(struct queue *queue, size_t task, unsigned seat)
+{
+    struct pipeline *pipeline = (struct pipeline *)queue;
+    struct slot *slot = *place_of(pipeline, task);
+    slot->seat = seat;
+    pipeline->steps->work(pipeline->user, slot->task, &slot->job);
+}
 
 struct pipeline *pipeline_new(struct job *job, unsigned threads, const struct pipeline_steps *steps,
                               void *user)
 {
-    struct pipeline *pipeline = mem_new(job, 1, sizeof *pipeline + threads * sizeof(pthread_t));
-    if (pipeline)
-        *pipeline = (struct pipeline){.job = job,
-                                      .steps = steps,
-                                      .user = user,
-                                      .threads = threads,
-                                      .lock = PTHREAD_MUTEX_INITIALIZER,
-                                      .submitted = PTHREAD_COND_INITIALIZER,
-                                      .worked = PTHREAD_COND_INITIALIZER};
-    return pipeline;
-}
-
-/* Called and left with the lock held. */
-static void work_on_next(struct pipeline *pipeline)
-{
-    struct slot *slot = pipeline->unclaimed;
-    pipeline->unclaimed = slot->next;
-    pthread_mutex_unlock(&pipeline->lock);
-    pipeline->steps->work(pipeline->user, slot->task, &slot->job);
-    pthread_mutex_lock(&pipeline->lock);
-    slot->done = true;
-    pthread_cond_signal(&pipeline->worked);
-}
-
-static void *worker(void *argument)
-{
-    struct pipeline *pipeline = argument;
-    pthread_mutex_lock(&pipeline->lock);
-    while (!pipeline->closing) {
-        if (pipeline->unclaimed)
-            work_on_next(pipeline);
-        else
-            pthread_cond_wait(&pipeline->submitted, &pipeline->lock);
-    }
-    pthread_mutex_unlock(&pipeline->lock);
+    struct pipeline *pipeline =
+        mem_new(job, 1, sizeof *pipeline + sizeof(struct slot *) * TINY_TASKS_FOR_THREAD * threads);
+    if (!pipeline)
+        return NULL;
+    *pipeline = (struct pipeline){
+        {run_task, steps->one_by_one ? 1 : threads, steps->brief}, job, steps, user, threads, threads};
+    if (threads == 1 || queue_share(&pipeline->queue, job))
+        return pipeline;
+    mem_free(pipeline);
     return NULL;
 }
 
-/* The size is given because the usual one differs: 8 MiB in glibc, but 128 KiB in musl. */
-static bool start_worker(struct pipeline *pipeline)
+void pipeline_limit(struct pipeline *pipeline, unsigned at_once)
 {
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes))
-        return false;
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    bool started = pthread_create(&pipeline->workers[pipeline->started], &attributes, worker, pipeline) == 0;
-    pthread_attr_destroy(&attributes);
-    return started;
+    queue_set_seats(&pipeline->queue, pipeline->at_once = MIN(at_once, pipeline->threads));
 }
 
-static void finish_oldest(struct pipeline *pipeline)
+unsigned pipeline_seat(const void *task)
 {
-    struct slot *slot = pipeline->oldest;
-    pthread_mutex_lock(&pipeline->lock);
-    while (!slot->done) {
-        if (pipeline->unclaimed == slot && !(pipeline->steps->one_by_one && pipeline->started))
-            work_on_next(pipeline);
-        else
-            pthread_cond_wait(&pipeline->worked, &pipeline->lock);
-    }
-    pipeline->oldest = slot->next;
-    pthread_mutex_unlock(&pipeline->lock);
+    return ((const struct slot *)((const char *)task - offsetof(struct slot, task)))->seat;
+}
 
+bool pipeline_step(struct pipeline *pipeline)
+{
+    if (pipeline->finished == pipeline->submitted)
+        return false;
+    struct slot *slot = *place_of(pipeline, pipeline->finished);
+    queue_wait(&pipeline->queue, pipeline->finished++);
     if (job_ok(pipeline->job) && pipeline->steps->finish)
         pipeline->steps->finish(pipeline->user, slot->task, &slot->job);
     job_join(pipeline->job, &slot->job);
-    pipeline->in_flight--;
     pipeline->bytes -= slot->bytes;
-    slot->next = pipeline->idle;
+    slot->next_idle = pipeline->idle;
     pipeline->idle = slot;
+    return true;
+}
+
+static bool has_room(const struct pipeline *pipeline, size_t bytes)
+{
+    size_t threads = pipeline->threads, in_flight = pipeline->submitted - pipeline->finished;
+    size_t most_tiny = TINY_TASKS_FOR_THREAD * threads, total = pipeline->bytes + bytes;
+    if (threads == 1 || in_flight < 2)
+        return in_flight < threads;
+    return (in_flight <= pipeline->at_once && total <= BYTES_FOR_THREAD * threads) ||
+           (in_flight < most_tiny && bytes && total <= TINY_TASK * in_flight);
 }
 
 void *pipeline_take(struct pipeline *pipeline, size_t bytes)
 {
-    size_t most = pipeline->threads > 1 ? pipeline->threads + 1 : 1;
-    while (pipeline->in_flight >= most ||
-           (pipeline->in_flight >= 2 && pipeline->bytes + bytes > BYTES_IN_FLIGHT))
-        finish_oldest(pipeline);
+    queue_recruit(&pipeline->queue, 0);
+    while (!has_room(pipeline, bytes))
+        pipeline_step(pipeline);
     if (!job_ok(pipeline->job))
         return NULL;
-    size_t wanted = pipeline->steps->one_by_one ? 1 : MIN(pipeline->threads, pipeline->in_flight + 1);
-    /* If no thread can be had, finish_oldest does the work itself. */
-    while (pipeline->in_flight && pipeline->started < wanted && start_worker(pipeline))
-        pipeline->started++;
     if (!pipeline->idle) {
         pipeline->idle = mem_new(pipeline->job, 1, sizeof(struct slot) + pipeline->steps->task_size);
         if (!pipeline->idle)
@@ -132,31 +109,10 @@ void *pipeline_take(struct pipeline *pipeline, size_t bytes)
 
 void pipeline_submit(struct pipeline *pipeline)
 {
-    struct slot *slot = pipeline->idle;
-    pipeline->idle = slot->next;
-    slot->next = NULL;
-    slot->done = false;
-    pipeline->in_flight++;
+    struct slot *slot = *place_of(pipeline, pipeline->submitted++) = pipeline->idle;
+    pipeline->idle = slot->next_idle;
     pipeline->bytes += slot->bytes;
-
-    pthread_mutex_lock(&pipeline->lock);
-    if (pipeline->oldest)
-        pipeline->newest->next = slot;
-    else
-        pipeline->oldest = slot;
-    pipeline->newest = slot;
-    if (!pipeline->unclaimed)
-        pipeline->unclaimed = slot;
-    pthread_cond_signal(&pipeline->submitted);
-    pthread_mutex_unlock(&pipeline->lock);
-}
-
-bool pipeline_step(struct pipeline *pipeline)
-{
-    if (!pipeline->in_flight)
-        return false;
-    finish_oldest(pipeline);
-    return true;
+    queue_add(&pipeline->queue, 1);
 }
 
 void pipeline_drain(struct pipeline *pipeline)
@@ -170,20 +126,12 @@ void pipeline_free(struct pipeline *pipeline)
     if (!pipeline)
         return;
     pipeline_drain(pipeline);
-    pthread_mutex_lock(&pipeline->lock);
-    pipeline->closing = true;
-    pthread_cond_broadcast(&pipeline->submitted);
-    pthread_mutex_unlock(&pipeline->lock);
-    for (unsigned i = 0; i < pipeline->started; i++)
-        pthread_join(pipeline->workers[i], NULL);
+    queue_close(&pipeline->queue);
     while (pipeline->idle) {
         struct slot *slot = pipeline->idle;
-        pipeline->idle = slot->next;
+        pipeline->idle = slot->next_idle;
         pipeline->steps->release(slot->task);
         mem_free(slot);
     }
-    pthread_cond_destroy(&pipeline->submitted);
-    pthread_cond_destroy(&pipeline->worked);
-    pthread_mutex_destroy(&pipeline->lock);
     mem_free(pipeline);
 }

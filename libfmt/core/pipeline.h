@@ -19,6 +19,8 @@ struct pipeline_steps {
     void (*release)(void *task);
     /* `work` runs for one task at a time, in their order, and so may change what only it uses. */
     bool one_by_one;
+    /* `work` is short and never blocks, so a thread that waits for other work may do it meanwhile. */
+    bool brief;
 };
 
 struct pipeline;
@@ -26,6 +28,10 @@ struct pipeline;
 /* Runs on up to `threads` threads, none of which starts before there is a second task. */
 struct pipeline *pipeline_new(struct job *job, unsigned threads, const struct pipeline_steps *steps,
                               void *user);
+/* From now on, `work` runs for at most this many tasks at a time, and only one more is in flight. */
+void pipeline_limit(struct pipeline *pipeline, unsigned at_once);
+/* For `work`: a number below `threads` that no other task has while this one runs. */
+unsigned pipeline_seat(const void *task);
 /* Waits until `bytes` more may be in flight, and returns a task to fill. NULL once the job has failed. */
 void *pipeline_take(struct pipeline *pipeline, size_t bytes);
 /* Submits the task taken last. Without this call, the next pipeline_take may return it again. */

@@ -22,6 +22,8 @@ struct deflater {
 struct task {
     byte_vec plain, packed;
     bool last;
+    const struct pieces *pieces; /* if not NULL, `plain` is still to be made from these, */
+    size_t first_item;           /* starting here */
     struct deflater *deflater;
     ZSTD_CCtx *zstd;
 };
@@ -79,7 +81,9 @@ static void pack_block(void *user, void *argument, struct job *job)
     const struct packer *packer = user;
     struct task *task = argument;
     task->packed.count = 0;
-    if (vec_reserve(job, &task->packed, task->plain.count + task->plain.count / 8 + 1024) &&
+    if (task->pieces)
+        encode_piece_at(task->pieces, task->first_item, &task->plain, job);
+    if (job_ok(job) && vec_reserve(job, &task->packed, task->plain.count + task->plain.count / 8 + 1024) &&
         (task->plain.items || vec_reserve(job, &task->plain, 1)))
         (packer->packing == PACK_GZIP ? deflate_block : zstd_block)(task, job);
 }
@@ -151,8 +155,22 @@ void packer_add(struct packer *packer, byte_vec *block, bool last)
     byte_vec spare = task->plain;
     task->plain = *block;
     task->last = last;
+    task->pieces = NULL;
     *block = spare;
     pipeline_submit(packer->pipeline);
+}
+
+void packer_add_pieces(struct packer *packer, const struct pieces *pieces)
+{
+    struct task *task;
+    for (size_t first = 0; first < pieces->items && (task = pipeline_take(packer->pipeline, 0));
+         first += pieces->items_in_piece) {
+        task->last = false;
+        task->pieces = pieces;
+        task->first_item = first;
+        pipeline_submit(packer->pipeline);
+    }
+    pipeline_drain(packer->pipeline);
 }
 
 void packer_free(struct packer *packer)

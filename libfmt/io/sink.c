@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "core/pipeline.h"
 #include "io/pack.h"
 
 /* Blocks are compressed one by one. Their size is fixed, so the bytes do not depend on the threads. */
@@ -10,7 +11,7 @@ enum { BLOCK_SIZE = BUFFER_SIZE(512 << 10) };
 
 bool sink_open(prof_sink *sink, struct job *job, prof_output output, enum packing packing, bool replace)
 {
-    *sink = (prof_sink){.job = job};
+    *sink = (prof_sink){.job = job, .packing = packing};
     /* Writing a large file takes about as long as making its text, so even plain blocks go to a thread. */
     if (target_open(&sink->target, job, output, replace) &&
         (packing != PACK_NONE || (job->threads > 1 && sink->target.temporary.count)))
@@ -85,6 +86,54 @@ void sink_write(prof_sink *sink, const void *data, size_t length)
         memcpy(out, (const uint8_t *)data + done, step);
         sink_commit(sink, out + step);
     }
+}
+
+struct piece {
+    prof_sink *sink;
+    size_t first;
+    byte_vec bytes;
+};
+
+static void encode_piece(void *user, void *task, struct job *job)
+{
+    struct piece *piece = task;
+    encode_piece_at(user, piece->first, &piece->bytes, job);
+}
+
+static void write_piece(void *user, void *task, struct job *job)
+{
+    struct piece *piece = task;
+    if (job_ok(job))
+        sink_write(piece->sink, piece->bytes.items, piece->bytes.count);
+}
+
+static void release_piece(void *task)
+{
+    vec_free(&((struct piece *)task)->bytes);
+}
+
+void sink_write_pieces(prof_sink *sink, struct pieces pieces)
+{
+    static const struct pipeline_steps steps = {sizeof(struct piece), encode_piece, write_piece,
+                                                release_piece};
+    if (!job_ok(sink->job))
+        return;
+    /* A single piece joins the block, since compressing it by itself would cost time and space. */
+    if (sink->packing != PACK_NONE && pieces.items > pieces.items_in_piece) {
+        if (sink->block.count)
+            flush(sink, false);
+        packer_add_pieces(sink->packer, &pieces);
+        return;
+    }
+    struct pipeline *pipeline = pipeline_new(sink->job, sink->job->threads, &steps, &pieces);
+    struct piece *piece;
+    for (size_t first = 0; first < pieces.items && pipeline && (piece = pipeline_take(pipeline, 0));
+         first += pieces.items_in_piece) {
+        piece->sink = sink;
+        piece->first = first;
+        pipeline_submit(pipeline);
+    }
+    pipeline_free(pipeline);
 }
 
 void sink_printf(prof_sink *sink, const char *format, ...)

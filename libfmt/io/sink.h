@@ -10,6 +10,7 @@ enum packing { PACK_NONE, PACK_GZIP, PACK_ZSTD };
 struct prof_sink {
     struct job *job;
     byte_vec block;
+    enum packing packing;
     struct packer *packer; /* NULL if blocks go straight to the target */
     struct target target;
     bool for_terminal;
@@ -42,6 +43,24 @@ static inline void sink_commit(prof_sink *sink, const uint8_t *end)
 
 void sink_write(prof_sink *sink, const void *data, size_t length);
 void sink_printf(prof_sink *sink, const char *format, ...) PRINTF_LIKE(2);
+
+/* A long list of items, which can be turned into bytes a piece at a time, in any order and on any thread. */
+struct pieces {
+    size_t items, items_in_piece;
+    /* Appends the items from `first` up to `end`. It may only read `user`. */
+    void (*encode)(void *user, size_t first, size_t end, byte_vec *bytes, struct job *job);
+    void *user;
+};
+
+/* The thread that encodes a piece also compresses it, while it is still in the cache. */
+void sink_write_pieces(prof_sink *sink, struct pieces pieces);
+
+static inline void encode_piece_at(const struct pieces *pieces, size_t first, byte_vec *bytes,
+                                   struct job *job)
+{
+    bytes->count = 0;
+    pieces->encode(pieces->user, first, MIN(first + pieces->items_in_piece, pieces->items), bytes, job);
+}
 
 static inline void sink_text(prof_sink *sink, struct span text)
 {

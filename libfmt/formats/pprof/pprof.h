@@ -17,6 +17,7 @@ enum profile_field {
     PROFILE_TIME = 9
 };
 enum sample_field { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
+enum label_field { LABEL_FIELD_KEY = 1, LABEL_FIELD_TEXT, LABEL_FIELD_NUMBER, LABEL_FIELD_UNIT };
 enum location_field { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE, LOCATION_FOLDED };
 enum line_field { LINE_FUNCTION = 1, LINE_LINE, LINE_COLUMN };
 enum function_field {
