@@ -7,3 +7,10 @@ executable(
   dependencies: profformat_dep,
 )
 executable('describe', 'describe.c', dependencies: profformat_dep)
+executable(
+  'traced',
+  'traced.c',
+  command_sources,
+  dependencies: internal_dep,
+  build_by_default: false,
+)

@@ -34,10 +34,10 @@ foreach package, archive : {
   endif
 endforeach
 
+command_sources = files('arguments.c', 'closing.c', 'closing_events.c', 'help.c', 'main.c', 'terminal.c')
 prof_convert = executable(
   'prof-convert',
-  files('arguments.c', 'closing.c',
-    'closing_events.c', 'help.c', 'main.c', 'terminal.c'),
+  command_sources,
   dependencies: archives + profformat_static_dep,
   build_by_default: not meson.is_subproject(),
   install: not meson.is_subproject(),

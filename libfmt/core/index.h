@@ -14,6 +14,13 @@ ALWAYS_INLINE uint32_t hash_bytes(const void *bytes, size_t length, uint64_t see
     return (uint32_t)XXH3_64bits_withSeed(bytes, length, seed);
 }
 
+/* Mixes two numbers, for building a hash from hashes. */
+ALWAYS_INLINE uint64_t fold_product(uint64_t a, uint64_t b)
+{
+    unsigned __int128 product = (unsigned __int128)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
 ALWAYS_INLINE void prefetch(const void *address)
 {
     __builtin_prefetch(address);

@@ -76,9 +76,16 @@ static void *allocate(struct job *job, void *block, size_t count, size_t item_si
     return header + 1;
 }
 
+/*
+ * Zeroed blocks are tables, which are read before they are written. That would cost two faults for each fresh
+ * page, of which the second interrupts every other thread. So all but small and huge ones get their pages now.
+ */
 void *mem_new(struct job *job, size_t count, size_t size)
 {
-    return allocate(job, NULL, count, size, true);
+    void *block = allocate(job, NULL, count, size, true);
+    if (block && count * size >= 32 << 10 && count * size <= 64 << 20)
+        system_provide_pages(block, count * size);
+    return block;
 }
 
 void *mem_resize(struct job *job, void *block, size_t count, size_t size)

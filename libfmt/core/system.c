@@ -140,6 +140,16 @@ void *system_map(void *old, size_t old_length, size_t length)
 #endif
 }
 
+void system_provide_pages(void *block, size_t length)
+{
+#if SYSTEM_MAPS_BLOCKS
+    /* Older headers lack the name, and kernels before 5.14 refuse it, which does no harm. */
+    enum { POPULATE_WRITE = 23 };
+    size_t into_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)block - into_page, length + into_page, POPULATE_WRITE);
+#endif
+}
+
 void system_unmap(void *block, size_t length)
 {
     munmap(block, length);

@@ -29,6 +29,8 @@ enum { HUGE_PAGE = 2 << 20 };
 
 /* Maps zeroed memory, on huge pages if it can, or resizes `old` if `old_length` is not 0. NULL on failure. */
 void *system_map(void *old, size_t old_length, size_t length);
+/* Has the system provide all of a block's pages at once, where it can. */
+void system_provide_pages(void *block, size_t length);
 void system_unmap(void *block, size_t length);
 
 #endif

@@ -11,6 +11,8 @@
 
 enum { FETCH_SIZE = BUFFER_SIZE(64 << 10), PROGRESS_STEP = 1 << 20, MAX_LAYERS = 4, RATIO_GRACE = 32 << 20 };
 
+#define SHRANK "the file shrank while it was read"
+
 prof_input prof_input_path(const char *path)
 {
     return (prof_input){.medium = PROF_PATH, .name = path};
@@ -55,8 +57,7 @@ static size_t fetch_raw(prof_source *source, uint8_t *out, size_t size)
         if (length > 0 || (length == 0 && source->size == UNKNOWN_SIZE))
             return (size_t)length;
         if (length == 0)
-            return job_fail_at(source->job, PROF_ERR_IO, source->fetched,
-                               "the file shrank while it was read");
+            return job_fail_at(source->job, PROF_ERR_IO, source->fetched, SHRANK);
         if (source->input.medium == PROF_CALLBACK ? errno != EINTR
                                                   : !descriptor_wait(source->input.descriptor, POLLIN))
             return job_fail_errno(source->job, "read");
@@ -212,6 +213,33 @@ bool source_skip(prof_source *source, uint64_t length)
     return true;
 }
 
+bool source_seek_past(prof_source *source, uint64_t length)
+{
+    size_t held = (size_t)MIN(length, (uint64_t)(source->end - source->at));
+    source_consume(source, held);
+    source->fetched += length - held;
+    if (source->input.medium != PROF_MEMORY &&
+        lseek(source->input.descriptor, (off_t)(length - held), SEEK_CUR) < 0)
+        return job_fail_errno(source->job, "read");
+    return job_progress(source->job, PROF_READING, source->fetched, source->size);
+}
+
+bool source_read_at(const prof_source *source, struct job *job, uint64_t offset, uint8_t *out, size_t length)
+{
+    if (source->input.medium == PROF_MEMORY)
+        return memcpy(out, (const uint8_t *)source->input.data + offset, length);
+    for (size_t done = 0; done < length;) {
+        ssize_t step = pread(source->input.descriptor, out + done, length - done,
+                             (off_t)(source->file_start + offset + done));
+        if (step == 0)
+            return job_fail_at(job, PROF_ERR_IO, offset + done, SHRANK);
+        if (step < 0 && errno != EINTR)
+            return job_fail_errno(job, "read");
+        done += (size_t)MAX(step, 0);
+    }
+    return true;
+}
+
 bool source_unread(prof_source *source, const void *bytes, size_t length)
 {
     if ((size_t)(source->at - source->buffer.items) < length && !make_room(source, length, 0))
@@ -279,6 +307,7 @@ static void open_medium(prof_source *source, prof_input input)
     } else if (input.medium != PROF_CALLBACK && fstat(input.descriptor, &status) == 0 &&
                S_ISREG(status.st_mode)) {
         off_t start = lseek(input.descriptor, 0, SEEK_CUR);
+        source->file_start = (uint64_t)start;
         if (start >= 0 && start < status.st_size)
             source->size = (uint64_t)(status.st_size - start);
     }

@@ -31,7 +31,8 @@ struct prof_source {
     byte_vec buffer;
     struct fingerprint *fingerprint; /* NULL unless the bytes are being hashed */
 
-    prof_input input; /* where the bytes come from: this, or `decoder` reading `inner` */
+    prof_input input;    /* where the bytes come from: this, or `decoder` reading `inner` */
+    uint64_t file_start; /* where in its file the input began */
     const struct decoder *decoder;
     void *state;
     prof_source *inner;
@@ -101,6 +102,16 @@ static inline unsigned source_threads_ahead(const prof_source *source)
 bool source_read_into(prof_source *source, byte_vec *bytes, uint64_t length);
 /* Returns whether there were that many bytes. */
 bool source_skip(prof_source *source, uint64_t length);
+/* Whether the bytes lie in a file or in memory just as they are given, so that the next two calls work. */
+static inline bool source_can_seek(const prof_source *source)
+{
+    return source->size != UNKNOWN_SIZE && !source->decoder && !source->fingerprint;
+}
+
+/* Moves past bytes that the input has, without reading them. */
+bool source_seek_past(prof_source *source, uint64_t length);
+/* Reads bytes that the input has, whatever its position. Any thread may call this, with a job of its own. */
+bool source_read_at(const prof_source *source, struct job *job, uint64_t offset, uint8_t *out, size_t length);
 /* Puts back the bytes that were read last. */
 bool source_unread(prof_source *source, const void *bytes, size_t length);
 

@@ -141,7 +141,7 @@ bool chunk_load_types(struct chunk *chunk, struct job *job)
 {
     const struct jfr_header *header = &chunk->header;
     chunk->job = job;
-    chunk->scanner = jfr_choose_scanner();
+    chunk->scanner = *jfr_scanner(0);
     chunk->rewritten = false;
     if (chunk_read_metadata(chunk) && vec_extend(job, &chunk->pools, chunk->types.count + 1))
         for (size_t i = 0; i <= chunk->types.count; i++)

@@ -4,6 +4,7 @@ bool reader_open(struct chunk_reader *jfr, const struct chunk *chunk, struct job
 {
     jfr->chunk = chunk;
     jfr->job = job;
+    memset((void *)jfr->recent_types, 0, sizeof jfr->recent_types);
     jfr->revisited = chunk->metadata_revisits;
     if (!vec_extend(job, &jfr->indexes, chunk->types.count + 1))
         return false;
@@ -18,6 +19,14 @@ void reader_free(struct chunk_reader *jfr)
         index_free(&jfr->indexes.items[i].index);
     vec_free(&jfr->indexes);
     vec_free(&jfr->text);
+}
+
+const uint8_t *event_head(const uint8_t *start, const uint8_t *end, uint64_t size_and_type[2])
+{
+    struct cursor cursor = {start, end, false};
+    size_and_type[0] = jfr_varint(&cursor);
+    size_and_type[1] = jfr_varint(&cursor);
+    return cursor.failed ? NULL : cursor.at;
 }
 
 /* The chain of checkpoints runs backwards. Of two entries the one listed later holds, as in the JDK. */

@@ -13,6 +13,7 @@ struct chunk_reader {
         struct index index;
         bool built;
     }) indexes;
+    const struct jfr_type *recent_types[256]; /* by the low bits of their ids */
     byte_vec text;
     uint64_t revisited; /* bytes of long values, once for each reference that was followed */
 };
@@ -43,37 +44,52 @@ struct jfr_event {
 
 /* for (struct jfr_events events = events_begin(jfr); events_next(&events, &event);) use(event); */
 struct jfr_events {
-    const struct chunk_reader *jfr;
-    struct cursor rest;
-    const struct jfr_type *recent[256];
+    struct chunk_reader *jfr;
+    const uint8_t *at, *end;
 };
 
-static inline struct jfr_events events_begin(const struct chunk_reader *jfr)
+/* Both places must be where an event starts, or the chunk's end. */
+static inline struct jfr_events events_between(struct chunk_reader *jfr, const uint8_t *start,
+                                               const uint8_t *end)
 {
-    return (struct jfr_events){jfr, chunk_cursor(jfr->chunk, jfr->chunk->bytes.items + JFR_HEADER_SIZE)};
+    return (struct jfr_events){jfr, start, end};
 }
+
+static inline struct jfr_events events_begin(struct chunk_reader *jfr)
+{
+    const byte_vec *bytes = &jfr->chunk->bytes;
+    return events_between(jfr, bytes->items + JFR_HEADER_SIZE, bytes->items + bytes->count);
+}
+
+/* Reads an event's size and type. Returns where its fields start, or NULL if the bytes end before that. */
+const uint8_t *event_head(const uint8_t *start, const uint8_t *end, uint64_t size_and_type[2]);
 
 /* Passes over metadata, checkpoints and undeclared types. Returns false at the end, or once the job has
  * failed. */
 ALWAYS_INLINE bool events_next(struct jfr_events *events, struct jfr_event *event)
 {
-    struct cursor *rest = &events->rest;
-    while (cursor_left(rest) && job_ok(events->jfr->job)) {
-        struct cursor fields = *rest;
-        const uint8_t *start = rest->at;
-        uint64_t size = jfr_small_varint(&fields), id = jfr_varint(&fields);
-        if (fields.failed || size > cursor_left(rest) || start + size < fields.at) {
-            reader_fail(events->jfr, start,
-                        size ? "an event's size does not fit its chunk" : "an event has size 0");
+    struct chunk_reader *jfr = events->jfr;
+    while (events->at < events->end && job_ok(jfr->job)) {
+        const uint8_t *start = events->at, *fields = start + 1;
+        uint64_t left = (uint64_t)(events->end - start), size = *start, id;
+        if (size < 0x80 && left > JFR_VARINT_SIZE) {
+            fields = jfr_varint_unchecked(fields, &id);
+        } else {
+            uint64_t head[2];
+            fields = event_head(start, events->end, head);
+            size = head[0], id = head[1];
+        }
+        if (!fields || size > left || start + size < fields) {
+            reader_fail(jfr, start, size ? "an event's size does not fit its chunk" : "an event has size 0");
             return false;
         }
-        fields.end = rest->at += size;
-        prefetch(rest->at + MIN(cursor_left(rest), 512));
+        events->at += size;
+        prefetch(start + MIN(left, 1024));
         if (id <= JFR_CHECKPOINT_EVENT)
             continue;
-        const struct jfr_type **type = &events->recent[id % COUNT_OF(events->recent)];
-        if ((*type && (*type)->id == id) || (*type = chunk_type(events->jfr->chunk, id))) {
-            *event = (struct jfr_event){*type, start, fields};
+        const struct jfr_type **type = &jfr->recent_types[id % COUNT_OF(jfr->recent_types)];
+        if ((*type && (*type)->id == id) || (*type = chunk_type(jfr->chunk, id))) {
+            *event = (struct jfr_event){*type, start, {fields, start + size, false}};
             return true;
         }
     }

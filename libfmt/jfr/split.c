@@ -3,6 +3,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "core/parallel.h"
+
+enum { BYTES_IN_PART = BUFFER_SIZE(2 << 20) };
+
 #define CUT_SHORT "a chunk is cut short"
 
 static bool fits(prof_source *source, uint64_t size)
@@ -97,6 +101,39 @@ bool splitter_read(struct splitter *splitter, const struct jfr_header *header, s
     if (source_unread(source, chunk->bytes.items, chunk->bytes.count))
         step_over(splitter, CUT_SHORT);
     return false;
+}
+
+bool splitter_pass(struct splitter *splitter, const struct jfr_header *header, struct chunk *chunk)
+{
+    chunk->header = *header;
+    chunk->offset = source_offset(splitter->source);
+    chunk->bytes.count = 0;
+    splitter->good_chunks++;
+    return source_seek_past(splitter->source, header->size);
+}
+
+struct fetch {
+    struct chunk *chunk;
+    const prof_source *source;
+};
+
+static void fetch_part(void *user, size_t part, unsigned seat, struct job *job)
+{
+    const struct fetch *fetch = user;
+    byte_vec *bytes = &fetch->chunk->bytes;
+    size_t start = part * BYTES_IN_PART;
+    source_read_at(fetch->source, job, fetch->chunk->offset + start, bytes->items + start,
+                   MIN(bytes->count - start, BYTES_IN_PART));
+}
+
+bool chunk_fetch(struct chunk *chunk, const prof_source *source, struct job *job)
+{
+    chunk->bytes.count = 0;
+    if (!vec_reserve(job, &chunk->bytes, MIN(chunk->header.size, SIZE_MAX)))
+        return false;
+    chunk->bytes.count = (size_t)chunk->header.size;
+    return parallel_for(job, parts_for(chunk->bytes.count, BYTES_IN_PART), fetch_part,
+                        &(struct fetch){chunk, source});
 }
 
 /* A damaged chunk's size cannot be trusted, so its own bytes are searched for the next chunk too. */

@@ -31,6 +31,12 @@ bool splitter_find(struct splitter *splitter, struct jfr_header *header);
 /* Reads the chunk that was found. Returns false if the input ends within it, which has then been dealt with.
  */
 bool splitter_read(struct splitter *splitter, const struct jfr_header *header, struct chunk *chunk);
+/*
+ * The same in two steps, for a source that can seek: the first moves past the chunk, and the second reads it
+ * later, on the threads of any job.
+ */
+bool splitter_pass(struct splitter *splitter, const struct jfr_header *header, struct chunk *chunk);
+bool chunk_fetch(struct chunk *chunk, const prof_source *source, struct job *job);
 /* When salvaging: the chunk that was read last has turned out to be damaged, at this offset in the input. */
 void splitter_reject(struct splitter *splitter, const struct chunk *chunk, int64_t damage_offset);
 

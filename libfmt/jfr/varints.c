@@ -104,7 +104,41 @@ ALWAYS_INLINE const uint8_t *read_block(const uint8_t *at, size_t count, uint64_
     return at + start;
 }
 
-const struct varint_scanner jfr_portable_scanner = {skip_portable, read_portable};
+/* For each mask of eight bits: the positions of those that are set, from 1, a byte for each. */
+#define POSITION(bits, i)                                                                                    \
+    ((uint64_t)((bits) >> (i)&1) * ((i) + 1) << 8 * __builtin_popcount((bits) % (1 << (i))))
+#define POSITIONS(bits)                                                                                      \
+    (POSITION(bits, 0) | POSITION(bits, 1) | POSITION(bits, 2) | POSITION(bits, 3) | POSITION(bits, 4) |     \
+     POSITION(bits, 5) | POSITION(bits, 6) | POSITION(bits, 7))
+#define POSITIONS_4(bits) POSITIONS(bits), POSITIONS((bits) + 1), POSITIONS((bits) + 2), POSITIONS((bits) + 3)
+#define POSITIONS_16(bits)                                                                                   \
+    POSITIONS_4(bits), POSITIONS_4((bits) + 4), POSITIONS_4((bits) + 8), POSITIONS_4((bits) + 12)
+#define POSITIONS_64(bits)                                                                                   \
+    POSITIONS_16(bits), POSITIONS_16((bits) + 16), POSITIONS_16((bits) + 32), POSITIONS_16((bits) + 48)
+static const uint64_t positions[256] = {POSITIONS_64(0), POSITIONS_64(64), POSITIONS_64(128),
+                                        POSITIONS_64(192)};
+
+ALWAYS_INLINE size_t list_by_blocks(const uint8_t *at, size_t length, uint8_t *ends,
+                                    uint64_t (*high_bits)(const uint8_t *))
+{
+    uint64_t offsets = 0;
+    size_t count = 0;
+    for (const uint8_t *end = at + length; at < end; at += BLOCK) {
+        uint64_t bits = ~high_bits(at);
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; i++, bits >>= 8, offsets += 0x0808080808080808) {
+            uint64_t word = htole64(positions[bits & 0xFF] + offsets);
+            memcpy(ends + count, &word, sizeof word);
+            count += (size_t)__builtin_popcountll(bits & 0xFF);
+        }
+    }
+    return count;
+}
+
+static size_t list_portable(const uint8_t *at, size_t length, uint8_t *ends)
+{
+    return list_by_blocks(at, length, ends, high_bits_portable);
+}
 
 #ifdef __x86_64__
 #define AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
@@ -134,6 +168,43 @@ AVX2 ALWAYS_INLINE uint64_t decode_bmi2(const uint8_t *at, uint64_t length)
 AVX2 static const uint8_t *read_avx2(const uint8_t *at, size_t count, uint64_t *values)
 {
     return read_block(at, count, values, high_bits_avx2, decode_bmi2);
+}
+
+AVX2 static size_t list_avx2(const uint8_t *at, size_t length, uint8_t *ends)
+{
+    return list_by_blocks(at, length, ends, high_bits_avx2);
+}
+
+#define AVX512 __attribute__((target("avx2,bmi,bmi2,popcnt,avx512f,avx512bw,avx512vbmi2")))
+
+AVX512 ALWAYS_INLINE uint64_t high_bits_avx512(const uint8_t *at)
+{
+    return _mm512_movepi8_mask(_mm512_loadu_si512(at));
+}
+
+AVX512 static void skip_avx512(struct cursor *cursor, uint64_t count)
+{
+    skip_by_blocks(cursor, count, high_bits_avx512, keep_from_bmi2);
+}
+
+AVX512 ALWAYS_INLINE __m512i counting_bytes(uint8_t first)
+{
+    return _mm512_add_epi8(_mm512_set1_epi8((char)first),
+                           _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928,
+                                            0x2726252423222120, 0x1F1E1D1C1B1A1918, 0x1716151413121110,
+                                            0x0F0E0D0C0B0A0908, 0x0706050403020100));
+}
+
+AVX512 static size_t list_avx512(const uint8_t *at, size_t length, uint8_t *ends)
+{
+    size_t count = 0;
+    for (size_t offset = 0; offset < length; offset += BLOCK) {
+        uint64_t bits = ~high_bits_avx512(at + offset);
+        _mm512_storeu_si512(ends + count,
+                            _mm512_maskz_compress_epi8(bits, counting_bytes((uint8_t)(offset + 1))));
+        count += (size_t)__builtin_popcountll(bits);
+    }
+    return count;
 }
 #endif
 
@@ -168,17 +239,27 @@ static const uint8_t *read_neon(const uint8_t *at, size_t count, uint64_t *value
 {
     return read_block(at, count, values, high_bits_neon, decode_portable);
 }
+
+static size_t list_neon(const uint8_t *at, size_t length, uint8_t *ends)
+{
+    return list_by_blocks(at, length, ends, high_bits_neon);
+}
 #endif
 
-struct varint_scanner jfr_choose_scanner(void)
+const struct varint_scanner *jfr_scanner(size_t rank)
 {
+    static const struct varint_scanner all[] = {
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
-        return (struct varint_scanner){skip_avx2, read_avx2};
+        {skip_avx512, read_avx2, list_avx512},
+        {skip_avx2, read_avx2, list_avx2},
+#elif defined(HAS_NEON)
+        {skip_neon, read_neon, list_neon},
 #endif
-#ifdef HAS_NEON
-    return (struct varint_scanner){skip_neon, read_neon};
-#else
-    return jfr_portable_scanner;
+        {skip_portable, read_portable, list_portable}};
+#ifdef __x86_64__
+    bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+    bool has_avx512 = has_avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2");
+    rank += !has_avx2 + !has_avx512;
 #endif
+    return rank < COUNT_OF(all) ? &all[rank] : NULL;
 }

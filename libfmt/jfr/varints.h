@@ -66,13 +66,19 @@ typedef void jfr_skip_fn(struct cursor *cursor, uint64_t count);
 typedef const uint8_t *jfr_read_fn(const uint8_t *at, size_t count, uint64_t *values);
 enum { READ_AHEAD = 64 };
 
+/*
+ * Lists the offset after each byte that has no high bit, for `length` bytes and fewer than READ_AHEAD more,
+ * which must all be readable. Returns how many. `ends` needs room for `length` and twice READ_AHEAD.
+ */
+typedef size_t jfr_list_fn(const uint8_t *at, size_t length, uint8_t *ends);
+
 struct varint_scanner {
     jfr_skip_fn *step_over;
     jfr_read_fn *read;
+    jfr_list_fn *list_ends;
 };
 
-extern const struct varint_scanner jfr_portable_scanner;
-/* The quickest that this CPU can run. */
-struct varint_scanner jfr_choose_scanner(void);
+/* The scanners that this CPU can run, from the quickest to the portable one. NULL past that. */
+const struct varint_scanner *jfr_scanner(size_t rank);
 
 #endif

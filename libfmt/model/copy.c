@@ -111,42 +111,53 @@ prof_id copy_stack(struct copy *copy, prof_id stack)
     return copy->stacks[stack] - 1;
 }
 
-static void copy_some_functions(struct copy *copy, prof_id first, size_t count)
+static void copy_some_functions(struct copy *copy, const prof_id *functions, size_t count)
 {
-    const prof_function *from = copy->from->functions.items + first;
+    const prof_function *from = copy->from->functions.items;
     struct span names[LOOKUP_BATCH];
     prof_id ids[LOOKUP_BATCH];
     for (size_t i = 0; i < count; i++)
-        names[i] = model_text(copy->from, from[i].name);
+        names[i] = model_text(copy->from, from[functions[i]].name);
     model_strings(copy->to, names, count, ids);
     const id_vec *likely = &copy->to->first_functions;
     for (size_t i = 0; i < count; i++) {
-        copy->strings[from[i].name] = ids[i] + 1;
+        copy->strings[from[functions[i]].name] = ids[i] + 1;
         if (ids[i] < likely->count)
             prefetch(&copy->to->functions.items[likely->items[ids[i]]]);
     }
     for (size_t i = 0; i < count; i++)
-        copy_function(copy, first + (prof_id)i);
+        copy_function(copy, functions[i]);
 }
 
-static void copy_some_frames(struct copy *copy, prof_id first, size_t count)
+/* Copies the next few frames that have no copy yet, and returns the id after them. */
+static prof_id copy_some_frames(struct copy *copy, prof_id next)
 {
+    const prof_frame *from = copy->from->frames.items;
+    prof_id ids[LOOKUP_BATCH], functions[LOOKUP_BATCH];
+    size_t count = 0, function_count = 0;
+    for (; next < copy->from->frames.count && count < LOOKUP_BATCH; next++) {
+        if (copy->frames[next])
+            continue;
+        ids[count++] = next;
+        functions[function_count] = from[next].function;
+        function_count += !copy->functions[from[next].function];
+    }
+    copy_some_functions(copy, functions, function_count);
     prof_frame frames[LOOKUP_BATCH];
     for (size_t i = 0; i < count; i++)
-        frames[i] = translate_frame(copy, copy->from->frames.items[first + i]);
+        frames[i] = translate_frame(copy, from[ids[i]]);
     model_expect_frames(copy->to, frames, count);
     for (size_t i = 0; i < count; i++)
-        copy->frames[first + i] = model_frame(copy->to, frames[i]) + 1;
+        copy->frames[ids[i]] = model_frame(copy->to, frames[i]) + 1;
+    return next;
 }
 
 void copy_all_stacks(struct copy *copy)
 {
     const prof_profile *from = copy->from;
     prof_profile *to = copy->to;
-    for (prof_id first = 1; first < from->functions.count; first += LOOKUP_BATCH)
-        copy_some_functions(copy, first, MIN(from->functions.count - first, LOOKUP_BATCH));
-    for (prof_id first = 1; first < from->frames.count; first += LOOKUP_BATCH)
-        copy_some_frames(copy, first, MIN(from->frames.count - first, LOOKUP_BATCH));
+    for (prof_id next = 1; next < from->frames.count;)
+        next = copy_some_frames(copy, next);
     stack_map_all(&(struct stack_map){&to->job, &from->stacks, &to->stacks, copy->frames, copy->stacks});
 }
 

@@ -1,5 +1,9 @@
 #include "model/stack_map.h"
 
+#include "core/parallel.h"
+
+enum { STACKS_IN_PART = 512, PARTS_FOR_THREAD = 8 };
+
 bool stack_map_begin(struct stack_map *map)
 {
     map->hashes = mem_resize(map->job, NULL, map->from->nodes.count, sizeof *map->hashes);
@@ -27,6 +31,18 @@ static void add_waiting(struct stack_map *map)
     map->count = 0;
 }
 
+ALWAYS_INLINE void translate_run(const struct stack_map *map, prof_id stack, struct hashed_run *run)
+{
+    size_t length;
+    const prof_id *old = stack_run(map->from, stack, &length), *frames = map->frames;
+    run_fill(run, old, length);
+    if (!frames)
+        return;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < RUN_LENGTH; i++)
+        run->frames[i] = (frames[run->frames[i]] - 1) & -(prof_id)(i < length);
+}
+
 struct hashed_run *stack_map_add(struct stack_map *map, prof_id stack)
 {
     if (map->count == LOOKUP_BATCH)
@@ -35,14 +51,7 @@ struct hashed_run *stack_map_add(struct stack_map *map, prof_id stack)
     prefetch(&map->stacks[stack_parent(map->from, stack)]);
     struct hashed_run *run = &map->runs[map->count];
     map->waiting[map->count++] = stack;
-    size_t length;
-    const prof_id *old = stack_run(map->from, stack, &length), *frames = map->frames;
-    run_fill(run, old, length);
-    if (!frames)
-        return run;
-#pragma GCC unroll 16
-    for (size_t i = 0; i < RUN_LENGTH; i++)
-        run->frames[i] = (frames[run->frames[i]] - 1) & -(prof_id)(i < length);
+    translate_run(map, stack, run);
     return run;
 }
 
@@ -52,10 +61,82 @@ void stack_map_end(struct stack_map *map)
     mem_free(map->hashes);
 }
 
+/* Stacks that follow each other. Threads share all the work on them but the adding of those that are new. */
+struct block {
+    const struct stack_map *map;
+    prof_id first;
+    size_t count;
+    struct hashed_run *runs;
+    /* Kept apart from the runs, so that the steps on one thread touch little memory. */
+    struct guess {
+        prof_id stack, parent;
+    } * guesses;
+};
+
+static void translate_part(void *user, size_t part, unsigned seat, struct job *job)
+{
+    const struct block *block = user;
+    for (size_t i = part * STACKS_IN_PART; i < MIN((part + 1) * STACKS_IN_PART, block->count); i++) {
+        translate_run(block->map, block->first + (prof_id)i, &block->runs[i]);
+        block->map->hashes[block->first + i] = hash_of_run(job, &block->runs[i]);
+    }
+}
+
+static void guess_part(void *user, size_t part, unsigned seat, struct job *job)
+{
+    const struct block *block = user;
+    const struct stacks *to = block->map->to;
+    size_t end = MIN((part + 1) * STACKS_IN_PART, block->count);
+    for (size_t first = part * STACKS_IN_PART; first < end; first += LOOKUP_BATCH) {
+        size_t count = MIN(end - first, LOOKUP_BATCH);
+        for (size_t i = first; i < first + count; i++) {
+            block->runs[i].hash = block->map->hashes[block->first + i];
+            block->runs[i].parent = STACK_EMPTY;
+        }
+        stacks_expect(to, block->runs + first, count);
+        for (size_t i = first; i < first + count; i++) {
+            prof_id guess = stacks_guess(to, &block->runs[i]);
+            block->guesses[i] = (struct guess){guess, guess ? stack_parent(to, guess) : NO_ID};
+        }
+    }
+}
+
+static void add_block(const struct block *block)
+{
+    enum { AHEAD = 16 };
+    const struct stack_map *map = block->map;
+    for (size_t i = 0; i < block->count && job_ok(map->job); i++) {
+        prof_id stack = block->first + (prof_id)i, parent = map->stacks[stack_parent(map->from, stack)] - 1;
+        if (i + AHEAD < block->count && !block->guesses[i + AHEAD].stack) {
+            index_prefetch(&map->to->index, map->hashes[stack + AHEAD]);
+            prefetch(&map->to->nodes.items[MAX(map->stacks[stack_parent(map->from, stack + AHEAD)], 1) - 1]);
+        }
+        if (block->guesses[i].parent == parent) {
+            map->stacks[stack] = block->guesses[i].stack + 1;
+        } else {
+            block->runs[i].parent = parent;
+            map->stacks[stack] = stacks_add_hashed(map->job, map->to, &block->runs[i]) + 1;
+        }
+    }
+}
+
 void stack_map_all(struct stack_map *map)
 {
-    stack_map_begin(map);
-    for (prof_id stack = STACK_ROOTS; stack < map->from->nodes.count && job_ok(map->job); stack++)
-        stack_map_add(map, stack);
+    struct job *job = map->job;
+    size_t total = map->from->nodes.count;
+    size_t most = MIN(STACKS_IN_PART * (job->threads > 1 ? PARTS_FOR_THREAD * job->threads : 1), total);
+    struct block block = {map, STACK_ROOTS, 0, mem_resize(job, NULL, most, sizeof *block.runs),
+                          mem_resize(job, NULL, most, sizeof *block.guesses)};
+    for (stack_map_begin(map); block.first < total && job_ok(job); block.first += (prof_id)block.count) {
+        block.count = MIN(total - block.first, most);
+        if (!parallel_for(job, parts_for(block.count, STACKS_IN_PART), translate_part, &block))
+            break;
+        for (prof_id stack = block.first; stack < block.first + block.count; stack++)
+            map->hashes[stack] = join_hashes(job, map->hashes[stack], map->hashes[stack_parent(map->from, stack)]);
+        if (parallel_for(job, parts_for(block.count, STACKS_IN_PART), guess_part, &block))
+            add_block(&block);
+    }
+    mem_free(block.guesses);
+    mem_free(block.runs);
     stack_map_end(map);
 }

@@ -35,24 +35,28 @@ struct run_key {
     const struct hashed_run *run;
 };
 
-ALWAYS_INLINE bool run_equal(const void *argument, uint32_t id)
+ALWAYS_INLINE bool has_run(const struct stacks *stacks, prof_id stack, const struct hashed_run *run)
 {
-    const struct run_key *key = argument;
     size_t length;
-    const prof_id *frames = stack_run(key->stacks, id, &length);
+    const prof_id *frames = stack_run(stacks, stack, &length);
     struct hashed_run known;
     run_fill(&known, frames, length);
-    prof_id differences =
-        (stack_parent(key->stacks, id) ^ key->run->parent) | (known.length ^ key->run->length);
+    prof_id differences = known.length ^ run->length;
     for (size_t i = 0; i < RUN_LENGTH; i++)
-        differences |= known.frames[i] ^ key->run->frames[i];
+        differences |= known.frames[i] ^ run->frames[i];
     return !differences;
 }
 
-void run_hash(const struct job *job, struct hashed_run *run, uint32_t parent_hash)
+ALWAYS_INLINE bool run_equal(const void *argument, uint32_t id)
 {
-    run->hash = hash_bytes(run->frames, sizeof run->frames,
-                           job->seed ^ ((uint64_t)run->length << 32 | parent_hash) * 0x9E3779B97F4A7C15);
+    const struct run_key *key = argument;
+    return stack_parent(key->stacks, id) == key->run->parent && has_run(key->stacks, id, key->run);
+}
+
+prof_id stacks_guess(const struct stacks *stacks, const struct hashed_run *run)
+{
+    prof_id guess = index_guess(&stacks->index, run->hash);
+    return has_run(stacks, guess, run) ? guess : 0;
 }
 
 void stacks_expect(const struct stacks *stacks, const struct hashed_run *runs, size_t count)

@@ -106,8 +106,26 @@ ALWAYS_INLINE void run_fill(struct hashed_run *run, const prof_id *restrict fram
     run->length = (uint32_t)length;
 }
 
-void run_hash(const struct job *job, struct hashed_run *run, uint32_t parent_hash);
+/* A stack's hash is that of its run, joined to its parent's. */
+ALWAYS_INLINE uint32_t hash_of_run(const struct job *job, const struct hashed_run *run)
+{
+    return hash_bytes(run->frames, sizeof run->frames, job->seed) + run->length;
+}
+
+ALWAYS_INLINE uint32_t join_hashes(const struct job *job, uint32_t own, uint32_t parents)
+{
+    return (uint32_t)fold_product(((uint64_t)parents << 32 | own) ^ job->seed, 0x9E3779B97F4A7C15);
+}
+
+static inline void run_hash(const struct job *job, struct hashed_run *run, uint32_t parent_hash)
+{
+    run->hash = join_hashes(job, hash_of_run(job, run), parent_hash);
+}
+
+/* Fetches what adding up to LOOKUP_BATCH runs will touch. */
 void stacks_expect(const struct stacks *stacks, const struct hashed_run *runs, size_t count);
+/* A stack that has the run's hash and frames, whatever its parent; or 0. It can miss one. */
+prof_id stacks_guess(const struct stacks *stacks, const struct hashed_run *run);
 prof_id stacks_add_hashed(struct job *job, struct stacks *stacks, const struct hashed_run *run);
 
 /* Marks the ancestors of each stack that is marked. */

@@ -5,10 +5,9 @@ bool decoded_begin(struct decoded_chunk *decoded, struct job *job, const struct 
 {
     decoded->estimating = estimating;
     decoded->intake = intake;
-    decoded->groups.count = decoded->contexts.count = decoded->singles.count = 0;
-    table_clear(&decoded->sums);
+    decoded->groups.count = decoded->contexts.count = decoded->sums.count = decoded->singles.count = 0;
     times_clear(&decoded->times);
-    decoded->waiting_count = decoded->first_waiting_single = decoded->deepest = 0;
+    decoded->frame_keys.count = decoded->deepest = 0;
     decoded->from_async_profiler = decoded->written_by_us = false;
     decoded->kinds.count = decoded->comments.count = 0;
     decoded->clock_start = decoded->async_profiler_version = 0;
@@ -30,49 +29,15 @@ bool decoded_begin(struct decoded_chunk *decoded, struct job *job, const struct 
 void decoded_free(struct decoded_chunk *decoded)
 {
     prof_profile_free(decoded->names);
+    vec_free(&decoded->frame_keys);
     vec_free(&decoded->groups);
     vec_free(&decoded->contexts);
-    table_free(&decoded->sums);
+    vec_free(&decoded->sums);
     times_free(&decoded->times);
     vec_free(&decoded->singles);
     gauges_free(&decoded->gauges);
     vec_free(&decoded->kinds);
     vec_free(&decoded->comments);
-}
-
-void decoded_flush(struct decoded_chunk *decoded, struct job *job)
-{
-    uint32_t ids[COUNT_OF(decoded->waiting)];
-    size_t count = decoded->waiting_count, next_new = decoded->sums.count;
-    decoded->waiting_count = 0;
-    if (!table_intern_many(job, &decoded->sums, decoded->waiting, count, offsetof(struct stack_sum, values),
-                           ids))
-        return;
-    bool overflow = false;
-    for (size_t i = 0; i < count; i++) {
-        /* A new sum has its first event's values already. */
-        int64_t *values = decoded->sums.items[ids[i]].values, adds = -(int64_t)(ids[i] != next_new);
-        next_new += ids[i] == next_new;
-        for (int role = PROF_COUNT; role <= PROF_TOTAL; role++)
-            overflow |=
-                __builtin_add_overflow(values[role], decoded->waiting[i].values[role] & adds, &values[role]);
-    }
-    if (overflow)
-        job_fail(job, PROF_ERR_OVERFLOW, "the sum of a stack's samples does not fit in 64 bits");
-    uint64_t singles = 0;
-    for (; decoded->first_waiting_single < decoded->singles.count; decoded->first_waiting_single++) {
-        uint32_t *sum = &decoded->singles.items[decoded->first_waiting_single].sum;
-        singles |= UINT64_C(1) << *sum;
-        *sum = ids[*sum];
-    }
-    for (size_t i = 0; i < count && (decoded->intake->holds & PROF_HOLDS_TIMES); i++) {
-        const int64_t *values = decoded->waiting[i].values;
-        if (!(singles >> i & 1))
-            times_add(
-                job, &decoded->times,
-                (struct timed_sample){
-                    ids[i], decoded->waiting_times[i], {values[0], values[1]}, decoded->waiting_lengths[i]});
-    }
 }
 
 prof_id decoded_leaf(const struct decoded_chunk *decoded, const struct stack_sum *sum)

@@ -7,6 +7,7 @@
 
 #include "formats/jfr/gauges.h"
 #include "formats/jfr/jfr.h"
+#include "formats/jfr/known.h"
 
 /* async-profiler has one event for CPU, wall clock and counters; its state and the settings tell which. */
 #define KIND_BY_SETTINGS "by settings"
@@ -52,16 +53,13 @@ struct decoded_chunk {
     uint64_t cut; /* a hash of its bytes if it is a copy that lacks some events, else 0 */
 
     prof_profile *names; /* a scratch profile, with the stacks and label sets */
+    VEC(struct known) frame_keys; /* by frame: a hash of all that it says, and of its function */
     size_t deepest;
     VEC(struct event_group) groups;
     VEC(struct event_context) contexts;
-    TABLE(struct stack_sum) sums;
+    VEC(struct stack_sum) sums;
     struct times times; /* if wanted: each event that is not a single one, with its sum for a row */
     VEC(struct single_event) singles;
-
-    struct stack_sum waiting[2 * LOOKUP_BATCH];
-    int64_t waiting_times[2 * LOOKUP_BATCH], waiting_lengths[2 * LOOKUP_BATCH];
-    size_t waiting_count, first_waiting_single;
 
     bool from_jdk, from_async_profiler;
     int64_t async_profiler_version;
@@ -90,28 +88,5 @@ void decoded_settle_groups(struct decoded_chunk *decoded);
 
 /* The function in which a sum's stack ends, or 0. */
 prof_id decoded_leaf(const struct decoded_chunk *decoded, const struct stack_sum *sum);
-
-/* Sums the events that wait. */
-void decoded_flush(struct decoded_chunk *decoded, struct job *job);
-
-/* Events wait until there are enough to look up side by side. `time` is 0 if times are not wanted. */
-ALWAYS_INLINE void decoded_add(struct decoded_chunk *decoded, struct job *job, struct stack_sum event,
-                               int64_t time, int64_t length)
-{
-    decoded->waiting_lengths[decoded->waiting_count] = length;
-    decoded->waiting_times[decoded->waiting_count] = time;
-    decoded->waiting[decoded->waiting_count++] = event;
-    if (decoded->waiting_count == COUNT_OF(decoded->waiting))
-        decoded_flush(decoded, job);
-}
-
-/* Its sum gains nothing, and only gives it a stack and labels. */
-ALWAYS_INLINE void decoded_add_single(struct decoded_chunk *decoded, struct job *job, struct stack_sum event,
-                                      int64_t time, int64_t size)
-{
-    struct single_event single = {time, event.values[PROF_TOTAL], size, (uint32_t)decoded->waiting_count};
-    if (vec_push(job, &decoded->singles, single))
-        decoded_add(decoded, job, (struct stack_sum){event.stack_key, event.context}, 0, 0);
-}
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef FORMATS_JFR_DECODER_H
 #define FORMATS_JFR_DECODER_H
 
-#include "formats/jfr/decoded.h"
+#include "formats/jfr/slice.h"
 #include "jfr/record.h"
 
 enum { TOTAL_FIELDS = 4, EXTRA_LABELS = 8 };
@@ -18,6 +18,7 @@ struct binding {
     bool timed;
     bool is_plain;      /* its events are just added up */
     bool notes_gaps;    /* between a thread's samples */
+    size_t taken;       /* events so far, until they become bulk */
     bool is_own;        /* in a recording of ours */
     int64_t own_period; /* there: the total of a sample that has no field for one */
     enum estimate_method method;
@@ -41,22 +42,9 @@ struct last_sample {
     uint64_t thread, ticks;
 };
 
-/* The raw values that an event's labels come from. */
-struct context_key {
-    uint64_t binding_and_extras;
-    uint64_t thread, state, class_of;
-};
-
 struct extras_key {
     uint64_t binding; /* the same values mean other things in another type of event */
     uint64_t own_set, leaf, values[EXTRA_LABELS];
-};
-
-/* A stack trace's bytes from one of its full runs to its root. */
-struct known_run {
-    const uint8_t *bytes;
-    uint32_t length; /* times 2, plus 1 if the trace is truncated */
-    prof_id stack;
 };
 
 struct frame_key {
@@ -65,12 +53,8 @@ struct frame_key {
     uint64_t type;
 };
 
-/* Up to 11 bytes of a frame's wanted fields, a byte for its type, and its id. */
-struct known_frame {
-    uint64_t low;
-    uint32_t high;
-    prof_id frame;
-};
+/* What is done with the events of a type. */
+enum handler { UNEXAMINED, IGNORED, DESCRIBES_RECORDING, OUR_OWN, GAUGE, SAMPLE, BULK_SAMPLE };
 
 /* Starts out zeroed, and keeps its memory from one chunk to the next. */
 struct chunk_decoder {
@@ -79,10 +63,12 @@ struct chunk_decoder {
     /* By the index of a type. */
     VEC(struct type_use {
         uint32_t handler, binding;
-        uint32_t described; /* as in a group */
+        const uint8_t *bulk_start; /* with BULK_SAMPLE: the events before this are not bulk */
+        uint32_t described;        /* as in a group */
     }) uses;
     id_vec trace_stacks;     /* by entry in the pool of stack traces */
     id_vec method_functions; /* by entry in the pool of methods: as Java, then as C */
+    VEC(XXH128_hash_t) function_hashes; /* by function */
     struct decoded_chunk *decoded;
     VEC(struct binding) bindings;
     VEC(struct gauge_binding) gauge_bindings;
@@ -91,15 +77,16 @@ struct chunk_decoder {
     struct label_keys {
         prof_id thread, thread_id, os_thread_id, java_thread_id, state, class_of;
     } keys;
-    TABLE(struct context_key) contexts; /* in step with the decoded chunk's */
+    struct slice
+        slice; /* of the events that are taken in order. Its contexts are those of the decoded chunk */
+    VEC(const uint8_t *) bulk_marks; /* where a slice of bulk events can start */
+    VEC(struct slice) bulk_slices;
     TABLE(struct extras_key) extras;
-    TABLE(struct frame_key) frames;       /* in step with those of the decoded chunk's profile, from 1 */
-    VEC(struct known_frame) known_frames; /* a hash table for most of them, a power of two long */
-    TABLE(struct known_run) runs;
-    VEC(struct run_start {
-        const uint8_t *at;
-        uint32_t hash;
-    }) run_starts;
+
+    struct known_table runs;                /* the stacks that end in a full run, by a hash of their bytes */
+    VEC(struct span) run_bytes;             /* by stack: where the frames of its run are */
+    VEC(struct frame_reader) frame_readers; /* by seat */
+    TABLE(struct frame_key) frames;         /* in step with those of the decoded chunk's profile, from 1 */
     VEC(struct added_leaf {
         uint32_t context;
         uint64_t method;
@@ -134,6 +121,21 @@ static inline int64_t event_time(const struct chunk_decoder *decoder, uint64_t t
 
 /* Adds the binding for a type of event, and its groups. Returns false if its events are no samples. */
 bool sample_bind(struct chunk_decoder *decoder, const struct jfr_type *type);
+
+/* The pass over the events. It leaves the chunk's sums without their stacks. */
+bool events_read(struct chunk_decoder *decoder);
+/* Adds up one sample event. Returns whether later ones of its type can be bulk: taken in any order. */
+bool sample_take(struct chunk_decoder *decoder, struct binding *binding, const struct jfr_event *event);
+/* Reads the bulk events side by side, and hands all sums to the decoded chunk. */
+void samples_finish(struct chunk_decoder *decoder);
+
+ALWAYS_INLINE bool read_fields(struct chunk_reader *jfr, const struct jfr_type *type, const uint8_t *at,
+                               const uint8_t *end, struct record *record)
+{
+    struct cursor fields = {at, end, false};
+    record_read(jfr->chunk, &fields, type, record);
+    return !fields.failed || reader_fail(jfr, fields.at, "an event is shorter than its fields");
+}
 
 /* Returns false for a type whose events are no gauges, or are not wanted. */
 bool gauge_bind(const struct chunk_decoder *decoder, const struct jfr_type *type,

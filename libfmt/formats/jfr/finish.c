@@ -146,4 +146,6 @@ void fold_finish(struct fold *fold)
     vec_free(&fold->contribution_of_group);
     vec_free(&fold->row_of_sum);
     vec_free(&fold->frames);
+    mem_free(fold->known_frames.places);
+    vec_free(&fold->new_frames);
 }

@@ -258,11 +258,13 @@ static void add_sums(struct fold *fold, const struct decoded_chunk *decoded, str
 {
     prof_profile *profile = fold->profile;
     const uint32_t *rows = fold->row_of_sum.items;
+    fold_recall_frames(fold, decoded, copy);
     /* What a worker leaves out for a better kind depends on how far ahead it was, and ids must not. */
     if (!profile->intake.default_kind_only)
         copy_all_stacks(copy);
     for (size_t next = 0; next < decoded->sums.count && job_ok(&profile->job);)
         next = add_some_sums(fold, decoded, copy, next);
+    fold_remember_frames(fold, decoded, copy);
     for (struct times_reader reader = times_begin(&decoded->times);
          job_ok(&profile->job) && times_next(&reader);) {
         struct timed_sample sample = reader.sample;

@@ -7,32 +7,40 @@
 /* Added to a frame's type. */
 enum { C_FRAME = 16 };
 
-struct frame_reader {
-    struct chunk_decoder *decoder;
+/* What is wanted of a chunk's frames, and where they have it. */
+struct frame_layout {
     const struct jfr_type *frame;
     size_t method, line, bytecode_index, type; /* the indexes of its fields */
     size_t key_varints;                        /* those that a frame is known by; 0 for an odd layout */
     bool has_c_frames;  /* Native is C code, as in async-profiler; in the JDK it is a Java method */
     uint32_t type_mask; /* the bits of a frame's type that are wanted */
-    uint8_t types[256]; /* by a key of one byte: the frame's type with C_FRAME, plus 1; or 0 */
-    uint64_t ends[256]; /* by a mask of eight bits: their positions from 1, a byte for each */
-    uint8_t end_counts[256];
+};
 
-    /* Frames are looked up side by side. A key's `frame` is where its id goes among the stacks' frames. */
+/* One thread's frames, with ids of its own. Starts out zeroed, and keeps its memory from chunk to chunk. */
+struct frame_reader {
+    bool in_use;
+    struct chunk_reader jfr;
+    struct frame_layout layout;
+    TABLE(struct frame_key) frames; /* by id, less 1 */
+    struct known_table known; /* by up to 11 bytes of a frame's wanted fields, and a byte for its type */
+    id_vec chunk_ids;         /* by id, less 1: the id that all threads agree on */
+    prof_id *runs;            /* the frames of the decoded chunk's stacks */
+    uint8_t types[256];       /* by a key of one byte: the frame's type with C_FRAME, plus 1; or 0 */
+
+    /* Frames are looked up side by side. A key's `id` is the place in `runs` where its id goes. */
     struct waiting_frame {
-        struct known_frame key;
+        struct known key;
         const uint8_t *bytes;
         uint32_t hash, key_size;
     } waiting[128];
     size_t waiting_count;
 };
 
-bool frames_begin(struct frame_reader *reader, struct chunk_decoder *decoder, const struct jfr_type *frame);
-/* Reads the `length` frames up to `end`, leaf first, for the run of the decoded chunk's newest stack. */
-void frames_read(struct frame_reader *reader, const uint8_t *at, const uint8_t *end, size_t length);
-/* Completes the runs. */
-void frames_finish(struct frame_reader *reader);
+struct frame_layout frames_layout(struct chunk_decoder *decoder, const struct jfr_type *frame);
+/* Fills the run of each of the decoded chunk's stacks from its bytes, and lists the decoder's frames. */
+void frames_read(struct chunk_decoder *decoder, const struct frame_layout *layout);
 /* Adds the frames that were read to the decoded chunk's profile. */
-void frames_describe(const struct frame_reader *reader);
+void frames_describe(struct chunk_decoder *decoder, const struct frame_layout *layout);
+void frame_reader_free(struct frame_reader *reader);
 
 #endif

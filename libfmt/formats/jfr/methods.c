@@ -32,6 +32,27 @@ static void methods_begin(struct methods *methods, struct chunk_decoder *decoder
     methods->fields = fields_through(wanted, COUNT_OF(wanted));
 }
 
+static void append_function(struct chunk_decoder *decoder, prof_function function)
+{
+    prof_profile *names = decoder->decoded->names;
+    struct span name = model_text(names, function.name);
+    /* A C function can have a library, and a Java method a signature. */
+    struct span other = model_text(names, function.library ? function.library : function.signature);
+    uint64_t seed = decoder->jfr.job->seed + function.flags * UINT64_C(2) + !function.library;
+    seed = other.length ? XXH3_64bits_withSeed(other.text, other.length, seed) : seed;
+    vec_push(decoder->jfr.job, &decoder->function_hashes, XXH3_128bits_withSeed(name.text, name.length, seed));
+    model_function(names, function);
+}
+
+static void append_frame(struct chunk_decoder *decoder, prof_frame frame)
+{
+    XXH128_hash_t hash = decoder->function_hashes.items[frame.function];
+    uint64_t place = (uint64_t)frame.line << 32 | (uint32_t)frame.bytecode_index;
+    vec_push(decoder->jfr.job, &decoder->decoded->frame_keys,
+             (struct known){hash.low64 + place, (uint32_t)hash.high64 + frame.type});
+    model_frame(decoder->decoded->names, frame);
+}
+
 /* Named as jfrconv names it. A C function's class is its library. */
 static void add_function(const struct methods *methods, size_t i)
 {
@@ -39,7 +60,7 @@ static void add_function(const struct methods *methods, size_t i)
     struct chunk_reader *jfr = &decoder->jfr;
     prof_profile *names = decoder->decoded->names;
     if (methods->records[i].type != methods->type || !methods->type->field_count) {
-        model_function(names, (prof_function){.name = model_cstring(names, "unknown")});
+        append_function(decoder, (prof_function){.name = model_cstring(names, "unknown")});
         return;
     }
     prof_function function = {0};
@@ -64,7 +85,7 @@ static void add_function(const struct methods *methods, size_t i)
     }
     if (record_integer(jfr, &methods->records[i], methods->hidden))
         function.flags |= PROF_FUNCTION_HIDDEN;
-    model_function(names, function);
+    append_function(decoder, function);
 }
 
 /* Adds one function for each method that waits. */
@@ -114,24 +135,25 @@ static void add_frames(struct methods *methods, const struct jfr_field *field, c
         prefetch(methods->places[methods->count++]);
     }
     add_functions(methods);
-    for (size_t i = 0; i < count && job_ok(&names->job); i++)
-        model_frame(names, (prof_frame){.function = functions[i],
+    for (size_t i = 0; i < count && job_ok(&names->job) && job_ok(jfr->job); i++)
+        append_frame(methods->decoder, (prof_frame){.function = functions[i],
                                         .line = MAX(keys[i].line, 0),
                                         .bytecode_index = keys[i].bytecode_index,
                                         .type = (uint16_t)(keys[i].type & (C_FRAME - 1))});
 }
 
-void frames_describe(const struct frame_reader *reader)
+void frames_describe(struct chunk_decoder *decoder, const struct frame_layout *layout)
 {
-    struct chunk_decoder *decoder = reader->decoder;
     struct methods methods;
-    methods_begin(&methods, decoder, field_type(&decoder->chunk, reader->frame, reader->method));
-    decoder->method_functions.count = 0;
+    methods_begin(&methods, decoder, field_type(&decoder->chunk, layout->frame, layout->method));
+    decoder->method_functions.count = decoder->function_hashes.count = 0;
+    vec_extend(decoder->jfr.job, &decoder->function_hashes, 1);
+    vec_extend(decoder->jfr.job, &decoder->decoded->frame_keys, 1);
     vec_extend(decoder->jfr.job, &decoder->method_functions,
                2 * chunk_pool(&decoder->chunk, methods.type)->count);
     for (size_t first = 0;
          first < decoder->frames.count && job_ok(decoder->jfr.job) && job_ok(&decoder->decoded->names->job);
          first += LOOKUP_BATCH)
-        add_frames(&methods, reader->method == NO_FIELD ? NULL : &reader->frame->fields[reader->method],
+        add_frames(&methods, layout->method == NO_FIELD ? NULL : &layout->frame->fields[layout->method],
                    decoder->frames.items + first, MIN(decoder->frames.count - first, LOOKUP_BATCH));
 }

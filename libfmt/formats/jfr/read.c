@@ -1,28 +1,56 @@
-/* Has workers read the chunks, and adds their samples to the profile in order. */
+/* Has the chunks decoded ahead, and adds their samples to the profile in order. */
 #include "core/pipeline.h"
 #include "formats/jfr/decoder.h"
 #include "formats/jfr/fold.h"
 #include "jfr/split.h"
 
+/* Threads share the work on a chunk of this size. Smaller ones are decoded side by side, a thread for each.
+ */
+enum { LARGE_CHUNK = BUFFER_SIZE(1 << 20) };
+
 struct reader {
+    const prof_source *source;
     const prof_options *options;
     struct intake intake; /* a copy, for the workers */
     struct pipeline *pipeline;
+    struct chunk_decoder **decoders; /* by seat, made when first needed */
     struct fold fold;
     prof_error damage; /* when salvaging: what was wrong with the chunk folded last */
 };
 
 struct task {
-    struct chunk_decoder decoder;
+    struct chunk chunk; /* as the splitter leaves it; without bytes if those are still to be fetched */
+    unsigned threads;
     struct decoded_chunk decoded;
 };
+
+static void swap_bytes(struct chunk *a, struct chunk *b)
+{
+    byte_vec bytes = a->bytes;
+    a->bytes = b->bytes;
+    b->bytes = bytes;
+}
 
 static void decode_chunk(void *user, void *argument, struct job *job)
 {
     const struct reader *reader = user;
     struct task *task = argument;
-    if (decoded_begin(&task->decoded, job, &reader->intake, !reader->options->raw_weights))
-        decoder_run(&task->decoder, job, &task->decoded);
+    struct chunk_decoder **decoder = &reader->decoders[pipeline_seat(task)];
+    if (!*decoder && !(*decoder = mem_new(job, 1, sizeof **decoder)))
+        return;
+    struct chunk *chunk = &(*decoder)->chunk;
+    bool is_lent = task->chunk.bytes.count;
+    job->threads = task->threads;
+    chunk->header = task->chunk.header;
+    chunk->offset = task->chunk.offset;
+    if (is_lent)
+        swap_bytes(chunk, &task->chunk);
+    if ((is_lent || chunk_fetch(chunk, reader->source, job)) &&
+        decoded_begin(&task->decoded, job, &reader->intake, !reader->options->raw_weights))
+        decoder_run(*decoder, job, &task->decoded);
+    if (is_lent)
+        swap_bytes(chunk, &task->chunk);
+    task->chunk.rewritten = chunk->rewritten;
 }
 
 static void fold_chunk(void *user, void *argument, struct job *job)
@@ -40,7 +68,7 @@ static void fold_chunk(void *user, void *argument, struct job *job)
 static void release_task(void *argument)
 {
     struct task *task = argument;
-    decoder_free(&task->decoder);
+    chunk_free(&task->chunk);
     decoded_free(&task->decoded);
 }
 
@@ -54,29 +82,51 @@ static void report_loss(void *user, const char *message)
     model_report_loss(((struct reader *)user)->fold.profile, "%s", message);
 }
 
+/* One large chunk at a time keeps a few threads busy, and more than three would only wait for the fold. */
+static unsigned chunks_at_once(unsigned threads, bool large)
+{
+    return large ? MIN(1 + threads / 4, 3) : threads;
+}
+
+static void read_chunks(struct reader *reader, struct splitter *splitter, unsigned threads)
+{
+    for (struct jfr_header header; splitter_find(splitter, &header);) {
+        bool large = header.size >= LARGE_CHUNK;
+        pipeline_limit(reader->pipeline, chunks_at_once(threads, large));
+        struct task *task = pipeline_take(reader->pipeline, (size_t)MIN(header.size, SIZE_MAX / 4));
+        if (!task)
+            break;
+        bool fetch_later = large && !splitter->salvage && source_can_seek(splitter->source);
+        if (!(fetch_later ? splitter_pass : splitter_read)(splitter, &header, &task->chunk))
+            continue;
+        task->threads = large ? threads : 1;
+        task->decoded.best_kind = reader->fold.best_kind;
+        pipeline_submit(reader->pipeline);
+        /* Where the next chunk starts depends on whether this one is damaged. */
+        if (splitter->salvage)
+            pipeline_drain(reader->pipeline);
+        if (reader->damage.code != PROF_OK)
+            splitter_reject(splitter, &task->chunk, reader->damage.offset);
+        reader->damage.code = PROF_OK;
+    }
+}
+
 prof_status jfr_read(prof_source *source, prof_profile *profile, const prof_options *options)
 {
     static const struct pipeline_steps steps = {sizeof(struct task), decode_chunk, fold_chunk, release_task};
     struct job *job = &profile->job;
-    struct reader reader = {.options = options, .intake = profile->intake, .fold.profile = profile};
+    struct reader reader = {source, options, profile->intake, .fold.profile = profile};
     struct splitter splitter = {source, options->strict, options->salvage, catch_up, report_loss, &reader};
-    reader.pipeline = pipeline_new(job, job->threads, &steps, &reader);
-    for (struct jfr_header header; splitter_find(&splitter, &header);) {
-        struct task *task = pipeline_take(reader.pipeline, (size_t)MIN(header.size, SIZE_MAX / 4));
-        if (!task)
-            break;
-        if (!splitter_read(&splitter, &header, &task->decoder.chunk))
-            continue;
-        task->decoded.best_kind = reader.fold.best_kind;
-        pipeline_submit(reader.pipeline);
-        /* Where the next chunk starts depends on whether this one is damaged. */
-        if (options->salvage)
-            pipeline_drain(reader.pipeline);
-        if (reader.damage.code != PROF_OK)
-            splitter_reject(&splitter, &task->decoder.chunk, reader.damage.offset);
-        reader.damage.code = PROF_OK;
-    }
+    reader.decoders = mem_new(job, job->threads, sizeof(struct chunk_decoder *));
+    if (reader.decoders && (reader.pipeline = pipeline_new(job, job->threads, &steps, &reader)))
+        read_chunks(&reader, &splitter, job->threads);
     pipeline_free(reader.pipeline);
+    for (unsigned seat = 0; reader.decoders && seat < job->threads; seat++) {
+        if (reader.decoders[seat])
+            decoder_free(reader.decoders[seat]);
+        mem_free(reader.decoders[seat]);
+    }
+    mem_free((void *)reader.decoders);
     fold_finish(&reader.fold);
     return job_status(job);
 }

@@ -215,9 +215,18 @@ static void the_bytes_do_not_depend_on_the_threads(void **state)
     }
 }
 
+static void check_listed_ends(const struct varint_scanner *scanner, const uint8_t *bytes, size_t length)
+{
+    uint8_t ends[224 + 2 * READ_AHEAD];
+    size_t count = scanner->list_ends(bytes, length, ends), listed = 0;
+    for (size_t i = 0; i < length; i++)
+        if (bytes[i] < 0x80)
+            assert_int_equal(ends[listed++], i + 1);
+    assert_in_range(count, listed, listed + READ_AHEAD);
+}
+
 static void each_way_of_skipping_varints_agrees_with_reading_them(void **state)
 {
-    struct varint_scanner ways[] = {jfr_portable_scanner, jfr_choose_scanner()};
     for (uint64_t seed = 0; seed < 3000; seed++) {
         uint64_t random = seed, high_share = seed % 11;
         size_t length = random_below(&random, 600) + 1;
@@ -229,16 +238,18 @@ static void each_way_of_skipping_varints_agrees_with_reading_them(void **state)
         struct cursor read = cursor_over(bytes, length);
         for (uint64_t i = 0; i < count; i++)
             jfr_varint(&read);
-        for (size_t way = 0; way < 2; way++) {
+        for (size_t way = 0; jfr_scanner(way); way++) {
             struct cursor skipped = cursor_over(bytes, length);
-            ways[way].step_over(&skipped, count);
+            jfr_scanner(way)->step_over(&skipped, count);
             assert_int_equal(skipped.failed, read.failed);
             assert_ptr_equal(skipped.at, read.at);
-            uint64_t values[20], few = count % 20;
+            if (length > READ_AHEAD)
+                check_listed_ends(jfr_scanner(way), bytes, MIN(length - READ_AHEAD, 224));
+            uint64_t values[20], few = count % 20 + 1;
             struct cursor one_by_one = cursor_over(bytes, length);
             if (length < few * JFR_VARINT_SIZE + READ_AHEAD)
                 continue;
-            const uint8_t *end = ways[way].read(bytes, few, values);
+            const uint8_t *end = jfr_scanner(way)->read(bytes, few, values);
             for (size_t i = 0; i < few; i++)
                 assert_int_equal(values[i], jfr_varint(&one_by_one));
             assert_ptr_equal(end, one_by_one.at);

@@ -129,7 +129,7 @@ static bool read_strings(struct archive_decoder *decoder)
     static const struct jfr_type string = {.encoding = JFR_STRING};
     struct span added = span_of_bytes(&decoder->in->strings);
     struct cursor cursor = cursor_over(added.text, added.length);
-    decoder->types.scanner = jfr_portable_scanner;
+    decoder->types.scanner = *jfr_scanner(0);
     vec_extend(decoder->job, &decoder->string_ends, 1);
     bytes_add(decoder->job, &decoder->strings, added);
     while (cursor_left(&cursor) && sound(decoder)) {
