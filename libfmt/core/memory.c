@@ -78,7 +78,8 @@ static void *allocate(struct job *job, void *block, size_t count, size_t item_si
 
 /*
  * Zeroed blocks are tables, which are read before they are written. That would cost two faults for each fresh
- * page, of which the second interrupts every other thread. So all but small and huge ones get their pages now.
+ * page, of which the second interrupts every other thread. So all but small and huge ones get their pages
+ * now.
  */
 void *mem_new(struct job *job, size_t count, size_t size)
 {

@@ -132,7 +132,8 @@ void stack_map_all(struct stack_map *map)
         if (!parallel_for(job, parts_for(block.count, STACKS_IN_PART), translate_part, &block))
             break;
         for (prof_id stack = block.first; stack < block.first + block.count; stack++)
-            map->hashes[stack] = join_hashes(job, map->hashes[stack], map->hashes[stack_parent(map->from, stack)]);
+            map->hashes[stack] =
+                join_hashes(job, map->hashes[stack], map->hashes[stack_parent(map->from, stack)]);
         if (parallel_for(job, parts_for(block.count, STACKS_IN_PART), guess_part, &block))
             add_block(&block);
     }

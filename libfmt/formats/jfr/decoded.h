@@ -52,7 +52,7 @@ struct decoded_chunk {
     uint64_t fingerprint, size;
     uint64_t cut; /* a hash of its bytes if it is a copy that lacks some events, else 0 */
 
-    prof_profile *names; /* a scratch profile, with the stacks and label sets */
+    prof_profile *names;          /* a scratch profile, with the stacks and label sets */
     VEC(struct known) frame_keys; /* by frame: a hash of all that it says, and of its function */
     size_t deepest;
     VEC(struct event_group) groups;

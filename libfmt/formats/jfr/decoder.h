@@ -66,8 +66,8 @@ struct chunk_decoder {
         const uint8_t *bulk_start; /* with BULK_SAMPLE: the events before this are not bulk */
         uint32_t described;        /* as in a group */
     }) uses;
-    id_vec trace_stacks;     /* by entry in the pool of stack traces */
-    id_vec method_functions; /* by entry in the pool of methods: as Java, then as C */
+    id_vec trace_stacks;                /* by entry in the pool of stack traces */
+    id_vec method_functions;            /* by entry in the pool of methods: as Java, then as C */
     VEC(XXH128_hash_t) function_hashes; /* by function */
     struct decoded_chunk *decoded;
     VEC(struct binding) bindings;

@@ -52,7 +52,7 @@ struct fold {
     VEC(struct time_span) chunks;
     uint64_t continued_by; /* the fingerprint of the last chunk, if it is ours and a file goes on after it */
     uint64_t lost_samples;
-    bool has_default; /* a recording of ours has said which column to show */
+    bool has_default;                /* a recording of ours has said which column to show */
     struct known_table known_frames; /* the profile's frames plus 1, by the keys of decoded chunks */
     id_vec new_frames;               /* those of the chunk that it lacks */
     id_vec contribution_of_group, row_of_sum, frames;
@@ -83,7 +83,8 @@ static inline void fold_add_sample(prof_profile *profile, struct contribution *c
 }
 
 struct copy;
-/* The first tells the copy of the frames that earlier chunks had, and the second notes those that it added. */
+/* The first tells the copy of the frames that earlier chunks had, and the second notes those that it added.
+ */
 void fold_recall_frames(struct fold *fold, const struct decoded_chunk *decoded, struct copy *copy);
 void fold_remember_frames(struct fold *fold, const struct decoded_chunk *decoded, const struct copy *copy);
 /* Adds a chunk's tracks and its CPU time. */

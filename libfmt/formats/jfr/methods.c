@@ -40,7 +40,8 @@ static void append_function(struct chunk_decoder *decoder, prof_function functio
     struct span other = model_text(names, function.library ? function.library : function.signature);
     uint64_t seed = decoder->jfr.job->seed + function.flags * UINT64_C(2) + !function.library;
     seed = other.length ? XXH3_64bits_withSeed(other.text, other.length, seed) : seed;
-    vec_push(decoder->jfr.job, &decoder->function_hashes, XXH3_128bits_withSeed(name.text, name.length, seed));
+    vec_push(decoder->jfr.job, &decoder->function_hashes,
+             XXH3_128bits_withSeed(name.text, name.length, seed));
     model_function(names, function);
 }
 
@@ -137,9 +138,9 @@ static void add_frames(struct methods *methods, const struct jfr_field *field, c
     add_functions(methods);
     for (size_t i = 0; i < count && job_ok(&names->job) && job_ok(jfr->job); i++)
         append_frame(methods->decoder, (prof_frame){.function = functions[i],
-                                        .line = MAX(keys[i].line, 0),
-                                        .bytecode_index = keys[i].bytecode_index,
-                                        .type = (uint16_t)(keys[i].type & (C_FRAME - 1))});
+                                                    .line = MAX(keys[i].line, 0),
+                                                    .bytecode_index = keys[i].bytecode_index,
+                                                    .type = (uint16_t)(keys[i].type & (C_FRAME - 1))});
 }
 
 void frames_describe(struct chunk_decoder *decoder, const struct frame_layout *layout)

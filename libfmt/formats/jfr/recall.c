@@ -10,7 +10,8 @@ enum { AHEAD = 16 };
 static void expect(const struct fold *fold, const struct decoded_chunk *decoded, size_t frame, uint64_t seed)
 {
     if (frame < decoded->frame_keys.count)
-        prefetch(&fold->known_frames.places[known_hash(decoded->frame_keys.items[frame], seed) & fold->known_frames.mask]);
+        prefetch(&fold->known_frames
+                      .places[known_hash(decoded->frame_keys.items[frame], seed) & fold->known_frames.mask]);
 }
 
 void fold_recall_frames(struct fold *fold, const struct decoded_chunk *decoded, struct copy *copy)

@@ -70,7 +70,8 @@ static uint32_t extras_of(struct chunk_decoder *decoder, const struct binding *b
                           const struct record *event)
 {
     const struct chunk *chunk = &decoder->chunk;
-    struct extras_key key = {binding->first_group, decoder->own_set, record_value(chunk, event, binding->leaf)};
+    struct extras_key key = {binding->first_group, decoder->own_set,
+                             record_value(chunk, event, binding->leaf)};
     for (size_t i = 0; i < binding->extra_count; i++) {
         const struct extra_label *extra = &binding->extras[i];
         /* A label that is made of several fields is rare enough to be read anew for each event. */
@@ -236,7 +237,8 @@ ALWAYS_INLINE void add_sample(struct chunk_decoder *decoder, struct slice *slice
 static bool needs_order(const struct binding *binding)
 {
     return binding->is_own || binding->notes_gaps || binding->extra_count || binding->leaf != NO_FIELD ||
-           binding->method == ESTIMATE_FIRST_ALLOCATION || binding->method == ESTIMATE_LOST_SAMPLES || (binding->method && binding->has_variants);
+           binding->method == ESTIMATE_FIRST_ALLOCATION || binding->method == ESTIMATE_LOST_SAMPLES ||
+           (binding->method && binding->has_variants);
 }
 
 bool sample_take(struct chunk_decoder *decoder, struct binding *binding, const struct jfr_event *event)
