@@ -158,6 +158,8 @@ void harness_run(struct span input, bool every_writer)
     if (file.length && !fuzzing_rules)
         run_probes(file);
     for (size_t i = 0; i < (every_writer ? writer_count : 1); i++) {
+        /* Threads would blur a fuzzer's coverage, so only a replay has them, with every other writer. */
+        prof_context_set_threads(context, i % 2 ? 3 : 1);
         if (fuzzing_rules)
             run_rules(file, control);
         else if (!fuzzing_events)

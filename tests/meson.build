@@ -10,7 +10,7 @@ test_env = {'PROF_CONVERT': prof_convert.full_path()}
 
 # Each folder adds to `unit_tests`: a name, and the program's sources.
 unit_tests = {}
-foreach folder : ['io', 'rules', 'ops', 'formats', 'events', 'render', 'convert', 'arrow', 'api']
+foreach folder : ['core', 'io', 'rules', 'ops', 'formats', 'events', 'render', 'convert', 'arrow', 'api']
   subdir(folder)
 endforeach
 if cc.has_function('__libc_malloc')

@@ -22,8 +22,8 @@ struct deflater {
 struct task {
     byte_vec plain, packed;
     bool last;
-    const struct pieces *pieces; /* if not NULL, `plain` is still to be made from these, */
-    size_t first_item;           /* starting here */
+    const struct item_list *pieces; /* if not NULL, `plain` is still to be made from these, */
+    size_t first_item;              /* starting here */
     struct deflater *deflater;
     ZSTD_CCtx *zstd;
 };
@@ -160,7 +160,7 @@ void packer_add(struct packer *packer, byte_vec *block, bool last)
     pipeline_submit(packer->pipeline);
 }
 
-void packer_add_pieces(struct packer *packer, const struct pieces *pieces)
+void packer_add_pieces(struct packer *packer, const struct item_list *pieces)
 {
     struct task *task;
     for (size_t first = 0; first < pieces->items && (task = pipeline_take(packer->pipeline, 0));

@@ -112,7 +112,7 @@ static void release_piece(void *task)
     vec_free(&((struct piece *)task)->bytes);
 }
 
-void sink_write_pieces(prof_sink *sink, struct pieces pieces)
+void sink_write_pieces(prof_sink *sink, struct item_list pieces)
 {
     static const struct pipeline_steps steps = {sizeof(struct piece), encode_piece, write_piece,
                                                 release_piece};

@@ -45,7 +45,7 @@ void sink_write(prof_sink *sink, const void *data, size_t length);
 void sink_printf(prof_sink *sink, const char *format, ...) PRINTF_LIKE(2);
 
 /* A long list of items, which can be turned into bytes a piece at a time, in any order and on any thread. */
-struct pieces {
+struct item_list {
     size_t items, items_in_piece;
     /* Appends the items from `first` up to `end`. It may only read `user`. */
     void (*encode)(void *user, size_t first, size_t end, byte_vec *bytes, struct job *job);
@@ -53,9 +53,9 @@ struct pieces {
 };
 
 /* The thread that encodes a piece also compresses it, while it is still in the cache. */
-void sink_write_pieces(prof_sink *sink, struct pieces pieces);
+void sink_write_pieces(prof_sink *sink, struct item_list pieces);
 
-static inline void encode_piece_at(const struct pieces *pieces, size_t first, byte_vec *bytes,
+static inline void encode_piece_at(const struct item_list *pieces, size_t first, byte_vec *bytes,
                                    struct job *job)
 {
     bytes->count = 0;

@@ -14,6 +14,8 @@ struct reader {
     struct intake intake; /* a copy, for the workers */
     struct pipeline *pipeline;
     struct chunk_decoder **decoders; /* by seat, made when first needed */
+    size_t chunks_ahead;             /* submitted, and not yet folded */
+    bool input_ended;
     struct fold fold;
     prof_error damage; /* when salvaging: what was wrong with the chunk folded last */
 };
@@ -53,10 +55,24 @@ static void decode_chunk(void *user, void *argument, struct job *job)
     task->chunk.rewritten = chunk->rewritten;
 }
 
+static void free_decoders(struct reader *reader)
+{
+    for (unsigned seat = 0; reader->decoders && seat < reader->fold.profile->job.threads; seat++) {
+        if (reader->decoders[seat])
+            decoder_free(reader->decoders[seat]);
+        mem_free(reader->decoders[seat]);
+    }
+    mem_free((void *)reader->decoders);
+    reader->decoders = NULL;
+}
+
 static void fold_chunk(void *user, void *argument, struct job *job)
 {
     struct reader *reader = user;
     struct task *task = argument;
+    /* The profile is at its largest after the last chunk, which can do without the decoders' memory. */
+    if (--reader->chunks_ahead == 0 && reader->input_ended)
+        free_decoders(reader);
     if (job_ok(job)) {
         fold_add_chunk(&reader->fold, &task->decoded);
     } else if (reader->options->salvage && job_met_damage(job)) {
@@ -101,6 +117,7 @@ static void read_chunks(struct reader *reader, struct splitter *splitter, unsign
             continue;
         task->threads = large ? threads : 1;
         task->decoded.best_kind = reader->fold.best_kind;
+        reader->chunks_ahead++;
         pipeline_submit(reader->pipeline);
         /* Where the next chunk starts depends on whether this one is damaged. */
         if (splitter->salvage)
@@ -120,13 +137,9 @@ prof_status jfr_read(prof_source *source, prof_profile *profile, const prof_opti
     reader.decoders = mem_new(job, job->threads, sizeof(struct chunk_decoder *));
     if (reader.decoders && (reader.pipeline = pipeline_new(job, job->threads, &steps, &reader)))
         read_chunks(&reader, &splitter, job->threads);
+    reader.input_ended = true;
     pipeline_free(reader.pipeline);
-    for (unsigned seat = 0; reader.decoders && seat < job->threads; seat++) {
-        if (reader.decoders[seat])
-            decoder_free(reader.decoders[seat]);
-        mem_free(reader.decoders[seat]);
-    }
-    mem_free((void *)reader.decoders);
+    free_decoders(&reader);
     fold_finish(&reader.fold);
     return job_status(job);
 }

@@ -80,12 +80,12 @@ static void write_tables(struct pprof_writer *writer)
 {
     prof_sink *sink = writer->sink;
     sink_write_pieces(
-        sink, (struct pieces){writer->locations.ids.count, RECORDS_IN_PIECE, encode_locations, writer});
+        sink, (struct item_list){writer->locations.ids.count, RECORDS_IN_PIECE, encode_locations, writer});
     sink_write_pieces(
-        sink, (struct pieces){writer->functions.ids.count, RECORDS_IN_PIECE, encode_functions, writer});
+        sink, (struct item_list){writer->functions.ids.count, RECORDS_IN_PIECE, encode_functions, writer});
     sink_bytes_field(sink, PROFILE_STRING, span_of(""));
-    sink_write_pieces(sink,
-                      (struct pieces){writer->strings.ids.count, STRINGS_IN_PIECE, encode_strings, writer});
+    sink_write_pieces(
+        sink, (struct item_list){writer->strings.ids.count, STRINGS_IN_PIECE, encode_strings, writer});
 }
 
 static void writer_free(struct pprof_writer *writer)

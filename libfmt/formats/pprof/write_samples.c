@@ -222,8 +222,8 @@ void pprof_write_samples(struct pprof_writer *writer)
             samples.column_of[i] = (uint32_t)writer->columns.count;
         for (uint32_t i = 0; i < writer->columns.count; i++)
             samples.column_of[writer->columns.items[i].kind * 2 + writer->columns.items[i].role] = i;
-        sink_write_pieces(writer->sink,
-                          (struct pieces){writer->rows.count, samples.rows_in_piece, encode_piece, &samples});
+        sink_write_pieces(writer->sink, (struct item_list){writer->rows.count, samples.rows_in_piece,
+                                                           encode_piece, &samples});
     }
     mem_free(samples.encoded);
     mem_free(samples.column_of);

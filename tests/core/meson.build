@@ -1,0 +1,1 @@
+unit_tests += {'core_threads': files('threads.c')}
