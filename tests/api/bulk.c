@@ -3,8 +3,8 @@
 
 static void bulk_copies_equal_the_single_calls(void **state)
 {
-    const prof_profile *profile =
-        read_profile(prof_input_path("examples/recording.jfr"), OPTIONS(.kinds = "lock"));
+    const prof_profile *profile = read_profile(prof_input_path("examples/recording.jfr"),
+                                               OPTIONS(.raw_weights = true, .kinds = "lock"));
     prof_info info = {.size = sizeof info};
     prof_get_info(profile, &info);
     prof_kind kind = kind_named(profile, "lock");

@@ -103,6 +103,12 @@ static void bind_values(const struct chunk_decoder *decoder, struct binding *bin
         binding->totals[binding->total_count] = field_index(type, name);
         binding->total_count += binding->totals[binding->total_count] != NO_FIELD;
     }
+    /* Half a nanosecond or half a byte means nothing, but half a dollar does. */
+    bool divisible = kind && kind->unit && !binding->total_is_time && strcmp(kind->unit, "bytes") != 0;
+    for (size_t i = 0; divisible && !binding->is_own && i < binding->total_count; i++) {
+        enum encoding encoding = type->fields[binding->totals[i]].type->encoding;
+        binding->keeps_fractions |= encoding == JFR_FLOAT || encoding == JFR_DOUBLE;
+    }
 }
 
 bool sample_bind(struct chunk_decoder *decoder, const struct jfr_type *type)
@@ -139,6 +145,7 @@ bool sample_bind(struct chunk_decoder *decoder, const struct jfr_type *type)
     binding.is_plain = !binding.timed && !own && !binding.method && !binding.notes_gaps;
     struct event_group group = {.rule = rule,
                                 .described = described,
+                                .scale = binding.keeps_fractions ? FRACTION_DIGITS : 0,
                                 .has_total = binding.total_count > 0,
                                 .lasts = binding.lasts,
                                 .method = binding.method};

@@ -19,6 +19,7 @@ struct event_group {
     const struct event_rule *rule;
     enum variant variant;
     uint32_t described; /* in a recording of ours: the index of its kind in the decoded chunk, plus 1 */
+    uint32_t scale;     /* of its totals, as in a column */
     bool has_total;     /* from a field of the event */
     bool seen;          /* the chunk has such events, */
     bool wanted;        /* and they are summed and resolved */

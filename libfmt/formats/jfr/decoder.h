@@ -6,6 +6,7 @@
 #include "jfr/record.h"
 
 enum { TOTAL_FIELDS = 4, EXTRA_LABELS = 8 };
+enum { FRACTION_DIGITS = 4, FRACTIONS_IN_UNIT = 10000 };
 
 /* How the events of one type are read: a rule, and the indexes of the fields that it names. */
 struct binding {
@@ -13,6 +14,7 @@ struct binding {
     const struct event_rule *rule;
     uint32_t first_group; /* followed by one for each other variant */
     bool wanted, by_settings, total_is_time;
+    bool keeps_fractions; /* its totals have the scale FRACTION_DIGITS */
     bool has_variants;
     bool lasts; /* its total is its duration */
     bool timed;

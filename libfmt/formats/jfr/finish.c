@@ -45,7 +45,7 @@ static void add_waiting(prof_profile *profile, struct contribution *contribution
             prefetch(&contribution->kind->rows.items[reader.sample.row]);
         }
         for (size_t i = 0; i < count; i++)
-            model_add_to_row(profile, contribution->kind, samples[i]);
+            fold_add_to_row(profile, contribution, samples[i]);
     }
 }
 

@@ -136,13 +136,26 @@ static struct kind *kind_of_group(struct copy *copy, const struct decoded_chunk 
         if (ours->present && present
                 ? !counts_alike(profile, ours,
                                 theirs ? model_text(decoded->names, theirs->unit) : units[role],
-                                theirs ? theirs->scale : 0)
+                                theirs               ? theirs->scale
+                                : role == PROF_TOTAL ? ours->scale
+                                                     : 0)
                 : role == PROF_COUNT && ours->present != present)
             job_fail(&profile->job, PROF_ERR_UNSUPPORTED,
                      "recordings that measure %.*s in different ways are joined here; name them one by one",
                      SPAN_ARGS(name));
     }
     return kind;
+}
+
+/* A kind's total takes the finest scale among its events. */
+static void settle_scale(prof_profile *profile, const struct event_group *group,
+                         struct contribution *contribution)
+{
+    struct column *total = &contribution->kind->columns[PROF_TOTAL];
+    contribution->scale = group->described ? total->scale : group->scale;
+    while (total->present && total->scale < contribution->scale &&
+           model_multiply(profile, contribution->kind, PROF_TOTAL, 10))
+        total->scale++;
 }
 
 static void add_contributions(struct fold *fold, const struct decoded_chunk *decoded, struct copy *copy)
@@ -172,6 +185,8 @@ static void add_contributions(struct fold *fold, const struct decoded_chunk *dec
         }
         estimates_prepare(fold, decoded, i, &contribution);
         contribution.kind = kind_of_group(copy, decoded, group, name, contribution.estimated_unit);
+        if (contribution.kind)
+            settle_scale(profile, group, &contribution);
         if (contribution.kind && vec_push(job, &fold->contributions, contribution))
             fold->contribution_of_group.items[i] = (uint32_t)fold->contributions.count - 1;
     }

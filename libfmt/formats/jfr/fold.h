@@ -16,6 +16,7 @@ struct contribution {
     int64_t event_total, stated_total;
     enum correction correction;
     const char *estimated_unit; /* of a total that only an estimate gives the kind */
+    uint32_t scale;             /* of its totals. The kind's can be larger, if other events have fractions */
     bool has_total, lists_candidates;
     bool superseded,
         outdated; /* by events of a better rank; by later ones that list the same objects again */
@@ -71,6 +72,15 @@ static inline uint32_t fold_contribution_of(const struct fold *fold, const struc
                : fold->contribution_of_group.items[decoded->contexts.items[sum->context].group];
 }
 
+static inline void fold_add_to_row(prof_profile *profile, const struct contribution *contribution,
+                                   struct timed_sample sample)
+{
+    for (uint32_t scale = contribution->scale; scale < contribution->kind->columns[PROF_TOTAL].scale; scale++)
+        if (__builtin_mul_overflow(sample.values[PROF_TOTAL], 10, &sample.values[PROF_TOTAL]))
+            sample.values[PROF_TOTAL] = INT64_MIN; /* which the model reports as an overflow */
+    model_add_to_row(profile, contribution->kind, sample);
+}
+
 static inline void fold_add_sample(prof_profile *profile, struct contribution *contribution,
                                    struct timed_sample sample)
 {
@@ -79,7 +89,7 @@ static inline void fold_add_sample(prof_profile *profile, struct contribution *c
     if (contribution->rank > 1)
         times_add(&profile->job, &contribution->waiting, sample);
     else
-        model_add_to_row(profile, contribution->kind, sample);
+        fold_add_to_row(profile, contribution, sample);
 }
 
 struct copy;

@@ -22,6 +22,7 @@ static int64_t real_total_of(struct chunk_reader *jfr, const struct binding *bin
                   : field->unit == JFR_BITS ? 1.0 / 8
                                             : 1;
     double factor = binding->factor == NO_FIELD ? 1 : record_real(jfr, event, binding->factor);
+    unit *= binding->keeps_fractions ? FRACTIONS_IN_UNIT : 1;
     return MAX(real_to_integer(record_real(jfr, event, index) * unit * factor + 0.5), 0);
 }
 
@@ -34,7 +35,8 @@ ALWAYS_INLINE int64_t total_of(struct chunk_reader *jfr, const struct binding *b
         int64_t total = record_integer(jfr, event, binding->totals[i]);
         if (binding->exact)
             return total;
-        if (!field->is_varint && record_real(jfr, event, binding->totals[i]) > 0)
+        if ((!field->is_varint || binding->keeps_fractions) &&
+            record_real(jfr, event, binding->totals[i]) > 0)
             return real_total_of(jfr, binding, event, binding->totals[i]);
         if (total <= 0)
             continue;

@@ -172,7 +172,14 @@ static void float_fields_keep_their_values(void **state)
     add_event(chunk, ANY_EVENT + 1, "2 f0.75");
     assert_string_equal(collapse(INPUT(chunk), OPTIONS(.kinds = "sale", .roots = "discount")),
                         "0.25;p/C.main 3\n");
-    assert_int_equal(total_of(INPUT(chunk), "sale", 0), 250);
+    struct chunk_builder *cheap = new_chunk(), *whole = new_chunk();
+    declare(cheap, ANY_EVENT, "shop.Sale", "stackTrace:14* price:6");
+    add_event(cheap, ANY_EVENT, "2 f0.25");
+    declare(whole, ANY_EVENT, "shop.Sale", "stackTrace:14* price:5");
+    add_event(whole, ANY_EVENT, "2 7");
+    const prof_options *totals = OPTIONS(.kinds = "sale", .weight = PROF_WEIGHT_TOTAL);
+    assert_string_equal(collapse(INPUT(chunk, cheap, whole), totals), "p/C.main 257.25\n");
+    assert_string_equal(collapse(INPUT(whole, cheap), totals), "p/C.main 7.25\n");
     assert_int_equal(total_of(INPUT(chunk), "delivery", 0), 750000);
 }
 

@@ -35,7 +35,8 @@ static struct trace *draw_traces(uint64_t *random)
     for (size_t i = 0; i < TRACES; i++) {
         traces[i] = traces[random_below(random, i + 1)];
         size_t kept = random_below(random, traces[i].depth + 1);
-        traces[i].depth = MIN(kept + 1 + random_below(random, 40), DEEPEST);
+        size_t added = 1 + random_below(random, 40);
+        traces[i].depth = MIN(kept + added, DEEPEST);
         for (size_t frame = kept; frame < traces[i].depth; frame++)
             traces[i].methods[frame] = (uint16_t)random_below(random, METHODS);
     }
