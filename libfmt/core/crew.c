@@ -29,7 +29,7 @@ static size_t count_ready(const struct queue *queue)
     return MIN(queue->added - queue->begun, queue->seats > taken ? queue->seats - taken : 0);
 }
 
-/* A newer queue is part of an older one's task, so it goes first. */
+/* Newest first, since an older queue's task may be waiting for it. */
 static struct queue *find_ready(const struct crew *crew, bool only_brief)
 {
     struct queue *queue = crew->newest;

@@ -28,11 +28,14 @@ struct pipeline;
 /* Runs on up to `threads` threads, none of which starts before there is a second task. */
 struct pipeline *pipeline_new(struct job *job, unsigned threads, const struct pipeline_steps *steps,
                               void *user);
-/* From now on, `work` runs for at most this many tasks at a time, and only one more is in flight. */
+/* From now on, `work` runs for at most this many tasks at a time. Unless tiny, only one more waits. */
 void pipeline_limit(struct pipeline *pipeline, unsigned at_once);
 /* For `work`: a number below `threads` that no other task has while this one runs. */
 unsigned pipeline_seat(const void *task);
-/* Waits until `bytes` more may be in flight, and returns a task to fill. NULL once the job has failed. */
+/*
+ * Waits until `bytes` more may be in flight, and returns a task to fill; NULL once the job has failed. More
+ * tasks may wait if they are tiny. 0 bytes stands for an unknown size, which is not.
+ */
 void *pipeline_take(struct pipeline *pipeline, size_t bytes);
 /* Submits the task taken last. Without this call, the next pipeline_take may return it again. */
 void pipeline_submit(struct pipeline *pipeline);

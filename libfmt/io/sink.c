@@ -122,6 +122,8 @@ void sink_write_pieces(prof_sink *sink, struct item_list pieces)
     if (sink->packing != PACK_NONE && pieces.items > pieces.items_in_piece) {
         if (sink->block.count)
             flush(sink, false);
+        /* The buffer that a flush leaves has any size, and must not decide where the next block ends. */
+        vec_free(&sink->block);
         packer_add_pieces(sink->packer, &pieces);
         return;
     }

@@ -70,7 +70,8 @@ static void test_stacks(struct rule_test *test, const struct idle_rule *rule, ui
     }
 }
 
-uint8_t *idle_stacks(struct job *job, const prof_profile *profile)
+/* Returns, for each stack of the profile, 1 if the rules find it idle. NULL on failure. */
+static uint8_t *idle_stacks(struct job *job, const prof_profile *profile)
 {
     const struct rules *tables[] = {rules_built_in_for_frames(job), job_rules(job)};
     uint8_t *idle = mem_new(job, profile->stacks.nodes.count, 1),
@@ -111,14 +112,4 @@ void idleness_free(struct idleness *idleness)
 bool idle_is_set_aside(const prof_profile *profile, const struct kind *kind, const prof_options *options)
 {
     return !options->keep_idle && list_has("wall,wait", model_text(profile, kind->name));
-}
-
-uint8_t *idle_rows(struct job *job, const prof_profile *profile, const struct kind *kind)
-{
-    struct idleness idleness;
-    uint8_t *rows = idleness_find(&idleness, job, profile) ? mem_new(job, kind->rows.count, 1) : NULL;
-    for (size_t i = 0; rows && i < kind->rows.count; i++)
-        rows[i] = row_is_idle(&idleness, &kind->rows.items[i]);
-    idleness_free(&idleness);
-    return rows;
 }

@@ -27,10 +27,4 @@ static inline bool row_is_idle(const struct idleness *idleness, const struct row
 /* Whether what people read leaves out this kind's idle threads. */
 bool idle_is_set_aside(const prof_profile *profile, const struct kind *kind, const prof_options *options);
 
-/* Returns, for each stack of the profile, 1 if the rules find it idle. The caller frees it. NULL on failure.
- */
-uint8_t *idle_stacks(struct job *job, const prof_profile *profile);
-/* Returns, for each row of the kind, 1 if it is idle. The caller frees it. NULL on failure. */
-uint8_t *idle_rows(struct job *job, const prof_profile *profile, const struct kind *kind);
-
 #endif

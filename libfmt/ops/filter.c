@@ -49,7 +49,7 @@ bool filter_check_options(struct job *job, const prof_options *options)
            selection_check_options(job, options);
 }
 
-/* The kinds in which a thread can be waiting for work. */
+/* The kinds in which a thread can be waiting for work. Tables set it aside in two, and findings in all. */
 static bool gets_idle_label(const struct filter *filter, const struct kind *kind)
 {
     return filter->request->labels_idle &&

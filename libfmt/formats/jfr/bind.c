@@ -142,7 +142,7 @@ bool sample_bind(struct chunk_decoder *decoder, const struct jfr_type *type)
     bind_labels(decoder, &binding);
     binding.has_variants = binding.by_settings || (rule->lock_classes && !own);
     binding.notes_gaps = decoded->estimating && binding.by_settings && !own && !decoded->from_jdk;
-    binding.is_plain = !binding.timed && !own && !binding.method && !binding.notes_gaps;
+    binding.is_plain = only_adds_up(&binding);
     struct event_group group = {.rule = rule,
                                 .described = described,
                                 .scale = binding.keeps_fractions ? FRACTION_DIGITS : 0,

@@ -60,6 +60,7 @@ void decoder_free(struct chunk_decoder *decoder)
     table_free(&decoder->frames);
     mem_free(decoder->runs.places);
     vec_free(&decoder->run_bytes);
+    vec_free(&decoder->frame_types);
     for (size_t i = 0; i < decoder->frame_readers.count; i++)
         frame_reader_free(&decoder->frame_readers.items[i]);
     vec_free(&decoder->frame_readers);

@@ -85,8 +85,9 @@ struct chunk_decoder {
     VEC(struct slice) bulk_slices;
     TABLE(struct extras_key) extras;
 
-    struct known_table runs;                /* the stacks that end in a full run, by a hash of their bytes */
-    VEC(struct span) run_bytes;             /* by stack: where the frames of its run are */
+    struct known_table runs;    /* the stacks that end in a full run, by a hash of their bytes */
+    VEC(struct span) run_bytes; /* by stack: where the frames of its run are */
+    byte_vec frame_types;
     VEC(struct frame_reader) frame_readers; /* by seat */
     TABLE(struct frame_key) frames;         /* in step with those of the decoded chunk's profile, from 1 */
     VEC(struct added_leaf {
@@ -110,6 +111,11 @@ void decoder_free(struct chunk_decoder *decoder);
 bool settings_describe(const struct jfr_type *type);
 void settings_take(struct chunk_decoder *decoder, const struct record *event);
 void own_event_take(struct chunk_decoder *decoder, const struct record *event);
+
+static inline bool only_adds_up(const struct binding *binding)
+{
+    return !binding->timed && !binding->is_own && !binding->method && !binding->notes_gaps;
+}
 
 static inline bool goes_by_threads(enum estimate_method method)
 {

@@ -269,13 +269,21 @@ static size_t add_some_sums(struct fold *fold, const struct decoded_chunk *decod
     return next;
 }
 
+/* A chunk can have the stacks of a kind that only the fold knows to be unwanted. */
+static bool uses_every_stack(const struct fold *fold, const struct decoded_chunk *decoded)
+{
+    for (size_t i = 0; i < decoded->groups.count; i++)
+        if (decoded->groups.items[i].has_traces && fold->contribution_of_group.items[i] == NO_ID)
+            return false;
+    return true;
+}
+
 static void add_sums(struct fold *fold, const struct decoded_chunk *decoded, struct copy *copy)
 {
     prof_profile *profile = fold->profile;
     const uint32_t *rows = fold->row_of_sum.items;
     fold_recall_frames(fold, decoded, copy);
-    /* What a worker leaves out for a better kind depends on how far ahead it was, and ids must not. */
-    if (!profile->intake.default_kind_only)
+    if (uses_every_stack(fold, decoded))
         copy_all_stacks(copy);
     for (size_t next = 0; next < decoded->sums.count && job_ok(&profile->job);)
         next = add_some_sums(fold, decoded, copy, next);

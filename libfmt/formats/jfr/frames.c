@@ -20,15 +20,35 @@ static prof_frame_type type_named(struct span name)
     return PROF_FRAME_UNKNOWN;
 }
 
-static bool pool_has_kernel(struct chunk_reader *jfr, const struct jfr_type *type)
+static uint8_t wanted_type(const struct frame_layout *layout, prof_frame_type type)
 {
+    bool is_c = layout->has_c_frames && type >= PROF_FRAME_NATIVE && type <= PROF_FRAME_KERNEL;
+    return (uint8_t)((type | (is_c ? C_FRAME : 0)) & layout->type_mask);
+}
+
+/* Reads the pool of frame types, once for all threads. */
+static void list_types(struct chunk_decoder *decoder, struct frame_layout *layout)
+{
+    struct chunk_reader *jfr = &decoder->jfr;
+    const struct jfr_type *type = field_type(jfr->chunk, layout->frame, layout->type);
     const jfr_pool *pool = chunk_pool(jfr->chunk, type);
+    byte_vec *types = &decoder->frame_types;
+    types->count = 0;
     for (size_t i = 0; i < pool->count; i++) {
         const struct pool_entry *entry = pool_find(jfr, type, pool->items[i].key);
-        if (entry && type_named(text_at(jfr, entry->value, type)) == PROF_FRAME_KERNEL)
-            return true;
+        if (!entry || !vec_push(jfr->job, types, (uint8_t)type_named(text_at(jfr, entry->value, type))))
+            return;
+        layout->has_c_frames |= types->items[i] == PROF_FRAME_KERNEL;
     }
-    return false;
+    if (layout->type == NO_FIELD || !layout->frame->fields[layout->type].is_varint)
+        return;
+    memset(layout->small_types, 1 + PROF_FRAME_UNKNOWN, 0x80);
+    if (!layout->frame->fields[layout->type].pooled)
+        return;
+    layout->pooled_types = types->items;
+    for (size_t i = 0; i < pool->count; i++)
+        if (pool->items[i].key < 0x80)
+            layout->small_types[pool->items[i].key] = 1 + wanted_type(layout, types->items[i]);
 }
 
 struct frame_layout frames_layout(struct chunk_decoder *decoder, const struct jfr_type *frame)
@@ -47,7 +67,7 @@ struct frame_layout frames_layout(struct chunk_decoder *decoder, const struct jf
     const size_t fields[] = {layout.method, layout.line, layout.bytecode_index};
     if (frame->varints == FRAME_VARINTS && layout.type == FRAME_VARINTS - 1)
         layout.key_varints = fields_through(fields, COUNT_OF(fields));
-    layout.has_c_frames = pool_has_kernel(&decoder->jfr, field_type(&decoder->chunk, frame, layout.type));
+    list_types(decoder, &layout);
     return layout;
 }
 
@@ -55,14 +75,15 @@ static uint32_t type_of_frame(struct frame_reader *reader, const struct record *
 {
     const struct frame_layout *layout = &reader->layout;
     uint64_t key = record_value(reader->jfr.chunk, frame, layout->type);
-    if (key < 0x80 && reader->types[key])
-        return reader->types[key] - 1u;
-    uint32_t type = type_named(record_text(&reader->jfr, frame, layout->type));
-    bool is_c = layout->has_c_frames && type >= PROF_FRAME_NATIVE && type <= PROF_FRAME_KERNEL;
-    type = (type | (is_c ? C_FRAME : 0)) & layout->type_mask;
-    if (key < 0x80)
-        reader->types[key] = (uint8_t)(type + 1);
-    return type;
+    if (key < 0x80 && layout->small_types[key])
+        return layout->small_types[key] - 1u;
+    if (!layout->pooled_types)
+        return wanted_type(layout, type_named(record_text(&reader->jfr, frame, layout->type)));
+    const struct jfr_type *type = layout->frame->fields[layout->type].type;
+    const struct pool_entry *entry = pool_find(&reader->jfr, type, key);
+    return entry
+               ? wanted_type(layout, layout->pooled_types[entry - chunk_pool(reader->jfr.chunk, type)->items])
+               : 0;
 }
 
 static struct frame_key decode_frame(struct frame_reader *reader, struct cursor *cursor)
@@ -82,15 +103,15 @@ static prof_id intern_frame(struct frame_reader *reader, struct cursor *cursor)
     return table_intern(reader->jfr.job, &reader->frames, &key, sizeof key) + 1;
 }
 
-/* The id of a frame that is not in its first place. */
+/* For a frame that the first probe of the hash table missed. */
 static prof_id find_or_add(struct frame_reader *reader, const struct waiting_frame *frame)
 {
     struct cursor cursor = chunk_cursor(reader->jfr.chunk, frame->bytes);
     if (!(frame->key.high >> 24) || frame->key_size > LONGEST_KNOWN)
         return intern_frame(reader, &cursor);
     struct known *place = known_place(&reader->known, frame->key, frame->hash);
-    if (!place->id && vec_push(reader->jfr.job, &reader->frames, decode_frame(reader, &cursor))) {
-        *place = (struct known){frame->key.low, frame->key.high, (prof_id)reader->frames.count};
+    if (!place->id) {
+        *place = (struct known){frame->key.low, frame->key.high, intern_frame(reader, &cursor)};
         reader->known.count++;
     }
     return place->id;
@@ -136,7 +157,7 @@ ALWAYS_INLINE bool queue_frames(struct frame_reader *reader, const uint8_t *at, 
         const uint8_t *bytes = at + own[0], *kept = ones + LONGEST_RUN - key_size;
         struct known key = {load_word(bytes) & load_word(kept),
                             (load_word(bytes + 8) & load_word(kept + 8) & 0xFFFFFF) |
-                                (uint32_t)reader->types[at[own[FRAME_VARINTS - 1]]] << 24,
+                                (uint32_t)reader->layout.small_types[at[own[FRAME_VARINTS - 1]]] << 24,
                             last--};
         uint32_t hash = known_hash(key, seed);
         prefetch(&places[hash & mask]);
@@ -184,7 +205,6 @@ static bool reader_begin(struct frame_reader *reader, const struct frame_parts *
     reader->layout = *parts->layout;
     reader->runs = parts->stacks->frames.items;
     reader->waiting_count = reader->chunk_ids.count = 0;
-    memset(reader->types, 0, sizeof reader->types);
     table_clear(&reader->frames);
     return reader_open(&reader->jfr, chunk, job) &&
            known_reset(job, &reader->known, parts->stacks->frames.count);
@@ -207,7 +227,7 @@ static void read_part(void *user, size_t part, unsigned seat, struct job *job)
     parts->parts[part] = (struct frame_part){reader, reader->frames.count};
 }
 
-/* A frame's first part in the chunk is one in which it was new to its thread, so its id comes out the same.
+/* Takes each part's new frames in the order of the parts, so ids follow the frames' first use in the chunk.
  */
 static void agree_on_ids(const struct frame_parts *parts, size_t count)
 {

@@ -12,8 +12,10 @@ struct frame_layout {
     const struct jfr_type *frame;
     size_t method, line, bytecode_index, type; /* the indexes of its fields */
     size_t key_varints;                        /* those that a frame is known by; 0 for an odd layout */
-    bool has_c_frames;  /* Native is C code, as in async-profiler; in the JDK it is a Java method */
-    uint32_t type_mask; /* the bits of a frame's type that are wanted */
+    bool has_c_frames;           /* Native is C code, as in async-profiler; in the JDK it is a Java method */
+    uint32_t type_mask;          /* the bits of a frame's type that are wanted */
+    const uint8_t *pooled_types; /* by entry in their pool; NULL if frames have no key for their type */
+    uint8_t small_types[256];    /* by a key of one byte: what is wanted of the type, plus 1; or 0 */
 };
 
 /* One thread's frames, with ids of its own. Starts out zeroed, and keeps its memory from chunk to chunk. */
@@ -25,7 +27,6 @@ struct frame_reader {
     struct known_table known; /* by up to 11 bytes of a frame's wanted fields, and a byte for its type */
     id_vec chunk_ids;         /* by id, less 1: the id that all threads agree on */
     prof_id *runs;            /* the frames of the decoded chunk's stacks */
-    uint8_t types[256];       /* by a key of one byte: the frame's type with C_FRAME, plus 1; or 0 */
 
     /* Frames are looked up side by side. A key's `id` is the place in `runs` where its id goes. */
     struct waiting_frame {

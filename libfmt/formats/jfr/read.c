@@ -70,7 +70,7 @@ static void fold_chunk(void *user, void *argument, struct job *job)
 {
     struct reader *reader = user;
     struct task *task = argument;
-    /* The profile is at its largest after the last chunk, which can do without the decoders' memory. */
+    /* Freeing the decoders before the last fold lowers the peak of memory. */
     if (--reader->chunks_ahead == 0 && reader->input_ended)
         free_decoders(reader);
     if (job_ok(job)) {
@@ -104,21 +104,34 @@ static unsigned chunks_at_once(unsigned threads, bool large)
     return large ? MIN(1 + threads / 4, 3) : threads;
 }
 
-static void read_chunks(struct reader *reader, struct splitter *splitter, unsigned threads)
+/* A failure to read the input is left in `later`, so that any in the chunks before it come first. */
+static void read_chunks(struct reader *reader, struct splitter *splitter, prof_error *later)
 {
-    for (struct jfr_header header; splitter_find(splitter, &header);) {
-        bool large = header.size >= LARGE_CHUNK;
-        pipeline_limit(reader->pipeline, chunks_at_once(threads, large));
+    struct job *job = splitter->source->job;
+    unsigned best_kind = 0;
+    for (struct jfr_header header; job_ok(job);) {
+        bool found = splitter_find(splitter, &header), large = found && header.size >= LARGE_CHUNK;
+        if (job_set_aside(job, later) || !found)
+            return;
+        pipeline_limit(reader->pipeline, chunks_at_once(job->threads, large));
         struct task *task = pipeline_take(reader->pipeline, (size_t)MIN(header.size, SIZE_MAX / 4));
         if (!task)
-            break;
+            return;
         bool fetch_later = large && !splitter->salvage && source_can_seek(splitter->source);
-        if (!(fetch_later ? splitter_pass : splitter_read)(splitter, &header, &task->chunk))
+        bool is_whole = (fetch_later ? splitter_pass : splitter_read)(splitter, &header, &task->chunk);
+        if (job_set_aside(job, later))
+            return;
+        if (!is_whole)
             continue;
-        task->threads = large ? threads : 1;
-        task->decoded.best_kind = reader->fold.best_kind;
+        task->threads = large ? job->threads : 1;
+        task->decoded.best_kind = best_kind;
         reader->chunks_ahead++;
         pipeline_submit(reader->pipeline);
+        /* Only the first chunk tells the others which kinds to skip, or that would depend on the threads. */
+        if (splitter->good_chunks == 1 && reader->intake.default_kind_only) {
+            pipeline_drain(reader->pipeline);
+            best_kind = reader->fold.best_kind;
+        }
         /* Where the next chunk starts depends on whether this one is damaged. */
         if (splitter->salvage)
             pipeline_drain(reader->pipeline);
@@ -134,11 +147,13 @@ prof_status jfr_read(prof_source *source, prof_profile *profile, const prof_opti
     struct job *job = &profile->job;
     struct reader reader = {source, options, profile->intake, .fold.profile = profile};
     struct splitter splitter = {source, options->strict, options->salvage, catch_up, report_loss, &reader};
+    prof_error later = {0};
     reader.decoders = mem_new(job, job->threads, sizeof(struct chunk_decoder *));
     if (reader.decoders && (reader.pipeline = pipeline_new(job, job->threads, &steps, &reader)))
-        read_chunks(&reader, &splitter, job->threads);
+        read_chunks(&reader, &splitter, &later);
     reader.input_ended = true;
     pipeline_free(reader.pipeline);
+    job_take_back(job, &later);
     free_decoders(&reader);
     fold_finish(&reader.fold);
     return job_status(job);

@@ -196,7 +196,8 @@ void runs_find(struct chunk_decoder *decoder, const struct jfr_type *trace, size
         return;
     struct pipeline *pipeline = pipeline_new(job, job->threads, &steps, &finder);
     struct batch *batch;
-    for (size_t next = 0; pipeline && next < finder.pool->count && (batch = pipeline_take(pipeline, 1));) {
+    for (size_t next = 0;
+         pipeline && next < finder.pool->count && (batch = pipeline_take(pipeline, BYTES_IN_BATCH / 2));) {
         batch->first_entry = next;
         batch->end_entry = next = end_of_batch(finder.pool, next);
         pipeline_submit(pipeline);

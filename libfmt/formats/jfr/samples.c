@@ -120,7 +120,7 @@ static void note_gap(struct chunk_decoder *decoder, struct binding *binding, con
                  (struct sample_gap){decoder->decoded->contexts.items[context].group, (uint32_t)gap});
     if (++decoder->samples_for_gaps >= SAMPLES_FOR_GAPS) {
         binding->notes_gaps = false;
-        binding->is_plain = !binding->timed && !binding->method;
+        binding->is_plain = only_adds_up(binding);
     }
 }
 
@@ -155,9 +155,9 @@ ALWAYS_INLINE bool is_usual_object(struct event_group *group, int64_t size, int6
 }
 
 /* Returns whether the sample is dealt with. Those that an estimate treats alike are left to be added up. */
-ALWAYS_INLINE bool set_aside(struct chunk_decoder *decoder, struct slice *slice,
-                             const struct binding *binding, const struct record *event,
-                             struct stack_sum *sample, uint64_t *ticks, bool bulk)
+ALWAYS_INLINE bool take_if_single(struct chunk_decoder *decoder, struct slice *slice,
+                                  const struct binding *binding, const struct record *event,
+                                  struct stack_sum *sample, uint64_t *ticks, bool bulk)
 {
     struct decoded_chunk *decoded = decoder->decoded;
     const struct event_context *context = bulk ? NULL : &decoded->contexts.items[sample->context];
@@ -224,7 +224,7 @@ ALWAYS_INLINE void add_sample(struct chunk_decoder *decoder, struct slice *slice
         uint64_t ticks = record_value(&decoder->chunk, event, binding->start);
         if (!bulk && binding->notes_gaps)
             note_gap(decoder, binding, event, context);
-        if (binding->method && set_aside(decoder, slice, binding, event, &sample, &ticks, bulk))
+        if (binding->method && take_if_single(decoder, slice, binding, event, &sample, &ticks, bulk))
             return;
         if (!bulk && binding->is_own)
             length = complete_own_sample(decoder, binding, sample.values);

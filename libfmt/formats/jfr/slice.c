@@ -19,17 +19,17 @@ void slice_flush(struct slice *slice)
     slice->waiting_count = 0;
     if (!table_intern_many(job, &slice->sums, slice->waiting, count, offsetof(struct stack_sum, values), ids))
         return;
-    bool overflow = false;
     for (size_t i = 0; i < count; i++) {
         /* A new sum has its first event's values already. */
         int64_t *values = slice->sums.items[ids[i]].values, adds = -(int64_t)(ids[i] != next_new);
         next_new += ids[i] == next_new;
-        for (int role = PROF_COUNT; role <= PROF_TOTAL; role++)
-            overflow |=
-                __builtin_add_overflow(values[role], slice->waiting[i].values[role] & adds, &values[role]);
+        for (int role = PROF_COUNT; role <= PROF_TOTAL; role++) {
+            int64_t sum;
+            /* INT64_MIN stays, for the model to report as an overflow, however the events were sliced. */
+            bool overflow = __builtin_add_overflow(values[role], slice->waiting[i].values[role] & adds, &sum);
+            values[role] = overflow || values[role] == INT64_MIN ? INT64_MIN : sum;
+        }
     }
-    if (overflow)
-        job_fail(job, PROF_ERR_OVERFLOW, "the sum of a stack's samples does not fit in 64 bits");
     uint64_t singles = 0;
     for (; slice->first_waiting_single < slice->singles.count; slice->first_waiting_single++) {
         uint32_t *sum = &slice->singles.items[slice->first_waiting_single].sum;

@@ -9,7 +9,7 @@
 /* A piece of the output is about the first size, and under the second however deep its stacks are. */
 enum { USUAL_PIECE = BUFFER_SIZE(384 << 10), LARGEST_PIECE = 32 << 20 };
 
-/* A location's number as a varint, at the end of `bytes`. No location has the size 0. */
+/* A location's number as a varint, at the end of `bytes`. That of no_location() is empty. */
 struct encoded {
     uint8_t size, bytes[3];
 };
@@ -206,9 +206,12 @@ static struct encoded *encode_numbers(const struct pprof_writer *writer)
 
 static size_t choose_rows_in_piece(const struct pprof_writer *writer)
 {
-    size_t besides = writer->columns.count + 16 + writer->labels.count / writer->profile->label_sets.count;
-    size_t usual = besides + 2 * (size_t)(writer->all_depths / MAX(writer->rows.count, 1));
-    return MAX(MIN(USUAL_PIECE / usual, LARGEST_PIECE / (besides + 3 * writer->deepest)), 1);
+    size_t sets = writer->profile->label_sets.count, most_labels = 0, besides = writer->columns.count + 16;
+    for (size_t set = 0; set < sets; set++)
+        most_labels = MAX(most_labels, writer->label_sets[set].length);
+    size_t usual =
+        besides + writer->labels.count / sets + 2 * (size_t)(writer->all_depths / MAX(writer->rows.count, 1));
+    return MAX(MIN(USUAL_PIECE / usual, LARGEST_PIECE / (besides + most_labels + 3 * writer->deepest)), 1);
 }
 
 void pprof_write_samples(struct pprof_writer *writer)
