@@ -59,7 +59,7 @@ static void make_codes(struct guesser *guesser, const uint64_t *values, size_t c
             codes[row] = CODE_FIRST_REPEAT +
                          (choice.method == BY_RANK ? guesser->ranks.items[row] : row - earlier[row] - 1);
     }
-    if (choice.method == AS_THEY_ARE)
+    if (choice.method == AS_THEY_ARE && count)
         fresh = mempcpy(fresh, values, count * sizeof *values);
     guesser->codes.count = choice.method == AS_THEY_ARE ? 0 : count;
     guesser->fresh.count = (size_t)(fresh - guesser->fresh.items);
