@@ -111,7 +111,8 @@ def test_pauses_and_gauges(load, prof_convert, root):
     assert [pauses["durationStats"][key] for key in ("min", "max")] == pytest.approx([min(lengths), max(lengths)])
     heaps = [event["heapUsed"] for event in events("jdk.GCHeapSummary") if event["when"] == "After GC"]
     assert graphs["Heap after GC"][-1] == heaps[-1]
-    loads = [event["machineTotal"] for event in events("jdk.CPULoad")]
+    # The first reading goes back to before the recording, and is left out.
+    loads = [event["machineTotal"] for event in events("jdk.CPULoad")][1:]
     milliseconds = profile["meta"]["profilingEndTime"]
     assert sum(graphs["Machine CPU"]) / milliseconds == pytest.approx(sum(loads) / len(loads), abs=0.03)
 
