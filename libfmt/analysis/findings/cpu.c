@@ -62,11 +62,14 @@ struct compiling {
 static struct compiling time_compiling(const struct report *report)
 {
     const struct tally *tally = &report->tally;
-    double process = (double)report->health.process_cpu, time;
-    if ((time = running_time(tally, "cpu", ROLE_COMPILING, 0, INT64_MAX)) > 0)
-        return (struct compiling){time, running_time(tally, "cpu", 0, 0, INT64_MAX), "cpu"};
-    if ((time = running_time(tally, "wall", ROLE_COMPILING, 0, INT64_MAX)) > 0)
-        return (struct compiling){process * time / MAX(running_time(tally, "wall", 0, 0, INT64_MAX), time),
+    struct weight cpu = timed_total(tally->profile, "cpu"), wall = timed_total(tally->profile, "wall");
+    double process = (double)report->health.process_cpu;
+    double time = running_time(tally, cpu, ROLE_COMPILING, 0, INT64_MAX);
+    if (time > 0)
+        return (struct compiling){time, (double)weight_column(cpu)->sum, "cpu"};
+    time = running_time(tally, wall, ROLE_COMPILING, 0, INT64_MAX);
+    if (time > 0)
+        return (struct compiling){process * time / MAX(running_time(tally, wall, 0, 0, INT64_MAX), time),
                                   process, "wall"};
     event_vec events = {0};
     collect_increases(tally, only_track(tally->profile, TRACK_COMPILE_TIME), &events);

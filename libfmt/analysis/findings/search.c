@@ -184,22 +184,30 @@ double cpu_time_between(const struct report *report, int64_t from, int64_t to)
     return time * (double)report->health.cpus;
 }
 
-double running_time(const struct tally *tally, const char *name, unsigned roles, int64_t from, int64_t to)
+double running_time(const struct tally *tally, struct weight weight, unsigned roles, int64_t from, int64_t to)
 {
-    struct weight weight = timed_total(tally->profile, name);
-    event_vec events = {0};
-    if (weight.kind)
-        collect_events(tally, weight, NULL, 0, roles, &events);
-    struct episode episode = events_within(&events, from, to);
-    prof_id key = model_find_string(tally->profile, span_of(LABEL_STATE));
-    for (size_t i = 0; strcmp(name, "wall") == 0 && i < episode.count; i++) {
-        const prof_label *state =
-            model_find_label(tally->profile, weight.kind->rows.items[episode.events[i].index].labels, key);
-        if (!state || !span_is(model_text(tally->profile, state->text), "RUNNABLE"))
-            episode.sum -= episode.events[i].value;
+    const prof_profile *profile = tally->profile;
+    const struct kind *kind = weight.kind;
+    uint8_t *counts = kind ? mem_new(tally->job, kind->rows.count, 1) : NULL;
+    if (!counts)
+        return 0;
+    bool is_wall = span_is(model_text(profile, kind->name), "wall");
+    prof_id key = model_find_string(profile, span_of(LABEL_STATE)),
+            runnable = model_find_string(profile, span_of("RUNNABLE"));
+    double all = 0, within = 0;
+    for (size_t i = 0; i < kind->rows.count; i++) {
+        const struct row *row = &kind->rows.items[i];
+        const prof_label *state = is_wall ? model_find_label(profile, row->labels, key) : NULL;
+        counts[i] = (!roles || (tally->own.by_stack[row->stack].roles & roles) == roles) &&
+                    (!is_wall || (state && state->text == runnable && !row_is_idle(&tally->idleness, row)));
+        all += counts[i] ? (double)row->values[weight.role] : 0;
     }
-    vec_free(&events);
-    return episode.sum;
+    bool needs_times = all > 0 && to != INT64_MAX;
+    for (struct times_reader reader = times_begin(&kind->times); needs_times && times_next(&reader);)
+        if (reader.sample.time >= from && reader.sample.time <= to && counts[reader.sample.row])
+            within += (double)reader.sample.values[weight.role];
+    mem_free(counts);
+    return needs_times ? within : all;
 }
 
 void add_finding(struct report *report, struct finding finding)

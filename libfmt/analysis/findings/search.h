@@ -72,8 +72,12 @@ void add_finding(struct report *report, struct finding finding);
 double processes_at_once(const prof_profile *profile);
 /* The nanoseconds of CPU time that the process used in a span, by its gauges; 0 if they do not say. */
 double cpu_time_between(const struct report *report, int64_t from, int64_t to);
-/* The total of a kind's samples in a span. Of wall samples, only those of threads that could run count. */
-double running_time(const struct tally *tally, const char *name, unsigned roles, int64_t from, int64_t to);
+/*
+ * The sum of the samples in a span, or with `to` INT64_MAX of all. Of wall samples, only those of threads
+ * that could run count. It is 0 for a weight without a kind.
+ */
+double running_time(const struct tally *tally, struct weight weight, unsigned roles, int64_t from,
+                    int64_t to);
 /* Whether the JIT has as much to do as in a JVM that is starting. */
 bool jit_is_busy(const struct report *report);
 

@@ -59,11 +59,7 @@ static double time_ready_by_the_jdk(const struct tally *tally, struct episode st
         return 0;
     double period =
         ((double)weight_column(cpu)->sum - estimate + raw) / (double)cpu.kind->columns[PROF_COUNT].sum;
-    event_vec events = {0};
-    collect_events(tally, (struct weight){cpu.kind, PROF_COUNT}, NULL, 0, 0, &events);
-    double samples = events_within(&events, stretch.from, stretch.to).sum;
-    vec_free(&events);
-    return samples * period;
+    return period * running_time(tally, (struct weight){cpu.kind, PROF_COUNT}, 0, stretch.from, stretch.to);
 }
 
 /*
@@ -86,9 +82,9 @@ static bool find_starvation(struct report *report)
     if (stretch.to <= stretch.from)
         return false;
     double ran = MAX(cpu_time_between(report, stretch.from, stretch.to),
-                     running_time(tally, "cpu", 0, stretch.from, stretch.to));
-    double ready =
-        MAX(time_ready_by_the_jdk(tally, stretch), running_time(tally, "wall", 0, stretch.from, stretch.to));
+                     running_time(tally, timed_total(tally->profile, "cpu"), 0, stretch.from, stretch.to));
+    double ready = MAX(time_ready_by_the_jdk(tally, stretch),
+                       running_time(tally, timed_total(tally->profile, "wall"), 0, stretch.from, stretch.to));
     bool waited = ran > 0 && ready >= 2 * ran &&
                   ready - ran >= MAX(NOTABLE_LOAD * ((double)stretch.to - (double)stretch.from), 2 * SECOND);
     if (!waited && !had_to_share(report, stretch, ready, ran))
