@@ -138,6 +138,10 @@ static void write_profile(struct writer *writer)
     for (enum health_line line = 0; line < HEALTH_LINES; line++)
         if (*health_sentence(&report->health, line).text)
             put_line(writer, sentence("- %s", health_sentence(&report->health, line).text).text);
+    if (!writer->tally->whole.of[NEW].value) {
+        put(writer, "\nThere are no samples of work to show.\n");
+        return;
+    }
     write_groups(writer, by ? &report->by_label : &report->sites,
                  by ? quoted(span_of(by)).text : "Where in the program");
 }
