@@ -1,8 +1,6 @@
 /* The wrappers that an input can come in: gzip, zstd and UTF-16 here, and the rest in archive.c. */
 #include "io/unpack.h"
 
-#include <errno.h>
-#include <iconv.h>
 #include <isa-l/igzip_lib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -129,10 +127,10 @@ static void release_zstd(void *state)
     ZSTD_freeDCtx(((struct zstd *)state)->context);
 }
 
+/* iconv would need files that a container may lack, and on macOS another library. */
 struct utf16 {
-    bool open;
-    iconv_t converter;
-    char text[4096], *at, *end; /* a caller's buffer may be too small for one character */
+    bool started, big_endian;
+    uint8_t text[4096], *at, *end; /* a caller's buffer may be too small for one character */
 };
 
 static bool is_utf16(struct span head)
@@ -140,27 +138,47 @@ static bool is_utf16(struct span head)
     return span_starts(head, "\xFF\xFE") || span_starts(head, "\xFE\xFF");
 }
 
+static uint32_t utf16_unit(const struct utf16 *utf16, const char *at)
+{
+    return (uint32_t)(uint8_t)at[!utf16->big_endian] << 8 | (uint8_t)at[utf16->big_endian];
+}
+
+/* Converts whole characters while they fit, and returns how many bytes those had. */
+static size_t convert_utf16(struct utf16 *utf16, struct span window)
+{
+    enum { HIGH_HALF = 0xD800 >> 10, LOW_HALF = 0xDC00 >> 10 };
+    size_t used = 0;
+    utf16->at = utf16->end = utf16->text;
+    while (window.length - used >= 2 && utf16->text + sizeof utf16->text - utf16->end >= 4) {
+        uint32_t first = utf16_unit(utf16, window.text + used);
+        uint32_t second = window.length - used >= 4 ? utf16_unit(utf16, window.text + used + 2) : 0;
+        bool is_pair = first >> 10 == HIGH_HALF && second >> 10 == LOW_HALF;
+        if (!is_pair && (first >> 10 == HIGH_HALF || first >> 10 == LOW_HALF))
+            break;
+        utf16->end +=
+            utf8_encode(utf16->end, is_pair ? 0x10000 + ((first & 0x3FF) << 10 | (second & 0x3FF)) : first);
+        used += is_pair ? 4 : 2;
+    }
+    return used;
+}
+
 static size_t decode_utf16(prof_source *from, void *state, uint8_t *out, size_t size)
 {
     struct utf16 *utf16 = state;
-    if (!utf16->open) {
-        utf16->converter = iconv_open("UTF-8", "UTF-16");
-        if ((intptr_t)utf16->converter == -1)
-            return job_fail_errno(from->job, "convert UTF-16");
-        utf16->open = true;
+    if (!utf16->started) {
+        utf16->started = true;
+        utf16->big_endian = span_starts(source_peek(from, 2), "\xFE\xFF");
+        source_consume(from, 2);
     }
-    while (utf16->at == utf16->end) {
+    if (utf16->at == utf16->end) {
         struct span window = source_peek(from, 4);
         if (!window.length)
             return 0;
-        char *in = (char *)window.text;
-        size_t left = window.length, room = sizeof utf16->text;
-        utf16->at = utf16->end = utf16->text;
-        iconv(utf16->converter, &in, &left, &utf16->end, &room);
-        if (left == window.length)
-            return errno == EINVAL ? unpack_fail_cut(from, "UTF-16")
-                                   : unpack_fail_damaged(from, "UTF-16", "half a character");
-        source_consume(from, window.length - left);
+        size_t used = convert_utf16(utf16, window);
+        if (!used)
+            return window.length < 4 ? unpack_fail_cut(from, "UTF-16")
+                                     : unpack_fail_damaged(from, "UTF-16", "half a character");
+        source_consume(from, used);
     }
     size = MIN(size, (size_t)(utf16->end - utf16->at));
     memcpy(out, utf16->at, size);
@@ -168,19 +186,11 @@ static size_t decode_utf16(prof_source *from, void *state, uint8_t *out, size_t 
     return size;
 }
 
-static void release_utf16(void *state)
-{
-    struct utf16 *utf16 = state;
-    if (utf16->open)
-        iconv_close(utf16->converter);
-}
-
 const struct decoder *unpack_decoder_for(prof_source *source)
 {
     static const struct decoder gzip = {"gzip", is_gzip, sizeof(struct gzip), decode_gzip, NULL},
                                 zstd = {"zstd", is_zstd, sizeof(struct zstd), decode_zstd, release_zstd},
-                                utf16 = {"UTF-16", is_utf16, sizeof(struct utf16), decode_utf16,
-                                         release_utf16};
+                                utf16 = {"UTF-16", is_utf16, sizeof(struct utf16), decode_utf16, NULL};
     /* tar is first, since it starts with a file's name, which can look like any magic number. */
     static const struct decoder *const decoders[] = {&decoder_tar, &gzip,          &zstd,        &decoder_lz4,
                                                      &decoder_xz,  &decoder_bzip2, &decoder_zip, &utf16};
