@@ -24,7 +24,7 @@ addEventListener("securitypolicyviolation", (event) => problems.push(event.block
 alert = (text) => problems.push(text);
 HTMLAnchorElement.prototype.click = function () { saved = this.href; };
 const fillText = CanvasRenderingContext2D.prototype.fillText;
-CanvasRenderingContext2D.prototype.fillText = function (...given) { drawn.push(given[0]); fillText.apply(this, given); };
+CanvasRenderingContext2D.prototype.fillText = function (...all) { drawn.push(all[0]); fillText.apply(this, all); };
 </script>"""
 HELPERS = "const $ = (s) => document.querySelector(s), $$ = (s) => [...document.querySelectorAll(s)];"
 DRAWN = "new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))"

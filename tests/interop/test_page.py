@@ -563,8 +563,8 @@ def test_only_the_users_own_code(show, stacks, save):
         graph = show(*inputs, "--app", "[ab]", *roots)
         graph.click("#own")
 
-        def own(stack, kept=len(roots) // 2):
-            return [(*stack[:kept], *([name for name in stack if name in "ab"] or ["[no own code]"]))]
+        def own(stack, roots=roots):
+            return [(*stack[: len(roots) // 2], *([name for name in stack if name in "ab"] or ["[no own code]"]))]
 
         assert_shows(graph, weigh(stacks(*inputs, *roots), own))
 

@@ -35,7 +35,9 @@ void svg_text(prof_sink *sink, struct span text, size_t columns)
     for (size_t room = columns - cut; text.length;) {
         uint32_t character = utf8_next(&text);
         uint8_t *out = sink_reserve(sink, sizeof "&amp;");
-        if (!out || columns_of(character) > room)
+        if (!out)
+            return;
+        if (columns_of(character) > room)
             break;
         room -= columns_of(character);
         const char *entity = character == '<'   ? "&lt;"
