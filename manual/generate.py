@@ -11,7 +11,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 FLAG = re.compile(r"^  (?:-(\w), )?--([\w-]+)(?: ([A-Z][A-Z=_]*)(?= |$))?(.*(?:\n {8,}.*)*)", re.MULTILINE)
-KINDS = "cpu wall native alloc live nativemem lock wait nativelock pinned trace io exception off_cpu".split()
+KINDS = [
+    "cpu",
+    "wall",
+    "native",
+    "alloc",
+    "live",
+    "nativemem",
+    "lock",
+    "wait",
+    "nativelock",
+    "pinned",
+    "trace",
+    "io",
+    "exception",
+    "off_cpu",
+]
 
 
 @dataclass

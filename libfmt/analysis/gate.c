@@ -83,7 +83,7 @@ static bool find_overlap(struct overlap *overlap, const struct tally *tally, pro
     uint8_t *has_gainer = mem_new(tally->job, tally->profile->stacks.nodes.count, 1);
     overlap->depths = mem_new(tally->job, tally->self.count, sizeof *overlap->depths);
     struct tally part;
-    if (tally_begin_part(&part, tally) && job_ok(tally->job)) {
+    if (tally_begin_part(&part, tally) && has_gainer && overlap->depths) {
         mark_stacks_with(tally, gainer, has_gainer);
         for (const struct row *row = kind->rows.items; row < kind->rows.items + kind->rows.count; row++)
             if (has_gainer[row->stack])
@@ -92,7 +92,7 @@ static bool find_overlap(struct overlap *overlap, const struct tally *tally, pro
     }
     tally_free_part(&part);
     mem_free(has_gainer);
-    return job_ok(tally->job);
+    return overlap->depths && overlap->totals.items && job_ok(tally->job);
 }
 
 static bool explains(const struct tally *tally, const amounts_vec *totals, const struct overlap *overlap,

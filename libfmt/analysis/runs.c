@@ -70,7 +70,7 @@ static void study_batch(struct study *study, size_t number, const amounts_vec *t
                 tally_add_row(&batch, &tally->weight.kind->rows.items[i]);
         tally_totals(&batch, &batch_totals);
     }
-    for (size_t i = 0; job_ok(tally->job) && i < totals->count; i++) {
+    for (size_t i = 0; job_ok(tally->job) && batch_totals.items && i < totals->count; i++) {
         add_batch(study, &batch, number, &batch.self.items[i], &tally->self.items[i], study->self[i]);
         add_batch(study, &batch, number, &batch_totals.items[i], &totals->items[i], study->total[i]);
     }

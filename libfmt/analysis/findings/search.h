@@ -38,7 +38,7 @@ void collect_events(const struct tally *tally, struct weight weight, const struc
 /* Replaces `events` with the steps of a track that counts up, which may be NULL. */
 void collect_increases(const struct tally *tally, const struct track *track, event_vec *events);
 /* The kind's total, if the profile has that kind with times. Otherwise the weight's kind is NULL. */
-struct weight timed_total(const prof_profile *profile, const char *kind);
+struct weight timed_total(const prof_profile *profile, const char *name);
 /* Drops the events that start outside a span, and returns the rest. */
 struct episode events_within(event_vec *events, int64_t from, int64_t to);
 
