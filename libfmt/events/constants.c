@@ -95,6 +95,12 @@ void constants_use(struct used_constants *used, const struct jfr_type *type, str
         use_values(used, &cursor, type, 1);
 }
 
+void constants_use_pool(struct used_constants *used, const struct jfr_type *type)
+{
+    for (size_t i = 0; type && i < chunk_pool(used->jfr->chunk, type)->count; i++)
+        use_key(used, type, chunk_pool(used->jfr->chunk, type)->items[i].key);
+}
+
 static void follow_references(struct used_constants *used)
 {
     const struct chunk *chunk = used->jfr->chunk;
@@ -126,8 +132,7 @@ size_t constants_copy(struct used_constants *used, byte_vec *out)
     /* Readers tell async-profiler's C frames by which frame types the pool has, so it stays whole. */
     const struct jfr_type *frame_types = chunk_type_named(chunk, "jdk.types.FrameType");
     if (frame_types && count_used(&used->lengths.items[frame_types->index]))
-        for (size_t i = 0; i < chunk_pool(chunk, frame_types)->count; i++)
-            use_key(used, frame_types, chunk_pool(chunk, frame_types)->items[i].key);
+        constants_use_pool(used, frame_types);
     follow_references(used);
 
     size_t pools = 0;

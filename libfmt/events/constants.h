@@ -21,6 +21,8 @@ struct used_constants {
 bool constants_begin(struct used_constants *used, struct chunk_reader *jfr);
 /* Notes what the struct at `fields` refers to. It must have been checked to be whole. */
 void constants_use(struct used_constants *used, const struct jfr_type *type, struct span fields);
+/* Notes every constant of a type, which may be NULL. */
+void constants_use_pool(struct used_constants *used, const struct jfr_type *type);
 /* Appends a checkpoint with all that is used, and returns its start. */
 size_t constants_copy(struct used_constants *used, byte_vec *out);
 void constants_free(struct used_constants *used);

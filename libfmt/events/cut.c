@@ -76,6 +76,12 @@ static bool write_chunk(struct cutter *cutter, byte_vec *out)
         constants_use(&cutter->used, type, fields);
         jfr_copy_add_event(job, out, type->id, fields);
     }
+    /*
+     * The JDK knows a thread again only if the chunk before lists it, and `jfr view` counts it anew
+     * otherwise. So a copy of everything keeps the threads that have no event.
+     */
+    if (!origin.lacks && events->choice.keeps_secrets)
+        constants_use_pool(&cutter->used, chunk_type_named(chunk, "java.lang.Thread"));
     size_t checkpoint = job_ok(job) ? constants_copy(&cutter->used, out) : 0;
     return jfr_copy_end(job, out, checkpoint, narrowed(chunk, events->filter.window));
 }

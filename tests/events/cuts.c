@@ -63,6 +63,18 @@ static void a_cut_has_only_the_constants_that_it_uses(void **state)
     assert_false(holds_text(odd, "total") || holds_text(odd, "canary") || holds_text(odd, "Interpreted"));
 }
 
+static void only_a_copy_of_everything_keeps_threads_without_events(void **state)
+{
+    struct chunk_builder *chunk = new_chunk();
+    declare(chunk, FIRST_FREE, "java.lang.Thread", "javaName:7");
+    add_pool(chunk, FIRST_FREE, 1, "1 'idle-thread'");
+    add_async_profiler(chunk);
+    prof_input input = buffer_input(join_chunks(chunk, NULL));
+    prof_input archive = buffer_input(output_of(input, OPTIONS(EVERYTHING, .format = "pfz")));
+    assert_true(holds_text(output_of(archive, OPTIONS(EVERYTHING, .format = "jfr")), "idle-thread"));
+    assert_false(holds_text(output_of(input, OPTIONS(.events = "all", .format = "jfr")), "idle-thread"));
+}
+
 static void a_cut_in_time_keeps_what_describes_the_recording(void **state)
 {
     for (size_t i = 0; i < 2; i++) {
@@ -214,9 +226,10 @@ static void samples_do_not_replace_an_archive_among_archives(void **state)
 RUN_TESTS(TEST(events_and_samples_survive_both), TEST(an_archive_of_version_2_gives_its_exact_contents),
           TEST(an_archive_of_a_real_recording_gives_its_exact_contents),
           TEST(a_cut_has_only_the_constants_that_it_uses),
-          TEST(a_cut_in_time_keeps_what_describes_the_recording), TEST(secrets_stay_behind_unless_asked_for),
-          TEST(users_add_their_own_secrets), TEST(the_processes_that_async_profiler_samples_are_secret),
-          TEST(a_cut_gives_way_to_the_whole), TEST(two_cuts_of_one_chunk_are_not_merged),
-          TEST(cuts_of_different_types_give_all_their_events), TEST(our_own_files_are_replaced),
-          TEST(a_table_that_quotes_a_thread_dump_is_still_a_table), TEST(a_recording_is_never_replaced),
-          TEST(samples_do_not_replace_an_archive_among_archives))
+          TEST(a_cut_in_time_keeps_what_describes_the_recording),
+          TEST(only_a_copy_of_everything_keeps_threads_without_events),
+          TEST(secrets_stay_behind_unless_asked_for), TEST(users_add_their_own_secrets),
+          TEST(the_processes_that_async_profiler_samples_are_secret), TEST(a_cut_gives_way_to_the_whole),
+          TEST(two_cuts_of_one_chunk_are_not_merged), TEST(cuts_of_different_types_give_all_their_events),
+          TEST(our_own_files_are_replaced), TEST(a_table_that_quotes_a_thread_dump_is_still_a_table),
+          TEST(a_recording_is_never_replaced), TEST(samples_do_not_replace_an_archive_among_archives))
