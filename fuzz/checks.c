@@ -107,13 +107,20 @@ static void check_sums(const prof_profile *profile, const prof_profile *again, c
 {
     const struct column *only = format->holds & PROF_HOLDS_KINDS ? NULL : chosen_column(profile, options);
     bool(*claimed)[2] = calloc(again->kinds.count + 1, sizeof *claimed);
+    bool(*settled)[2] = calloc(profile->kinds.count + 1, sizeof *settled);
+    /* Columns that kept their kind go first, so that one that is only named like them cannot take their
+     * place. */
+    for (size_t i = 0; i < profile->kinds.count; i++)
+        for (prof_column_role role = PROF_COUNT; role <= PROF_TOTAL; role++)
+            settled[i][role] =
+                !only && profile->kinds.items[i]->columns[role].sum &&
+                claim_sum(profile, (struct weight){profile->kinds.items[i], role}, again, SAME_KIND, claimed);
     for (size_t i = 0; i < profile->kinds.count; i++) {
         for (prof_column_role role = PROF_COUNT; role <= PROF_TOTAL; role++) {
             struct weight weight = {profile->kinds.items[i], role};
             const struct column *column = weight_column(weight);
             bool may_round = column->scale && (format->flags & PROF_FORMAT_FOR_PEOPLE);
-            require(!column->sum || (only && column != only) || may_round ||
-                        claim_sum(profile, weight, again, SAME_KIND, claimed) ||
+            require(!column->sum || (only && column != only) || may_round || settled[i][role] ||
                         claim_sum(profile, weight, again, only ? ONLY_ONE : SAME_NAME, claimed),
                     "%s does not give back the sum of '%s' in the kind '%s', %lld at scale %u", format->name,
                     model_text(profile, column->name).text, model_text(profile, weight.kind->name).text,
@@ -121,6 +128,7 @@ static void check_sums(const prof_profile *profile, const prof_profile *again, c
         }
     }
     free(claimed);
+    free(settled);
 }
 
 static void check_reading_back(prof_context *context, const prof_profile *profile, prof_buffer written,

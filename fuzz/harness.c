@@ -76,7 +76,8 @@ void harness_file(struct job *job, struct span input, byte_vec *file)
     bool loose = control.flags & CONTROL_LOOSE;
     if (loose && reader && loose_form_of(reader->name)) {
         loose_form_of(reader->name)->tighten(job, input, file);
-    } else if (loose && !reader && !fuzzing_rules) {
+    } else if (loose && !reader && !fuzzing_rules && input.length) {
+        /* libarchive's LZ4 writer, which only tests use, crashes on an empty file. */
         prof_buffer plain = {(void *)input.text, input.length};
         prof_buffer wrapped = wrappers[control.preset % wrapper_count].wrap(plain);
         bytes_add(job, file, (struct span){wrapped.data, wrapped.length});
@@ -136,7 +137,11 @@ static void run_rules(struct span file, struct control control)
     } else {
         check_message(NULL, error.message);
     }
+    /* What is left once the context's own parts are freed is a leak. */
     rules_free(own->rules);
+    *own->rules = (struct rules){0};
+    mem_free(own->built_in_formats);
+    own->built_in_formats = NULL;
     require(!own->memory_used, "%zu bytes are not freed", (size_t)own->memory_used);
     prof_context_free(own);
 }
