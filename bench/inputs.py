@@ -9,7 +9,7 @@ from pathlib import Path
 
 import peers
 from copies import chunks
-from workloads import binaries, stacks, texts
+from workloads import binaries, producers, stacks, texts
 
 ROOT = Path(__file__).resolve().parent.parent
 WORKLOADS = ROOT / "bench/workloads"
@@ -159,4 +159,11 @@ RECIPES: dict[str, Recipe] = {
     "flink.json": written(texts.flink, 100_000),
     "yourkit.csv": written(texts.yourkit_csv, 100_000),
     "yourkit.xml": written(texts.yourkit_xml, 60_000),
+    "chrome-trace.json": written(producers.chrome_trace, 12_000),
+    "v8.heapprofile": written(producers.v8_heap, 20_000),
+    "simpleperf.trace": written(producers.simpleperf, 30_000),
+    "goroutines.txt": written(producers.goroutines, 5000),
+    "javacore.txt": written(producers.javacore, 6000),
+    "docker.log": written(producers.docker_log, 4000),
+    "actuator.json": written(producers.actuator, 2500),
 }

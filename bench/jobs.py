@@ -1,5 +1,6 @@
 """The jobs: what we run, what the peers run, on which inputs, and the target. To add one, add a row to JOBS."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -23,6 +24,8 @@ class Target(NamedTuple):
 
 
 HEADLINE, PEER, NO_PEER, SMALL, LIBRARY = Target(10, 5), Target(2), Target(1), Target(5), Target(10)
+# The main job has higher aims on users' recordings. With 10,000 threads it keeps labels that the peer drops.
+MAIN_JOB, MANY_THREADS = Target(12, 5), Target(5, 1)
 
 # The user's files count as these two inputs.
 USERS_JFR, USERS_PPROF = "*.jfr", "*.pb.gz"
@@ -33,7 +36,8 @@ PPROF = (*MAIN, USERS_PPROF, "go-heap.pb.gz")
 OTHER_FORMATS = (
     *("format-0.9.jfr", "javac.collapsed", "javac.otlp", "otlp.json", "speedscope.json", "v8.cpuprofile"),
     *("perf.txt", "thread-dump.txt", "thread-dump.json", "asprof.txt", "art.trace", "art-profile.txt"),
-    *("flink.json", "yourkit.csv", "yourkit.xml"),
+    *("flink.json", "yourkit.csv", "yourkit.xml", "chrome-trace.json", "v8.heapprofile", "simpleperf.trace"),
+    *("goroutines.txt", "javacore.txt", "docker.log", "actuator.json"),
 )
 
 
@@ -47,6 +51,13 @@ class Job:
     library: Rival | None = None
     # A peer's output is read back, to see that it holds about as many stacks as ours.
     checked: bool = False
+
+    def target_for(self, subject: Subject) -> Target | None:
+        if subject.is_small:
+            return SMALL
+        if self.name == "jfr-pprof" and (subject.is_users or subject.name == "threads.jfr"):
+            return MAIN_JOB if subject.is_users else MANY_THREADS
+        return self.target
 
 
 def to(output: str, *flags: str) -> Callable[[Subject], Command]:
@@ -87,6 +98,25 @@ def two_counts(s: Subject) -> Path:
     return output
 
 
+def packed(suffix: str, command: Callable[[Path, Path], Command]) -> Job:
+    def arguments(s: Subject) -> Command:
+        output = s.work / f"{s.name}.{suffix}"
+        if not output.exists():
+            peers.run(*command(s.path, output))
+        return [output, "out.pb.gz"]
+
+    return Job(f"jfr-pprof-from-{suffix}", JAVAC, arguments)
+
+
+def directory(s: Subject) -> Path:
+    folder = s.work / "directory"
+    if not folder.exists():
+        folder.mkdir()
+        for part in s.split(1000):
+            part.rename(folder / part.name)
+    return folder
+
+
 TOP = ("-o", "top")
 FOCUS, IGNORE = r".*Attr\..*", r".*\.visitLambda"
 
@@ -105,6 +135,9 @@ JOBS = [
     Job("jfr-top", JAVAC, to("out.txt", *TOP), [rivals.jfr_view]),
     Job("jfr-findings", MAIN, to("out.txt", *TOP), [partial(rivals.jfr_view, view="gc-pauses")], Target(10, 10)),
     Job("jfr-merge", (*JAVAC, "tiny-chunks.jfr"), lambda s: [*s.parts, "out.pb.gz"], [rivals.grafana_merge]),
+    Job("jfr-directory-of-1000", ["tiny-chunks.jfr"], lambda s: [directory(s), "out.pb.gz"]),
+    packed("zst", lambda path, output: ["zstd", "-q", path, "-o", output]),
+    packed("zip", lambda path, output: [sys.executable, "-m", "zipfile", "-c", output, path]),
     Job(
         "jfr-diff-html",
         JAVAC,

@@ -16,6 +16,7 @@ import frames
 import jobs as sample_jobs
 import peers
 import tables
+import threads
 from inputs import RECIPES, Store, first_tenth
 from jobs import MAIN, SHAPES, USERS_JFR, USERS_PPROF, Job
 from race import Racer
@@ -24,7 +25,7 @@ from tables import Table
 
 JOBS = [*sample_jobs.JOBS, *event_jobs.JOBS]
 EXTRAS = ("pfz-sizes", "repeated", "past-4gib", *frames.JOBS)
-JOB_NAMES = [*(job.name for job in JOBS), *EXTRAS]
+JOB_NAMES = [*(job.name for job in JOBS), *EXTRAS, threads.JOB]
 SIZES = ("large", "small", "scaling")
 SMALL_BYTES = 2_000_000
 
@@ -65,6 +66,7 @@ class Bench:
         self.scaling = Table("Large inputs against a tenth of each", tables.SCALING)
         self.sizes = Table("pfz", extras.SIZES)
         self.repeated = Table("One recording repeated, with its sums checked", extras.REPEATED)
+        self.threads = Table("JFR to pprof on more cores", threads.HEADINGS)
         self.frames = Table("From Python", frames.HEADINGS)
         self.extras = set(EXTRAS) & set(arguments.jobs)
         self.failures: list[str] = []
@@ -121,7 +123,9 @@ class Bench:
         size = "small" if is_small else "large"
         jobs = [job for job in JOBS if name in job.inputs and job.name in self.arguments.jobs]
         has_extras = self.extras and name in MAIN and not is_small
-        if size not in self.arguments.sizes or not (jobs or has_extras):
+        is_recording = name in MAIN + SHAPES and name.endswith(".jfr")
+        has_threads = threads.JOB in self.arguments.jobs and is_recording and not is_small
+        if size not in self.arguments.sizes or not (jobs or has_extras or has_threads):
             return
         path = users_file or self.store.at(size).get(name)
         path.read_bytes()  # into the page cache
@@ -129,6 +133,9 @@ class Bench:
             subject = Subject(path, self.arguments.build, Path(work), is_small, users_file is not None)
             self.add(self.inputs, [subject.name, size, tables.show_size(subject.size)])
             self.run_jobs(subject, jobs)
+            if has_threads:
+                with self.attempt(threads.JOB, subject):
+                    self.add(self.threads, threads.row(subject, self.racer.runs))
             if has_extras:
                 self.run_extras(subject)
 
@@ -143,7 +150,7 @@ class Bench:
         for table in (self.large, self.small, self.libraries, self.scaling):
             table.rows.sort(key=lambda row: JOB_NAMES.index(row[0]))
         everything = (self.inputs, self.large, self.small, self.libraries, self.scaling, self.sizes, self.repeated)
-        filled = [table for table in (*everything, self.frames) if table.rows]
+        filled = [table for table in (*everything, self.threads, self.frames) if table.rows]
         print(*filled, *(f"Failed: {text}" for text in self.failures), sep="\n")
 
 

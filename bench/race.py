@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 import rivals
-from jobs import LIBRARY, NO_PEER, SMALL, Job, Target
+from jobs import LIBRARY, NO_PEER, Job, Target
 from measure import Contender, measure
 from subject import Subject
 
@@ -64,7 +64,7 @@ class Racer:
         result.notes = [f"{peer.name} {peer.failure}" for peer in peers if peer.failure]
         if working := [peer for peer in peers if not peer.failure]:
             result.peer = min(working, key=lambda peer: peer.time)
-            result.target = SMALL if subject.is_small else job.target
+            result.target = job.target_for(subject)
         elif job.target and self.against != "nothing" and (peers or not job.rivals):
             self.run(subject, [subject.gzip], [])
             result.peer, result.target = subject.gzip, NO_PEER

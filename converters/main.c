@@ -21,7 +21,10 @@ static prof_output choose_output(struct command *command, const char *name)
 {
     prof_options *options = command->options;
     if (!options->format)
-        options->format = !name ? "top" : !is_dash(name) ? name : options->events ? "jsonl" : "collapsed";
+        options->format = !name                                                ? "top"
+                          : !is_dash(name) && strcmp(name, "/dev/stdout") != 0 ? name
+                          : options->events                                    ? "jsonl"
+                                                                               : "collapsed";
     const prof_format *format = command->format = prof_context_find_format(command->context, options->format);
     bool to_file = name && !is_dash(name);
     options->output = to_file ? name : "/dev/fd/1";

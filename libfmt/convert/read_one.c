@@ -96,6 +96,7 @@ static void read_source(prof_profile *profile, prof_input input, const struct pl
     struct job *job = &profile->job;
     prof_source *source = source_open(job, input, options->salvage);
     const prof_format *format = source ? choose_format(source, options->input_format) : NULL;
+    uint64_t start = source ? source_offset(source) : 0;
     if (format && job_ok(job)) {
         profile->format = format->name;
         profile->intake.stable_names = plan_wants_stable_names(plan, alone ? format : NULL);
@@ -114,6 +115,8 @@ static void read_source(prof_profile *profile, prof_input input, const struct pl
     if (source && source->decoder)
         source_skip(source, UINT64_MAX);
     profile->fingerprint = source ? source_fingerprint(source) : 0;
+    if (format && profile->fingerprint && (format->flags & PROF_FORMAT_APPENDED))
+        profile->length = source->fetched - start;
     source_close(source);
     check_samples(profile);
 }

@@ -37,7 +37,9 @@ static bool lacks_class_leaves(const prof_profile *profile, const struct plan *p
  */
 static bool has_two_java_spellings(struct job *job, const prof_profile *profile)
 {
-    uint8_t *names_a_function = profile->header.inputs > 1 ? mem_new(job, profile->strings.count, 1) : NULL;
+    bool merged =
+        profile->header.inputs > 1 || model_find_fact(profile, FACT_MERGED, span_of(""), span_of(""));
+    uint8_t *names_a_function = merged ? mem_new(job, profile->strings.count, 1) : NULL;
     if (!names_a_function)
         return false;
     for (size_t i = 0; i < profile->functions.count; i++)
@@ -158,7 +160,12 @@ prof_profile *shape_for_writing(struct job *job, const prof_profile *profile, co
         plan->options.names == PROF_NAMES_STABLE && !profile->header.has_stable_names;
     if (!request.class_leaf && !request.intake.stable_names && !has_too_much(profile, plan))
         return NULL;
-    prof_profile *result = filter_profile(job, profile, &request);
+    /* Even a format without labels needs a comparison's sides. */
+    byte_vec labels = {0};
+    bytes_printf(job, &labels, "%s," LABEL_BASE, plan->output.labels);
+    request.intake.labels = (const char *)labels.items;
+    prof_profile *result = job_ok(job) ? filter_profile(job, profile, &request) : NULL;
+    vec_free(&labels);
     if (result && result->kinds.count < profile->kinds.count) {
         model_add_fact(result, FACT_FILTERED, span_of(""), span_of(""), 0, 0);
         job_join(job, &result->job);

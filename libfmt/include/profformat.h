@@ -809,7 +809,8 @@ enum prof_format_flags {
     PROF_FORMAT_CONVERTED = 1 << 17, /* other tools convert recordings to it */
     PROF_FORMAT_POLLED = 1 << 18,    /* a server's answer, which later answers can repeat from its cache */
     PROF_FORMAT_EXPORTED = 1 << 19,  /* its tool exports a snapshot as several files, a file for each view */
-    PROF_FORMAT_LOOSE = 1 << 20      /* its probe also takes text that is no profile, such as "run 3" */
+    PROF_FORMAT_LOOSE = 1 << 20,     /* its probe also takes text that is no profile, such as "run 3" */
+    PROF_FORMAT_APPENDED = 1 << 21   /* a file can gain more samples at its end */
 };
 
 typedef struct prof_source prof_source; /* the unpacked bytes of an input */

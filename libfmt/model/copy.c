@@ -311,6 +311,7 @@ static void copy_timed(struct copy *copy, const struct kind *from, struct kind *
                                         ? model_row(copy->to, to, placed.stack, placed.labels)
                                         : NO_ID);
         sample.row = rows[sample.row] - 2;
+        sample.time = saturating_add(sample.time, edits->time_shift);
         scale_values(sample.values, edits->factors, sample.values);
         model_add_to_row(copy->to, to, sample);
     }

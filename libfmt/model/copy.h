@@ -43,6 +43,7 @@ struct sample_edits {
     void *user;
     const struct time_window *window; /* of a kind with times, keep only what lies inside */
     int64_t factors[2];
+    int64_t time_shift;
 };
 
 bool copy_samples(struct copy *copy, const struct kind *from, struct kind *to, struct sample_edits edits);

@@ -17,6 +17,7 @@ static const struct {
     [FACT_CLOCK] = {"clock"},
     [FACT_BASE] = {"base"},
     [FACT_FILTERED] = {"filtered"},
+    [FACT_LENGTH] = {"length"},
     [FACT_MERGED] = {"merged"},
 };
 
@@ -131,6 +132,14 @@ static bool claim(prof_profile *profile, uint64_t fingerprint, int64_t size, int
 bool model_claim_origin(prof_profile *profile, uint64_t fingerprint, int64_t size)
 {
     return claim(profile, fingerprint, size, 0);
+}
+
+void model_add_file_origin(prof_profile *profile, uint64_t fingerprint, uint64_t length)
+{
+    if (claim(profile, fingerprint, 0, 0) && length && job_ok(&profile->job))
+        model_add_fact(profile, FACT_LENGTH, span_of(""),
+                       model_text(profile, profile->facts.items[profile->facts.count - 1].subject),
+                       (int64_t)length, 0);
 }
 
 /* Its size counts as 1, so that any whole copy of the chunk is preferred to it. */

@@ -31,6 +31,8 @@ enum fact_type {
     FACT_MERGED,
     /* The base of a comparison lasted values[0] nanoseconds, and was made from values[1] inputs. */
     FACT_BASE,
+    /* The origin with this subject was a file of values[0] bytes, to which more may be added later. */
+    FACT_LENGTH,
     FACT_TYPES
 };
 
@@ -70,6 +72,8 @@ bool model_claim_origin(prof_profile *profile, uint64_t fingerprint, int64_t siz
 /* The same for a cut of a chunk, which lacks some of its events. `cut` tells it from other cuts of that
  * chunk. */
 bool model_claim_cut(prof_profile *profile, uint64_t fingerprint, uint64_t cut);
+/* Notes that a whole file is an origin. `length` is 0 if files of its format are never added to. */
+void model_add_file_origin(prof_profile *profile, uint64_t fingerprint, uint64_t length);
 #define CUT_ONCE "make one cut of the recording that has all you want"
 
 /* What a writer stores as comments: the profile's comments, then its marks. Each is a string. */

@@ -85,6 +85,7 @@ struct prof_profile {
     TABLE(struct fact) facts;
     TABLE(struct track) tracks;
     uint64_t fingerprint; /* while it is one input: a hash of its bytes; 0 if its format is chunked */
+    uint64_t length;      /* of those bytes; 0 if files of its format are never added to */
 
     TABLE(struct span) strings; /* each also ends with a NUL */
     TABLE(prof_mapping) mappings;

@@ -100,6 +100,11 @@ static int64_t moment_of(struct timestamp stamp, __int128 date)
     return clamp(on_the_clock - local_zone_at(clamp(on_the_clock - local_zone_at(clamp(on_the_clock)))));
 }
 
+int64_t clock_shift_to_local(int64_t time)
+{
+    return moment_of((struct timestamp){0}, time) - time;
+}
+
 /* A time of day is on the day that the profile began, or on the next if only that falls within it. */
 static bool parse_clock(struct clock clock, struct span text, int64_t *moment)
 {

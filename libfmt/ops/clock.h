@@ -10,6 +10,9 @@ bool clock_window(struct job *job, const prof_profile *profile, const char *from
 /* Cuts the header's time span to the window. */
 void clock_narrow(struct header *header, struct time_window window);
 
+/* What to add to times that have no zone, near this one, so that they mean the user's local time. */
+int64_t clock_shift_to_local(int64_t time);
+
 enum { CLOCK_TEXT_SIZE = 48 };
 /*
  * Writes a time of the profile in the user's zone: "2025-05-01 10:00:00-05:00", or with "UTC". A profile

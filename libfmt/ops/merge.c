@@ -6,6 +6,7 @@
 #include "model/columns.h"
 #include "model/copy.h"
 #include "model/units.h"
+#include "ops/clock.h"
 
 static void merge_period(struct copy *copy)
 {
@@ -24,12 +25,50 @@ static void merge_period(struct copy *copy)
     }
 }
 
-static void merge_header(struct copy *copy)
+static bool shift_sample(prof_profile *profile, prof_sample *sample, void *shift)
+{
+    sample->time = sample->time ? saturating_add(sample->time, *(const int64_t *)shift) : 0;
+    return true;
+}
+
+static void shift_header(struct header *header, int64_t shift)
+{
+    header->start = header->start ? saturating_add(header->start, shift) : 0;
+    header->end = header->end ? saturating_add(header->end, shift) : 0;
+}
+
+static bool has_zone(const prof_profile *profile)
+{
+    return profile->header.start && !model_has_clock(profile, CLOCK_WITHOUT_ZONE) &&
+           !model_has_clock(profile, CLOCK_FROM_BOOT);
+}
+
+/*
+ * Beside times that have a zone, those that have none are taken for the user's local time, so that one clock
+ * time selects both. Shifts the profile's own if need be, and returns the shift for the other's.
+ */
+static int64_t align_clocks(prof_profile *profile, const prof_profile *other)
+{
+    if (has_zone(profile) && model_has_clock(other, CLOCK_WITHOUT_ZONE))
+        return clock_shift_to_local(other->header.start);
+    if (!has_zone(other) || !model_has_clock(profile, CLOCK_WITHOUT_ZONE))
+        return 0;
+    int64_t shift = clock_shift_to_local(profile->header.start);
+    shift_header(&profile->header, shift);
+    for (size_t i = 0; shift && i < profile->kinds.count; i++)
+        model_edit_samples(profile, profile->kinds.items[i], shift_sample, &shift);
+    return 0;
+}
+
+static void merge_header(struct copy *copy, int64_t time_shift)
 {
     prof_profile *profile = copy->to;
     const prof_profile *other = copy->from;
     struct header *to = &profile->header;
-    const struct header *from = &other->header;
+    struct header shifted = other->header, *from = &shifted;
+    bool any_zone = has_zone(profile) || has_zone(other);
+    bool from_boot = model_has_clock(profile, CLOCK_FROM_BOOT) || model_has_clock(other, CLOCK_FROM_BOOT);
+    shift_header(from, time_shift);
     if (from->start && (!to->start || from->start < to->start))
         to->start = from->start;
     to->end = MAX(to->end, from->end);
@@ -49,6 +88,8 @@ static void merge_header(struct copy *copy)
     for (struct span name; list_next(&skipped, &name);)
         model_note_skipped(profile, name);
     copy_notes_and_mappings(copy);
+    if (any_zone && !from_boot && model_has_clock(profile, CLOCK_WITHOUT_ZONE))
+        model_forget_facts(profile, FACT_CLOCK);
 }
 
 static int64_t power_of_ten(uint32_t exponent)
@@ -172,9 +213,8 @@ static void report_lost_times(prof_profile *profile, const struct kind *to, cons
     profile->job.name = name;
 }
 
-static void merge_kind(struct copy *copy, struct kind *to, const struct kind *from)
+static void merge_kind(struct copy *copy, struct kind *to, const struct kind *from, struct sample_edits edits)
 {
-    struct sample_edits edits = {0};
     to->mixed_rates |= from->mixed_rates || rates_differ(copy, to, from);
     if (to->mixed_rates)
         note_mixed_rates(copy->to, to);
@@ -212,9 +252,13 @@ bool merge_profile(prof_profile *profile, const prof_profile *other, const char 
 {
     struct copy copy;
     bool first = !profile->kinds.count, new_columns = false;
+    struct sample_edits edits = {.time_shift = first ? 0 : align_clocks(profile, other)};
     if (copy_begin(&copy, other, profile)) {
         copy.source = source ? model_cstring(profile, source) : 0;
-        (first ? copy_header : merge_header)(&copy);
+        if (first)
+            copy_header(&copy);
+        else
+            merge_header(&copy, edits.time_shift);
         copy_tracks(&copy, source_of_tracks(&copy, first), ALL_TIME);
         if (!other->header.skipped)
             copy_all_stacks(&copy);
@@ -223,11 +267,11 @@ bool merge_profile(prof_profile *profile, const prof_profile *other, const char 
         const struct kind *from = other->kinds.items[i];
         struct kind *to = model_find_kind(profile, model_text(other, from->name));
         if (to && to->rows.count && from->rows.count) {
-            merge_kind(&copy, to, from);
+            merge_kind(&copy, to, from, edits);
         } else if (!to || from->rows.count) {
             new_columns = true;
             if ((to = copy_kind(&copy, from)))
-                copy_samples(&copy, from, to, (struct sample_edits){0});
+                copy_samples(&copy, from, to, edits);
         }
     }
     if (new_columns && !first)

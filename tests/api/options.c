@@ -93,6 +93,19 @@ static void a_gate_changes_nothing_that_is_written(void **state)
 {
     assert_string_equal(written_comparison(OPTIONS(.format = "pprof", .depth = 3, .gate = true)),
                         written_comparison(OPTIONS(.format = "pprof", .depth = 3)));
+    static const char *const without_labels[] = {"collapsed", "collapsed-diff", "svg"};
+    prof_input sides[] = {text_input("m;a 600\nm;b 400\n"), text_input("m;a 500\nm;b 500\n")};
+    for (size_t i = 0; i < sizeof without_labels / sizeof *without_labels; i++) {
+        const char *written[2];
+        for (int gate = 0; gate < 2; gate++) {
+            const prof_options *options =
+                OPTIONS(.format = without_labels[i], .gate = gate, .max_change = 99);
+            prof_profile *diff;
+            assert_int_equal(prof_read_diff(context, sides, 1, 2, options, &diff, NULL), PROF_OK);
+            written[gate] = write_profile(own_profile(diff), options).data;
+        }
+        assert_string_equal(written[0], written[1]);
+    }
 }
 
 static void the_class_becomes_a_leaf_once(void **state)
@@ -121,6 +134,11 @@ static void a_profile_of_an_idle_window_converts(void **state)
         *warnings = '\0';
         convert(input, OPTIONS(.format = format->name, .kinds = "cpu"));
         assert_contains(warnings, "it has no samples");
+    }
+    static const char *const stored[] = {"pfz", "jfr", "otlp"};
+    for (size_t i = 0; i < sizeof stored / sizeof *stored; i++) {
+        prof_input again = buffer_input(convert(input, OPTIONS(.format = stored[i])));
+        assert_int_equal(kind_named(read_profile(again, NULL), "cpu").rows, 0);
     }
 }
 

@@ -168,4 +168,17 @@ static void each_sample_counts_once(void **state)
     assert_true(errors < ROUNDS / 10);
 }
 
-RUN_TESTS(TEST(each_sample_counts_once))
+static void a_file_that_grew_is_still_the_origin_of_its_conversion(void **state)
+{
+    static const char text[] = "m;a 1\nm;b 2\nm;c 4\n";
+    const char *path = save_file("app/log.folded", text, strlen("m;a 1\nm;b 2\n"));
+    prof_buffer converted = convert(prof_input_path(path), OPTIONS(.format = "pb.gz"));
+    save_file("app/early.pb.gz", converted.data, converted.length);
+    save_file("app/log.folded", text, strlen(text));
+    assert_string_equal(collapse(prof_input_path(scratch_path("app")), NULL), text);
+    /* With another beginning, it is another profile. */
+    save_file("app/log.folded", "m;a 8\nm;b 2\nm;c 4\n", strlen(text));
+    assert_string_equal(collapse(prof_input_path(scratch_path("app")), NULL), "m;a 9\nm;b 4\nm;c 4\n");
+}
+
+RUN_TESTS(TEST(each_sample_counts_once), TEST(a_file_that_grew_is_still_the_origin_of_its_conversion))

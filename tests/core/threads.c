@@ -2,11 +2,13 @@
 #include "support.h"
 
 #include <stdatomic.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "core/context.h"
 #include "core/parallel.h"
 #include "core/pipeline.h"
+#include "core/system.h"
 
 enum { THREADS = 5, PARTS = 300, TASKS = 40 };
 
@@ -104,5 +106,19 @@ static void tasks_with_loops_inside_keep_to_their_limit_and_finish_in_order(void
     assert_null(context->crew);
 }
 
-RUN_TESTS(TEST(each_part_runs_once_on_a_seat_of_its_own), TEST(the_first_part_that_fails_gives_the_error),
+static void a_small_address_space_gets_fewer_threads(void **state)
+{
+    struct rlimit usual;
+    getrlimit(RLIMIT_AS, &usual);
+    setrlimit(RLIMIT_AS, &(struct rlimit){512 << 20, usual.rlim_max});
+    struct rlimit lowered;
+    getrlimit(RLIMIT_AS, &lowered);
+    unsigned threads = system_threads_that_fit(8);
+    setrlimit(RLIMIT_AS, &usual);
+    /* An emulator can ignore the limit. */
+    assert_int_equal(threads, lowered.rlim_cur == 512 << 20 ? 2 : 8);
+}
+
+RUN_TESTS(TEST(a_small_address_space_gets_fewer_threads), TEST(each_part_runs_once_on_a_seat_of_its_own),
+          TEST(the_first_part_that_fails_gives_the_error),
           TEST(tasks_with_loops_inside_keep_to_their_limit_and_finish_in_order))

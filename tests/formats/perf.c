@@ -198,8 +198,17 @@ static void agrees_with_collapsed_text_on_any_number_of_threads(void **state)
     assert_memory_equal(shared.data, alone.data, alone.length);
 }
 
-RUN_TESTS(TEST(reads_events_and_frames), TEST(weighs_by_period_and_never_adds_events),
-          TEST(one_event_is_one_kind_however_it_is_spelled), TEST(reads_dates_trailers_and_notices_of_loss),
-          TEST(a_clock_that_counts_from_boot_gives_no_date), TEST(an_event_keeps_its_name_through_pprof),
-          TEST(takes_any_choice_of_columns), TEST(reports_damage_and_cuts),
-          TEST(agrees_with_collapsed_text_on_any_number_of_threads))
+static void perfs_own_warning_of_lost_data_is_no_sample(void **state)
+{
+    prof_input text =
+        text_input("a 1 1.0: 1 cycles:\n\t1 f (x)\n\nWarning:\nProcessed 3 events and lost 1 chunks!\n\n"
+                   "Check IO/CPU overload!\n\n");
+    assert_string_equal(collapse(text, NULL), "f 1\n");
+    assert_contains(warnings, "perf lost data");
+}
+
+RUN_TESTS(TEST(perfs_own_warning_of_lost_data_is_no_sample), TEST(reads_events_and_frames),
+          TEST(weighs_by_period_and_never_adds_events), TEST(one_event_is_one_kind_however_it_is_spelled),
+          TEST(reads_dates_trailers_and_notices_of_loss), TEST(a_clock_that_counts_from_boot_gives_no_date),
+          TEST(an_event_keeps_its_name_through_pprof), TEST(takes_any_choice_of_columns),
+          TEST(reports_damage_and_cuts), TEST(agrees_with_collapsed_text_on_any_number_of_threads))

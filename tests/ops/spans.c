@@ -35,10 +35,37 @@ static void a_window_in_the_middle_of_a_wait_has_its_part(void **state)
 {
     prof_profile *profile = profile_of_ten_seconds();
     add_span(profile, "main;stuck", SECOND, 8 * SECOND, 1);
-    prof_buffer file = write_profile(profile, OPTIONS(.format = "pfz"));
-    assert_string_equal(collapse(buffer_input(file), OPTIONS(.from = "3s", .to = "5s")),
-                        "main;stuck 2000000000\n");
-    assert_string_equal(collapse(buffer_input(file), OPTIONS(.to = "5s")), "main;stuck 1\n");
+    static const char *const formats[] = {"pfz", "jfr", "otlp"};
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        prof_input file = buffer_input(write_profile(profile, OPTIONS(.format = formats[i])));
+        assert_string_equal(collapse(file, OPTIONS(.from = "3s", .to = "5s", .weight = PROF_WEIGHT_TOTAL)),
+                            "main;stuck 2000000000\n");
+        assert_string_equal(collapse(file, OPTIONS(.to = "5s", .weight = PROF_WEIGHT_COUNT)),
+                            "main;stuck 1\n");
+    }
+}
+
+static void one_clock_time_selects_from_a_thread_dump_and_a_recording(void **state)
+{
+    prof_profile *recorded = own_profile(prof_profile_new(context));
+    prof_set_time(recorded, START, 10 * SECOND);
+    prof_sample sample = {add_stack(recorded, "recorded"), 0, {1}, START + 5 * SECOND};
+    prof_add_sample(recorded, prof_add_kind(recorded, "wall", NULL, 0), &sample, NULL);
+    prof_input recording = buffer_input(write_profile(recorded, OPTIONS(.format = "pfz")));
+    prof_input dump = text_input("2025-05-01 05:00:05\nFull thread dump OpenJDK 64-Bit Server VM:\n\n"
+                                 "\"main\" #1 prio=5 tid=0x1 nid=0x2 runnable\n"
+                                 "   java.lang.Thread.State: RUNNABLE\n\tat a.B.dumped(B.java:1)\n\n");
+    const prof_options *around = OPTIONS(.from = "05:00:04", .to = "05:00:06");
+    const prof_input orders[] = {recording, dump, recording};
+    setenv("TZ", "EST5", true);
+    tzset();
+    for (size_t first = 0; first < 2; first++) {
+        prof_profile *merged;
+        assert_int_equal(prof_read(context, orders + first, 2, around, &merged, NULL), PROF_OK);
+        assert_int_equal(kind_named(own_profile(merged), "wall").columns[PROF_COUNT].sum, 2);
+    }
+    unsetenv("TZ");
+    tzset();
 }
 
 static void windows_that_tile_add_up_to_the_whole(void **state)
@@ -139,6 +166,7 @@ static void an_empty_selection_names_its_filter_and_the_span(void **state)
     assert_contains(error.message, "after `exclude`;");
 }
 
-RUN_TESTS(TEST(a_window_in_the_middle_of_a_wait_has_its_part), TEST(windows_that_tile_add_up_to_the_whole),
+RUN_TESTS(TEST(one_clock_time_selects_from_a_thread_dump_and_a_recording),
+          TEST(a_window_in_the_middle_of_a_wait_has_its_part), TEST(windows_that_tile_add_up_to_the_whole),
           TEST(times_take_units_and_zones), TEST(a_time_that_was_shown_selects_that_moment),
           TEST(an_empty_selection_names_its_filter_and_the_span))

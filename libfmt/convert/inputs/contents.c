@@ -37,6 +37,8 @@ static void note_facts(struct contents *contents, prof_profile *profile)
         const struct fact *fact = &profile->facts.items[i];
         contents->filtered |= fact->type == FACT_FILTERED;
         contents->merged |= fact->type == FACT_MERGED;
+        if (fact->type == FACT_LENGTH)
+            vec_push(&profile->job, &contents->lengths, (uint64_t)fact->values[0]);
         if (fact->type != FACT_ORIGIN)
             continue;
         struct origin origin = {strtoull(model_text(profile, fact->subject).text, NULL, 16), fact->values[0],
@@ -50,6 +52,7 @@ void contents_note(struct contents *contents, prof_profile *profile, bool is_pol
 {
     const struct header *header = &profile->header;
     contents->fingerprint = profile->fingerprint;
+    contents->length = profile->length;
     contents->start = header->start;
     contents->end = MAX(header->end, saturating_add(header->start, header->duration));
     note_facts(contents, profile);
@@ -70,6 +73,7 @@ void contents_free(struct contents *contents)
 {
     vec_free(&contents->chunks);
     vec_free(&contents->made_from);
+    vec_free(&contents->lengths);
     vec_free(&contents->poll);
     *contents = (struct contents){0};
 }

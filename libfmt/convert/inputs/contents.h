@@ -15,8 +15,10 @@ typedef VEC(struct origin) origin_vec;
 
 struct contents {
     uint64_t fingerprint;  /* of all its bytes; 0 if its format is chunked */
+    uint64_t length;       /* of those; 0 if files of its format are never added to */
     origin_vec chunks;     /* its own */
     origin_vec made_from;  /* empty unless we wrote it */
+    VEC(uint64_t) lengths; /* of those origins that may have grown since */
     bool filtered, merged; /* how we made it */
     int64_t start, end;
     char kinds[200], untimed_kinds[200]; /* lists of those that have samples */

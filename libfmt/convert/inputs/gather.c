@@ -67,7 +67,7 @@ static prof_profile *read_listed_file(struct job *job, struct listed_input *file
             model_add_fact(profile, FACT_FILTERED, span_of(""), span_of(""), 0, 0);
     /* A file that we wrote hands on its origins. Any other file is one itself. */
     if (profile->fingerprint && !file->contents.made_from.count)
-        model_claim_origin(profile, profile->fingerprint, 0);
+        model_add_file_origin(profile, profile->fingerprint, profile->length);
     job_join(job, &profile->job);
     return profile;
 }

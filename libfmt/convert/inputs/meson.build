@@ -3,6 +3,7 @@ sources += files(
   'contents.c',
   'conventions.c',
   'gather.c',
+  'grown.c',
   'inputs.c',
   'kinds.c',
   'repeats.c',

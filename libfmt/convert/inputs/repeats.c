@@ -114,6 +114,7 @@ static void find_our_outputs(struct job *job, struct input_list *list)
         if (file->contents.fingerprint)
             claim(job, &origins, file->contents.fingerprint, file);
     }
+    grown_claim_beginnings(job, list, &origins);
     for (size_t i = 0; i < files.count && job_ok(job); i++) {
         struct listed_input *file = files.items[i];
         const struct listed_input *other = holder_of_an_origin(job, &origins, file);

@@ -51,6 +51,9 @@ struct claim {
 
 typedef TABLE(struct claim) claim_table;
 
+/* Has each file claim the fingerprints that it had when it was as long as the origin of some other file. */
+void grown_claim_beginnings(struct job *job, struct input_list *list, claim_table *origins);
+
 /* Returns the claim on `key`, which is `file`'s if it is the first. NULL on failure. */
 static inline struct claim *claim(struct job *job, claim_table *claims, uint64_t key,
                                   struct listed_input *file)

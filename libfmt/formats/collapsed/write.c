@@ -311,7 +311,8 @@ static void write_origins(prof_sink *sink, const prof_profile *profile)
 {
     for (size_t i = 0; i < profile->facts.count && profile->header.written_among_inputs; i++) {
         const struct fact *fact = &profile->facts.items[i];
-        if (fact->type == FACT_ORIGIN || fact->type == FACT_FILTERED || fact->type == FACT_MERGED)
+        if (fact->type == FACT_ORIGIN || fact->type == FACT_LENGTH || fact->type == FACT_FILTERED ||
+            fact->type == FACT_MERGED)
             sink_printf(sink, "# %s\n", model_text(profile, fact->mark).text);
     }
 }

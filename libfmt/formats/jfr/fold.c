@@ -109,6 +109,10 @@ static void carry_own_header(struct fold *fold, const struct decoded_chunk *deco
     if (decoded->written_by_us && !fold->has_default)
         fold->profile->header.default_column = copy_string(copy, decoded->default_column);
     fold->has_default |= decoded->written_by_us;
+    /* A window in which nothing ran still says what was measured. */
+    for (size_t i = 0; i < decoded->kinds.count && !decoded->groups.count; i++)
+        if (!model_find_kind(fold->profile, model_text(decoded->names, decoded->kinds.items[i].name)))
+            copy_kind(copy, &decoded->kinds.items[i]);
 }
 
 static bool counts_alike(const prof_profile *profile, const struct column *column, struct span unit,

@@ -23,7 +23,7 @@ const prof_format format_otlp = {
     .labels = LABEL_TRACE_ID "," LABEL_SPAN_ID,
     .holds = PROF_HOLDS_KINDS | PROF_HOLDS_TIMES | PROF_HOLDS_LABELS | PROF_HOLDS_NEGATIVES |
              PROF_HOLDS_LINES | PROF_HOLDS_ADDRESSES,
-    .flags = PROF_FORMAT_BINARY,
+    .flags = PROF_FORMAT_BINARY | PROF_FORMAT_APPENDED,
     .probe = otlp_probe,
     .read = otlp_read,
     .write = otlp_write,

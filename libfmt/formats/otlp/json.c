@@ -183,6 +183,7 @@ static unsigned probe_json(const uint8_t *head, size_t length, bool whole)
 const prof_format format_otlp_json = {
     .name = "otlp-json",
     .description = "OpenTelemetry profiles as JSON",
+    .flags = PROF_FORMAT_APPENDED,
     .probe = probe_json,
     .read = read_json,
 };

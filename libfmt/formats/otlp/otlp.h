@@ -42,6 +42,7 @@ enum { TRACE_ID_SIZE = 16, SPAN_ID_SIZE = 8, LENGTH_PREFIX_SIZE = 4 };
 #define KEY_COLUMN_ORDER "pprof.scope.sample_type_order"
 #define KEY_MIXED_RATES "profformat.mixed_rates"
 #define KEY_EXACT_TIME "profformat.start_end_duration"
+#define KEY_LENGTH "profformat.length_nanos"
 #define KEY_SCALE "profformat.decimal_scale"
 
 /* By the bit of each of prof_mapping_flags. */

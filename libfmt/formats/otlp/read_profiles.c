@@ -6,6 +6,7 @@ enum { MAX_LABELS = 1024 };
 
 struct resource {
     struct otlp_reader *reader;
+    prof_id length_key;
     label_vec labels; /* the resource's, then those of the sample at hand */
     struct scope scope;
     byte_vec head;
@@ -102,13 +103,19 @@ static bool add_labels(struct resource *resource, struct slice slice)
                       slice.count);
 }
 
-static prof_id labels_of(struct resource *resource, const struct sample *sample)
+/* One attribute of ours is no label, but how long the sample lasts. */
+static prof_id labels_of(struct resource *resource, const struct sample *sample, int64_t *length)
 {
     const struct dictionary *dictionary = &resource->reader->dictionary;
     size_t shared = resource->labels.count;
     bool ok = true;
-    for (size_t i = 0; i < sample->attributes.count && ok; i++)
-        ok = add_labels(resource, dictionary->attributes.items[sample->attributes.items[i]].labels);
+    for (size_t i = 0; i < sample->attributes.count && ok; i++) {
+        const struct attribute *attribute = &dictionary->attributes.items[sample->attributes.items[i]];
+        if (attribute->key == resource->length_key && attribute->labels.count)
+            *length = MAX(dictionary->labels.items[attribute->labels.first].number, 0);
+        else
+            ok = add_labels(resource, attribute->labels);
+    }
     ok = ok && add_labels(resource, dictionary->links.items[sample->link]);
     prof_id set =
         ok ? model_labels(resource->reader->profile, resource->labels.items, resource->labels.count) : 0;
@@ -121,7 +128,8 @@ static void add_sample(struct resource *resource, const struct part *part, const
                        const struct sample *twin)
 {
     struct otlp_reader *reader = resource->reader;
-    prof_id labels = labels_of(resource, sample);
+    int64_t length = 0;
+    prof_id labels = labels_of(resource, sample, &length);
     uint32_t row = NO_ID;
     for (size_t i = 0; i < MAX(sample->values.count, sample->times.count) && job_ok(reader->job); i++) {
         int64_t value = sample->values.count ? sample->values.items[i] : 1, other = 0;
@@ -134,7 +142,8 @@ static void add_sample(struct resource *resource, const struct part *part, const
         if (row == NO_ID)
             row = model_row(reader->profile, part->kind, reader->dictionary.stacks.items[sample->stack],
                             labels);
-        struct timed_sample timed = {row, sample->times.count ? sample->times.items[i] : 0, {other, other}};
+        struct timed_sample timed = {
+            row, sample->times.count ? sample->times.items[i] : 0, {other, other}, length};
         timed.values[part->role] = value;
         model_add_to_row(reader->profile, part->kind, timed);
     }
@@ -196,7 +205,7 @@ static void read_scope(struct resource *resource, struct cursor fields)
 
 void otlp_read_resource(struct otlp_reader *reader, struct cursor fields)
 {
-    struct resource resource = {reader};
+    struct resource resource = {reader, model_find_string(reader->profile, span_of(KEY_LENGTH))};
     struct cursor member;
     for (struct cursor rest = fields; otlp_next(reader, &rest, GROUP_HEAD, &member);) {
         const Otlp__Resource *from =

@@ -11,6 +11,7 @@ enum { SAMPLE_STACK = 1, SAMPLE_ATTRIBUTES, SAMPLE_LINK, SAMPLE_VALUES, SAMPLE_T
 /* A kind's samples, or its rows if times are not written. Those of resource r start at first[r]. */
 struct listing {
     prof_sample *samples;
+    int64_t *lengths; /* beside them; NULL if none lasts */
     size_t *first;
     bool timed;
 };
@@ -50,12 +51,20 @@ static void list_samples(struct output *output, const struct kind *kind, struct 
     if (!job_ok(output->job))
         return;
     prof_sample sample;
-    for (struct sample_reader reader = samples_begin(&listed); samples_next(&reader, &sample);)
+    bool any_lasts = false;
+    for (struct sample_reader reader = samples_begin(&listed); samples_next(&reader, &sample);) {
         first[sets[sample.labels].resource + 2]++;
+        any_lasts |= samples_length(&reader) > 0;
+    }
+    if (any_lasts)
+        listing->lengths = mem_resize(output->job, NULL, listed.times.count, sizeof *listing->lengths);
     for (size_t resource = 0; resource < resources; resource++)
         first[resource + 2] += first[resource + 1];
     for (struct sample_reader reader = samples_begin(&listed); samples_next(&reader, &sample);) {
-        listing->samples[first[sets[sample.labels].resource + 1]++] = sample;
+        size_t place = first[sets[sample.labels].resource + 1]++;
+        listing->samples[place] = sample;
+        if (listing->lengths)
+            listing->lengths[place] = samples_length(&reader);
         if (!listing->timed)
             continue;
         output->start = output->start ? MIN(output->start, sample.time) : sample.time;
@@ -201,8 +210,10 @@ static void describe_scope(struct output *output, struct span default_column)
  * A Sample has one value, and one timestamp if the kind has times: Pyroscope refuses a longer list. The value
  * is always there, and packed, so that the Sample cannot be taken for one of an older version.
  */
-static void put_sample(struct output *output, const struct output_column *column, const prof_sample *sample)
+static void put_sample(struct output *output, const struct output_column *column, size_t place)
 {
+    const prof_sample *sample = &column->listing->samples[place];
+    prof_label length = {.number = column->listing->lengths ? column->listing->lengths[place] : 0};
     const struct encoded_labels *labels = &output->writer.label_sets[sample->labels];
     int32_t stack = otlp_add_stack(&output->writer, sample->stack);
     byte_vec *bytes = &output->bytes;
@@ -210,10 +221,14 @@ static void put_sample(struct output *output, const struct output_column *column
         return;
     uint8_t *start = bytes->items + bytes->count;
     uint8_t *out = put_number_field(start + 2, SAMPLE_STACK, (uint64_t)stack);
-    if (labels->count) {
+    if (labels->count || length.number) {
         uint8_t *end = out + 2;
         for (uint32_t i = 0; i < labels->count; i++)
             end = put_varint(end, (uint64_t)output->writer.attributes.items[labels->first + i]);
+        if (length.number)
+            end = put_varint(end,
+                             (uint64_t)otlp_add_attribute(&output->writer, span_of(KEY_LENGTH),
+                                                          otlp_value(&output->writer, &length, 1, false), 0));
         out = close_record(out, SAMPLE_ATTRIBUTES, end);
     }
     out = put_number_field(out, SAMPLE_LINK, (uint64_t)labels->link);
@@ -232,7 +247,7 @@ static void put_profile(struct output *output, const struct output_column *colum
     size_t start = output->bytes.count;
     bytes_add_message(output->job, &output->bytes, &column->head.base);
     for (size_t i = listing->first[resource]; i < listing->first[resource + 1] && job_ok(output->job); i++)
-        put_sample(output, column, &listing->samples[i]);
+        put_sample(output, column, i);
     bytes_wrap_field(output->job, &output->bytes, GROUP_MEMBER, start);
 }
 
@@ -294,6 +309,7 @@ prof_status otlp_write(prof_sink *sink, const prof_profile *profile, const prof_
         write_data(&output, sink, shown, weight_needs_naming(profile, options));
     for (size_t i = 0; output.listings && i < profile->kinds.count; i++) {
         mem_free(output.listings[i].samples);
+        mem_free(output.listings[i].lengths);
         mem_free(output.listings[i].first);
     }
     vec_free(&output.notes);

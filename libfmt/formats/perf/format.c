@@ -29,6 +29,7 @@ static unsigned probe_script(const uint8_t *head, size_t length, bool whole)
 const prof_format format_perf = {
     .name = "perf",
     .description = "the text that perf script prints",
+    .flags = PROF_FORMAT_APPENDED,
     .probe = probe_script,
     .read = perf_read,
 };

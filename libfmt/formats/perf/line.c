@@ -190,6 +190,12 @@ bool perf_parse_header(struct span line, struct perf_header *header)
         return false;
     if (span_starts(line, "instruction trace error type ") || span_starts(line, "unknown AUX error type "))
         return header->sideband = header->loss = true;
+    /* What perf says on standard error when it lost data: "Warning:", "Processed 9 events and lost 1 chunks!"
+     */
+    if (span_is(line, "Warning:") || span_is(line, "Check IO/CPU overload!"))
+        return header->sideband = true;
+    if (span_starts(line, "Processed ") && span_has(line, " and lost "))
+        return header->sideband = header->loss = true;
     for (struct span word; span_take_word(&rest, &word); previous_end = rest.text) {
         int64_t time;
         if (parse_time(word, &time)) {

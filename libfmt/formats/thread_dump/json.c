@@ -172,6 +172,7 @@ static unsigned probe_json(const uint8_t *head, size_t length, bool whole)
 const prof_format format_thread_dump_json = {
     .name = "thread-dump-json",
     .description = "JVM thread dumps, as the JSON of jcmd or Spring Boot",
+    .flags = PROF_FORMAT_APPENDED,
     .probe = probe_json,
     .read = read_json,
 };

@@ -92,6 +92,7 @@ static unsigned probe_text(const uint8_t *head, size_t length, bool whole)
 const prof_format format_thread_dump = {
     .name = "thread-dump",
     .description = "thread dumps of the JVM, OpenJ9 or Go, alone or in a log",
+    .flags = PROF_FORMAT_APPENDED,
     .probe = probe_text,
     .read = read_text,
 };

@@ -99,7 +99,7 @@ static struct kind_plan plan_kind(struct jfr_writer *writer, const struct kind *
 bool plan_kinds(struct jfr_writer *writer)
 {
     for (size_t i = 0; i < writer->profile->kinds.count; i++)
-        if (writer->profile->kinds.items[i]->rows.count)
+        if (writer->profile->kinds.items[i]->rows.count || !model_has_samples(writer->profile))
             vec_push(writer->job, &writer->plans, plan_kind(writer, writer->profile->kinds.items[i]));
     return job_ok(writer->job);
 }
