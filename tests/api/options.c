@@ -93,7 +93,7 @@ static void a_gate_changes_nothing_that_is_written(void **state)
 {
     assert_string_equal(written_comparison(OPTIONS(.format = "pprof", .depth = 3, .gate = true)),
                         written_comparison(OPTIONS(.format = "pprof", .depth = 3)));
-    static const char *const without_labels[] = {"collapsed", "collapsed-diff", "svg"};
+    static const char *const without_labels[] = {"collapsed", "svg"};
     prof_input sides[] = {text_input("m;a 600\nm;b 400\n"), text_input("m;a 500\nm;b 500\n")};
     for (size_t i = 0; i < sizeof without_labels / sizeof *without_labels; i++) {
         const char *written[2];

@@ -176,9 +176,9 @@ static void a_file_that_grew_is_still_the_origin_of_its_conversion(void **state)
     save_file("app/early.pb.gz", converted.data, converted.length);
     save_file("app/log.folded", text, strlen(text));
     assert_string_equal(collapse(prof_input_path(scratch_path("app")), NULL), text);
-    /* With another beginning, it is another profile. */
+    /* With another beginning, nothing says how the two are related. */
     save_file("app/log.folded", "m;a 8\nm;b 2\nm;c 4\n", strlen(text));
-    assert_string_equal(collapse(prof_input_path(scratch_path("app")), NULL), "m;a 9\nm;b 4\nm;c 4\n");
+    assert_contains(read_error(prof_input_path(scratch_path("app")), NULL).message, "could count twice");
 }
 
 RUN_TESTS(TEST(each_sample_counts_once), TEST(a_file_that_grew_is_still_the_origin_of_its_conversion))
