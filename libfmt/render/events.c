@@ -210,7 +210,8 @@ void render_event_rows(prof_events *events, prof_sink *sink, const prof_options 
     uint64_t rows_left = options->rows ? options->rows : UINT64_MAX;
     events->depth = options->depth ? options->depth : 1;
     bool has_row = event_table_next(&table);
-    hold_header(&screen, &held, &table);
+    if (job_ok(&events->job))
+        hold_header(&screen, &held, &table);
     size_t count = held.columns.count;
     for (size_t row = 0; has_row && row < ROWS_MEASURED && job_ok(sink->job); row++) {
         for (size_t i = 0; i < count; i++)

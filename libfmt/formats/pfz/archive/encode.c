@@ -311,7 +311,7 @@ static void number_constants(struct archive_encoder *encoder)
 static void distribute(struct archive_encoder *encoder, const struct field_value *values,
                        const uint32_t *fields, size_t count, number_vec *columns)
 {
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && job_ok(encoder->job); i++) {
         number_vec *column =
             fields[i] == NOT_A_FIELD ? &encoder->out->columns[CHUNK_PLAIN] : &columns[fields[i]];
         vec_push(encoder->job, column, values[i].value);
