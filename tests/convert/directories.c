@@ -117,7 +117,8 @@ static void files_that_only_start_alike_both_count(void **state)
 static void save_joined(const char *name, prof_buffer first, prof_buffer second)
 {
     char *joined = own(malloc(first.length + second.length));
-    memcpy(mempcpy(joined, first.data, first.length), second.data, second.length);
+    memcpy(joined, first.data, first.length);
+    memcpy((char *)joined + first.length, second.data, second.length);
     save(name, (prof_buffer){joined, first.length + second.length});
 }
 

@@ -163,7 +163,8 @@ static void two_cuts_of_one_chunk_are_not_merged(void **state)
     assert_contains(outcome_of(halves, 2, OPTIONS(.format = "jsonl", .events = "all"), PROF_ERR_UNSUPPORTED),
                     "count twice");
     prof_buffer both = {own(malloc(early.length + late.length)), early.length + late.length};
-    memcpy(mempcpy(both.data, early.data, early.length), late.data, late.length);
+    memcpy(both.data, early.data, early.length);
+    memcpy((char *)both.data + early.length, late.data, late.length);
     assert_contains(read_error(buffer_input(both), NULL).message, "count twice");
 }
 
@@ -206,7 +207,8 @@ static void a_recording_is_never_replaced(void **state)
 {
     prof_buffer shop = load_file(SHOP_PATH), cut = output_of(SHOP, OPTIONS(.events = "all", .format = "jfr"));
     uint8_t *both = own(malloc(cut.length + shop.length));
-    memcpy(mempcpy(both, cut.data, cut.length), shop.data, shop.length);
+    memcpy(both, cut.data, cut.length);
+    memcpy((char *)both + cut.length, shop.data, shop.length);
     assert_int_equal(write_over(SHOP, save_file("a.jfr", shop.data, shop.length), "all"), PROF_ERR_EXISTS);
     assert_int_equal(write_over(SHOP, save_file("a.pfz", shop.data, shop.length), "all"), PROF_ERR_EXISTS);
     assert_int_equal(write_over(SHOP, save_file("b.jfr", both, cut.length + shop.length), "all"),

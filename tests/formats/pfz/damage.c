@@ -32,7 +32,7 @@ static uint8_t *bytes_of(prof_buffer file)
 
 static struct block_head head_at(prof_buffer file, size_t offset)
 {
-    struct block_head head;
+    struct block_head head = {0};
     assert_true(offset < file.length && block_get_header(bytes_of(file) + offset, &head));
     return head;
 }

@@ -58,6 +58,7 @@ prof_buffer wire_bytes(const char *format, ...)
 prof_buffer joined(prof_buffer first, prof_buffer second)
 {
     char *bytes = own(malloc(first.length + second.length + 1));
-    memcpy(mempcpy(bytes, first.data, first.length), second.data, second.length);
+    memcpy(bytes, first.data, first.length);
+    memcpy((char *)bytes + first.length, second.data, second.length);
     return (prof_buffer){bytes, first.length + second.length};
 }

@@ -1,5 +1,8 @@
 #ifdef __APPLE__
-#include <util.h>
+/* It is in util.h, which zig's copy of the headers lacks. */
+#include <sys/ioctl.h>
+#include <termios.h>
+int openpty(int *, int *, char *, struct termios *, struct winsize *);
 #else
 #include <pty.h>
 #endif
