@@ -108,6 +108,8 @@ static void check_sums(const prof_profile *profile, const prof_profile *again, c
     const struct column *only = format->holds & PROF_HOLDS_KINDS ? NULL : chosen_column(profile, options);
     bool(*claimed)[2] = calloc(again->kinds.count + 1, sizeof *claimed);
     bool(*settled)[2] = calloc(profile->kinds.count + 1, sizeof *settled);
+    if (!claimed || !settled)
+        abort();
     /* Columns that kept their kind go first, so that one that is only named like them cannot take their
      * place. */
     for (size_t i = 0; i < profile->kinds.count; i++)
@@ -146,7 +148,8 @@ static void check_reading_back(prof_context *context, const prof_profile *profil
         again = prof_profile_new(context);
     require(again && prof_validate(again, &error) == PROF_OK, "what was written as %s cannot be read: %s",
             format->name, error.message);
-    check_sums(profile, again, format, options);
+    if (again)
+        check_sums(profile, again, format, options);
     prof_profile_free(again);
 }
 

@@ -68,7 +68,7 @@ static void fill_row(struct event_table *table, const prof_value *value, unsigne
     for (struct value_parts parts = parts_begin(table->events, value); parts_next(&parts, &part);)
         if (spreads_over_columns(table->events, part.field, depth))
             fill_row(table, &part, depth + 1, filled);
-        else
+        else if (table->places.items && table->columns.items)
             table->columns.items[table->places.items[(*filled)++]].value = part;
 }
 

@@ -50,8 +50,10 @@ static void read_item(prof_events *events, struct cursor *cursor, size_t index, 
         value->place = read.fields.at;
         value->count = described->type->field_count;
     } else if (value->sort == PROF_SORT_TEXT && type->encoding == JFR_CHAR) {
-        set_text(events, value,
-                 (struct span){(char *)character, utf8_encode(character, (uint32_t)read.integer)});
+        size_t length = utf8_encode(character, (uint32_t)read.integer);
+        const char *copy = arena_copy(&events->job, &events->event_text, character, length);
+        value->place = copy ? copy : "";
+        value->count = copy ? length : 0;
     } else if (value->sort == PROF_SORT_TEXT) {
         set_text(events, value, read.text);
     } else if (value->sort == PROF_SORT_TIME || value->sort == PROF_SORT_DURATION) {
