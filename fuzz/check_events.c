@@ -108,6 +108,9 @@ static void check_copies(prof_context *context, prof_input input, prof_options o
     const prof_options whole = {.size = sizeof whole, .events = "all", .keep_secrets = true, .strict = true};
     /* A blanked number reads as 0, and filters let a cut keep more than they let the cursor give. */
     bool is_exact = options.keep_secrets && !options.from && !options.where;
+    /* In our own JFR, the event with a sample's values is left out along with that sample. */
+    is_exact &= strcmp(options.events, "all") == 0 ||
+                !span_has((struct span){input.data, input.length}, "profformat.Values");
     options.depth = options.lines = 0;
     struct outcome cut = write_events(context, input, options, "jfr"), archive = {0};
     if (cut.status != PROF_OK) {

@@ -95,7 +95,8 @@ static struct chunk_contents gather_events(struct cutter *cutter)
     prof_events *events = cutter->events;
     const struct chunk *chunk = &events->loaded->chunk;
     const struct jfr_type *settings = chunk_type_named(chunk, "jdk.ActiveSetting");
-    const struct jfr_type *values = chunk_type_named(chunk, VALUES_OF_NEXT);
+    bool drops_some = filter_picks_events(&events->filter) || events->loaded->has_other_types;
+    const struct jfr_type *values = drops_some ? chunk_type_named(chunk, VALUES_OF_NEXT) : NULL;
     struct chunk_contents contents = {0};
     cutter->kept.count = 0;
     for (const struct chosen_event *event; (event = events_next_in_chunk(events));) {
