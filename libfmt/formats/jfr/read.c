@@ -7,6 +7,8 @@
 /* Threads share the work on a chunk of this size. Smaller ones are decoded side by side, a thread for each.
  */
 enum { LARGE_CHUNK = BUFFER_SIZE(1 << 20) };
+/* The JDK ends a chunk at about 12 MB. */
+enum { CHUNK_BYTES_FOR_THREAD = 14 * LARGE_CHUNK };
 
 struct reader {
     const prof_source *source;
@@ -98,10 +100,15 @@ static void report_loss(void *user, const char *message)
     model_report_loss(((struct reader *)user)->fold.profile, "%s", message);
 }
 
-/* One large chunk at a time keeps a few threads busy, and more than three would only wait for the fold. */
-static unsigned chunks_at_once(unsigned threads, bool large)
+/*
+ * Some steps of a chunk have one thread, so two chunks at once keep the threads busier, but each takes memory
+ * of a few times its size. More than four large ones would only wait for the fold.
+ */
+static unsigned chunks_at_once(unsigned threads, uint64_t largest)
 {
-    return large ? MIN(1 + threads / 4, 3) : threads;
+    return largest < LARGE_CHUNK
+               ? threads
+               : (unsigned)MAX(MIN((uint64_t)CHUNK_BYTES_FOR_THREAD * threads / largest, 4), 1);
 }
 
 /* A failure to read the input is left in `later`, so that any in the chunks before it come first. */
@@ -109,11 +116,13 @@ static void read_chunks(struct reader *reader, struct splitter *splitter, prof_e
 {
     struct job *job = splitter->source->job;
     unsigned best_kind = 0;
+    uint64_t largest = 0;
     for (struct jfr_header header; job_ok(job);) {
         bool found = splitter_find(splitter, &header), large = found && header.size >= LARGE_CHUNK;
         if (job_set_aside(job, later) || !found)
             return;
-        pipeline_limit(reader->pipeline, chunks_at_once(job->threads, large));
+        largest = MAX(largest, header.size);
+        pipeline_limit(reader->pipeline, chunks_at_once(job->threads, largest));
         struct task *task = pipeline_take(reader->pipeline, (size_t)MIN(header.size, SIZE_MAX / 4));
         if (!task)
             return;
