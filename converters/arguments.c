@@ -97,10 +97,9 @@ void parse_arguments(struct command *command, int argc, char **argv)
             fail_usage("unknown flag -%c; --help lists the flags", optopt);
         if (code == '?')
             fail_usage("unknown flag %s; --help lists the flags", argv[optind - 1]);
-        size_t index = 0;
-        while (parser.longs[index].val != code)
-            index++;
-        apply(command, parser.flags[index], optarg);
+        for (size_t index = 0; index < parser.count; index++)
+            if (parser.longs[index].val == code)
+                apply(command, parser.flags[index], optarg);
     }
     command->files = argv + optind;
     command->file_count = (size_t)(argc - optind);

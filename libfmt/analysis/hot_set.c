@@ -34,7 +34,7 @@ void hot_set_list_newcomers(const struct hot_set *set, const struct tally *tally
     uint8_t *was_hot = mem_new(job, set->sums->count, 1);
     for (size_t i = 0; i < set->sums->count; i++)
         vec_push(job, &base, (struct amounts){.of[NEW] = set->sums->items[i].of[BASE]});
-    if (job_ok(job) && tally_order(tally, &base, false, &base_members)) {
+    if (job_ok(job) && base.items && tally_order(tally, &base, false, &base_members)) {
         keep_hot(set, tally, &base, tally->whole.of[BASE].value, &base_members);
         for (size_t i = 0; i < base_members.count; i++)
             was_hot[base_members.items[i]] = true;

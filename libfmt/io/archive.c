@@ -191,7 +191,7 @@ prof_input members_input(struct members *members, const char *name)
 
 static bool next_visible_file(struct members *members)
 {
-    struct member member;
+    struct member member = {0};
     while (members_next(members, &member))
         if (member.regular && !member.hidden)
             return true;

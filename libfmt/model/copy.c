@@ -139,8 +139,8 @@ static prof_id copy_some_frames(struct copy *copy, prof_id next)
         if (copy->frames[next])
             continue;
         ids[count++] = next;
-        functions[function_count] = from[next].function;
-        function_count += !copy->functions[from[next].function];
+        if (!copy->functions[from[next].function])
+            functions[function_count++] = from[next].function;
     }
     copy_some_functions(copy, functions, function_count);
     prof_frame frames[LOOKUP_BATCH];

@@ -79,9 +79,9 @@ static void everything_can_be_released_in_any_order(void **state)
                 stream.release(&stream);
             else if (step == 4)
                 schema.release(&schema);
-            else if (step == 5)
+            else if (step == 5 && array.release)
                 array.release(&array);
-            else
+            else if (step == 6 && column.release)
                 column.release(&column);
             if (column.release)
                 assert_int_equal(*(const uint8_t *)column.buffers[1], first_byte);

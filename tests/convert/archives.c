@@ -120,7 +120,8 @@ static prof_buffer long_text(size_t length, const char *line)
     char *bytes = memset(own(malloc(length)), ' ', length);
     for (size_t at = 999; at < length; at += 1000)
         bytes[at] = '\n';
-    memcpy(bytes, line, strlen(line));
+    for (size_t i = 0; line[i]; i++)
+        bytes[i] = line[i];
     return (prof_buffer){bytes, length};
 }
 

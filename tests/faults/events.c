@@ -42,7 +42,7 @@ static void cut_at_every_byte(void **state)
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         prof_buffer file = load_file(paths[i]);
         for (size_t length = 0; length < file.length; length++) {
-            bool between_chunks = i == 0 && length && memcmp((char *)file.data + length, "FLR", 3) == 0;
+            bool between_chunks = i == 0 && length && strncmp((char *)file.data + length, "FLR", 3) == 0;
             assert_int_equal(
                 convert_damaged((prof_buffer){file.data, length}, length, outputs[length % 4], false),
                 between_chunks);

@@ -80,10 +80,11 @@ static void add_class_name(struct chunk_decoder *decoder, const struct record *r
 {
     struct chunk_reader *jfr = &decoder->jfr;
     struct record value, class_of;
-    if (record_struct(jfr, record, field, &value) &&
-        (!is_old_object(value.type) || struct_named(jfr, &value, "type", &class_of)))
-        jfr_label_of_class(jfr->job, text_named(jfr, is_old_object(value.type) ? &class_of : &value, "name"),
-                           &decoder->name);
+    if (!record_struct(jfr, record, field, &value))
+        return;
+    bool is_object = is_old_object(value.type);
+    if (!is_object || struct_named(jfr, &value, "type", &class_of))
+        jfr_label_of_class(jfr->job, text_named(jfr, is_object ? &class_of : &value, "name"), &decoder->name);
 }
 
 static struct span class_name(struct chunk_decoder *decoder, const struct record *event, size_t field)

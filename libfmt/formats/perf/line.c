@@ -73,7 +73,7 @@ static struct span without_misc(struct span text)
 {
     struct span before, word = last_word(text, &before);
     for (size_t i = 0; i < word.length; i++)
-        if (!memchr("KUHGgMESp", word.text[i], 9))
+        if (!word.text[i] || !strchr("KUHGgMESp", word.text[i]))
             return text;
     return ends_with_number(before) ? before : text;
 }

@@ -209,8 +209,8 @@ static size_t choose_rows_in_piece(const struct pprof_writer *writer)
     size_t sets = writer->profile->label_sets.count, most_labels = 0, besides = writer->columns.count + 16;
     for (size_t set = 0; set < sets; set++)
         most_labels = MAX(most_labels, writer->label_sets[set].length);
-    size_t usual =
-        besides + writer->labels.count / sets + 2 * (size_t)(writer->all_depths / MAX(writer->rows.count, 1));
+    size_t usual = besides + writer->labels.count / MAX(sets, 1) +
+                   2 * (size_t)(writer->all_depths / MAX(writer->rows.count, 1));
     return MAX(MIN(USUAL_PIECE / usual, LARGEST_PIECE / (besides + most_labels + 3 * writer->deepest)), 1);
 }
 

@@ -21,7 +21,7 @@ bool go_has_header(struct span text)
         const char *end = memmem(line.text, line.length, "]:", 2);
         int64_t id;
         /* In a log, the line may end with an escape. */
-        if (end && end + 2 < text.text + text.length && memchr("\r\n\\# ", end[2], 5) &&
+        if (end && end + 2 < text.text + text.length && end[2] && strchr("\r\n\\# ", end[2]) &&
             parse_header(span_to(line, end + 2), &id, &status))
             return span_has(text, ".go:");
     }

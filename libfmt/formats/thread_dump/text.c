@@ -41,7 +41,7 @@ static prof_status read_text(prof_source *source, prof_profile *profile, const p
             hotspot_take_line(text, &line);
     }
     uint64_t without_frames = 0;
-    for (size_t i = 0; i < texts.count; i++) {
+    for (size_t i = 0; texts.items && i < texts.count; i++) {
         struct dump_text *text = &texts.items[i];
         dump_text_end_dump(text);
         without_frames += text->dump.without_frames;

@@ -55,7 +55,7 @@ void dump_text_end_dump(struct dump_text *text);
 bool javacore_take_line(struct dump_text *text, struct span line);
 bool go_take_line(struct dump_text *text, const struct log_line *line);
 /* Takes all other lines. */
-void hotspot_take_line(struct dump_text *text, const struct log_line *line);
+void hotspot_take_line(struct dump_text *text, const struct log_line *whole);
 /* Puts the last touches to a thread of that dialect. */
 void hotspot_finish_thread(struct dump_text *text);
 
