@@ -110,7 +110,8 @@ static prof_id find_or_add(struct frame_reader *reader, const struct waiting_fra
     if (!(frame->key.high >> 24) || frame->key_size > LONGEST_KNOWN)
         return intern_frame(reader, &cursor);
     struct known *place = known_place(&reader->known, frame->key, frame->hash);
-    /* A frame that was also read the slow way gets a second id here, which the profile merges with the first. */
+    /* A frame that was also read the slow way gets a second id here, which the profile merges with the first.
+     */
     if (!place->id && vec_push(reader->jfr.job, &reader->frames, decode_frame(reader, &cursor))) {
         *place = (struct known){frame->key.low, frame->key.high, (prof_id)reader->frames.count};
         reader->known.count++;
