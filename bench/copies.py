@@ -32,7 +32,6 @@ def later_copy(recording: Path, output: Path) -> Path:
 
 
 if __name__ == "__main__":
-    originals = list(chunks(Path(sys.argv[1])))
     for number in range(int(sys.argv[2])):
-        for original in originals:
+        for original in chunks(Path(sys.argv[1])):
             sys.stdout.buffer.writelines(later(original, number))

@@ -24,10 +24,11 @@ def sizes(subject: Subject, with_zstd: bool) -> list[str]:
 
 
 def repeated(subject: Subject, copies: int) -> list[str]:
-    """Raises unless every sum is `copies` times that of one copy."""
+    """Raises unless every sum is `copies` times that of one copy. Estimates would vary with a copy's date."""
+    ours = [*subject.ours, "--raw-weights"]
     feed = quoted([sys.executable, Path(__file__).with_name("copies.py"), subject.path, str(copies)])
-    one = Contender("one", [*subject.ours, subject.path, "out.pb.gz"])
-    many = Contender("many", script(f"{feed} | {quoted(subject.ours)} - out.pb.gz"))
+    one = Contender("one", [*ours, subject.path, "out.pb.gz"])
+    many = Contender("many", script(f"{feed} | {quoted(ours)} - out.pb.gz"))
     for contender in (one, many):
         while not contender.seconds:
             contender.run(subject.work / contender.name)
