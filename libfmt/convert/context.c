@@ -20,6 +20,7 @@ static void destroy(prof_context *context)
     mem_free(context->built_in_formats);
     vec_free(&context->added_formats);
     pthread_mutex_destroy(&context->crew_lock);
+    heap_close(&context->heap);
     free(context);
 }
 
@@ -31,6 +32,7 @@ prof_context *prof_context_new(void)
     prof_context *context = &both->context;
     *context = (prof_context){.threads = 1,
                               .crew_lock = PTHREAD_MUTEX_INITIALIZER,
+                              .heap = {.lock = PTHREAD_MUTEX_INITIALIZER},
                               .rules = &both->rules,
                               .holders = 1,
                               .destroy = destroy};

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "core/heap.h"
 #include "core/memory.h"
 
 enum { LIMIT_COUNT = PROF_LIMIT_FRAMES + 1, MAX_THREADS = 64 };
@@ -27,6 +28,7 @@ struct prof_context {
     struct rules *rules;
     prof_format *built_in_formats;
     VEC(prof_format *) added_formats;
+    struct heap heap;
     atomic_size_t memory_used;
     atomic_size_t holders; /* the program, and each object that was made with it */
 

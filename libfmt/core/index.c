@@ -1,52 +1,64 @@
 #include "core/index.h"
 
-#define MOST_SLOTS ((size_t)1 << 31)
+#define MOST_GROUPS ((size_t)1 << 28)
 
-static uint32_t capacity_of(size_t slots)
+static uint32_t capacity_of(size_t groups)
 {
-    return (uint32_t)(slots / 8 * 5);
+    return (uint32_t)(groups * GROUP_SLOTS / 4 * 3);
+}
+
+/* `filled` counts each new group's items, since reading back the tags just written would stall. */
+static void move_items(const struct index *from, struct index *to, uint8_t *filled)
+{
+    for (const struct index_group *old = from->groups; old <= from->groups + from->mask; old++) {
+        for (size_t i = 0; i < GROUP_SLOTS && old->tags[i]; i++) {
+            uint32_t at = old->tags[i] & to->mask;
+            while (filled[at] == GROUP_SLOTS)
+                at = (at + 1) & to->mask;
+            to->groups[at].tags[filled[at]] = old->tags[i];
+            to->groups[at].ids[filled[at]++] = old->ids[i];
+        }
+    }
 }
 
 bool index_grow(struct job *job, struct index *index, size_t extra)
 {
-    size_t old_size = index->slots ? (size_t)index->mask + 1 : 0, used = capacity_of(old_size) - index->room;
-    size_t size = old_size ? old_size * (old_size < 16384 ? 4 : 2) : 64;
-    while (size <= MOST_SLOTS && capacity_of(size) - used < extra)
+    const size_t group_size = sizeof(struct index_group);
+    size_t old_size = index->groups ? (size_t)index->mask + 1 : 0, used = capacity_of(old_size) - index->room;
+    size_t size = old_size ? old_size * (old_size < 2048 ? 4 : 2) : 8;
+    while (size <= MOST_GROUPS && capacity_of(size) - used < extra)
         size *= 2;
-    if (size > MOST_SLOTS)
+    if (size > MOST_GROUPS)
         return job_fail(job, PROF_ERR_LIMIT, "more than a billion distinct items of one sort");
-    struct index grown = {mem_new(job, size, sizeof *grown.slots), (uint32_t)(size - 1), capacity_of(size)};
-    if (!grown.slots)
+    /* The block has room to align the groups, and a byte after them for each. */
+    uint8_t *block = mem_new(job, size + 1, group_size + 1);
+    if (!block)
         return false;
-    /* Closing the gaps first spares a branch that cannot be predicted. */
-    size_t kept = 0;
-    for (size_t i = 0; i < old_size; i++) {
-        struct index_slot slot = index->slots[kept] = index->slots[i];
-        kept += slot.id_plus_one != 0;
-    }
-    for (size_t i = 0; i < kept; i++)
-        index_place(&grown, index->slots[i]);
-    mem_free(index->slots);
+    struct index grown = {(struct index_group *)(block + -(uintptr_t)block % group_size), block,
+                          (uint32_t)(size - 1), capacity_of(size) - (uint32_t)used};
+    if (used)
+        move_items(index, &grown, (uint8_t *)(grown.groups + size));
+    mem_free(index->block);
     *index = grown;
     return true;
 }
 
 void index_clear(struct index *index)
 {
-    if (!index->slots)
+    if (!index->groups)
         return;
     size_t size = (size_t)index->mask + 1;
     /* Wiping a large table after each small use would take quadratic time. */
-    if (size > 1024 && capacity_of(size) - index->room < size / 64) {
+    if (size > 128 && capacity_of(size) - index->room < size / 8) {
         index_free(index);
         return;
     }
-    memset(index->slots, 0, size * sizeof *index->slots);
+    memset(index->groups, 0, size * sizeof *index->groups);
     index->room = capacity_of(size);
 }
 
 void index_free(struct index *index)
 {
-    mem_free(index->slots);
+    mem_free(index->block);
     *index = (struct index){0};
 }

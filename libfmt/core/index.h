@@ -4,6 +4,9 @@
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "core/text.h"
 
@@ -28,12 +31,19 @@ ALWAYS_INLINE void prefetch(const void *address)
     __asm__ volatile("");
 }
 
-/* Finds items that the caller stores elsewhere. */
+enum { GROUP_SLOTS = 8 };
+
+/* One line of the cache. All its tags are compared at once, which spares branches that cannot be predicted.
+ */
+struct index_group {
+    _Alignas(64) uint32_t tags[GROUP_SLOTS]; /* filled from the first; 0 in an empty slot */
+    uint32_t ids[GROUP_SLOTS];
+};
+
+/* Finds items that the caller stores elsewhere. An item whose group is full goes into the next. */
 struct index {
-    struct index_slot {
-        uint32_t hash;
-        uint32_t id_plus_one;
-    } * slots;
+    struct index_group *groups;
+    void *block; /* which holds the groups */
     uint32_t mask, room;
 };
 
@@ -44,16 +54,40 @@ bool index_grow(struct job *job, struct index *index, size_t extra);
 void index_clear(struct index *index);
 void index_free(struct index *index);
 
+ALWAYS_INLINE uint32_t tag_of(uint32_t hash)
+{
+    return hash | UINT32_C(1) << 31;
+}
+
+/* A bit for each slot that has this tag. */
+ALWAYS_INLINE unsigned slots_with(const struct index_group *group, uint32_t tag)
+{
+#ifdef __SSE2__
+    const __m128i *tags = (const __m128i *)group->tags, wanted = _mm_set1_epi32((int)tag);
+    __m128i same = _mm_packs_epi32(_mm_cmpeq_epi32(tags[0], wanted), _mm_cmpeq_epi32(tags[1], wanted));
+    return (unsigned)_mm_movemask_epi8(_mm_packs_epi16(same, _mm_setzero_si128()));
+#else
+    static const uint32_t bits[GROUP_SLOTS] = {1, 2, 4, 8, 16, 32, 64, 128};
+    uint32_t slots = 0;
+    for (size_t i = 0; i < GROUP_SLOTS; i++)
+        slots += bits[i] & -(uint32_t)(group->tags[i] == tag);
+    return slots;
+#endif
+}
+
 /* Returns the id of the item equal to `key`, or NO_ID. */
 ALWAYS_INLINE uint32_t index_find(const struct index *index, uint32_t hash, index_equal_fn *equal,
                                   const void *key)
 {
-    if (!index->slots)
+    if (!index->groups)
         return NO_ID;
     for (uint32_t at = hash & index->mask;; at = (at + 1) & index->mask) {
-        struct index_slot slot = index->slots[at];
-        if (!slot.id_plus_one || (slot.hash == hash && equal(key, slot.id_plus_one - 1)))
-            return slot.id_plus_one - 1;
+        const struct index_group *group = &index->groups[at];
+        for (unsigned slots = slots_with(group, tag_of(hash)); slots; slots &= slots - 1)
+            if (__builtin_expect(equal(key, group->ids[__builtin_ctz(slots)]), 1))
+                return group->ids[__builtin_ctz(slots)];
+        if (!group->tags[GROUP_SLOTS - 1])
+            return NO_ID;
     }
 }
 
@@ -63,39 +97,42 @@ ALWAYS_INLINE bool index_reserve(struct job *job, struct index *index, size_t ex
     return index->room >= extra || index_grow(job, index, extra);
 }
 
-ALWAYS_INLINE void index_place(struct index *index, struct index_slot slot)
-{
-    uint32_t at = slot.hash & index->mask;
-    while (index->slots[at].id_plus_one)
-        at = (at + 1) & index->mask;
-    index->slots[at] = slot;
-    index->room--;
-}
-
 /* Adds an item that index_find did not find. */
 ALWAYS_INLINE bool index_add(struct job *job, struct index *index, uint32_t hash, size_t id)
 {
     if (!index_reserve(job, index, 1))
         return false;
-    index_place(index, (struct index_slot){hash, (uint32_t)id + 1});
+    uint32_t at = hash & index->mask;
+    while (index->groups[at].tags[GROUP_SLOTS - 1])
+        at = (at + 1) & index->mask;
+    struct index_group *group = &index->groups[at];
+    int slot = __builtin_ctz(slots_with(group, 0));
+    group->tags[slot] = tag_of(hash);
+    group->ids[slot] = (uint32_t)id;
+    index->room--;
     return true;
 }
 
 ALWAYS_INLINE void index_prefetch(const struct index *index, uint32_t hash)
 {
-    if (index->slots)
-        prefetch(&index->slots[hash & index->mask]);
+    if (index->groups)
+        prefetch(&index->groups[hash & index->mask]);
+}
+
+/* Whether its items are too many for the cache, and so worth prefetching. */
+ALWAYS_INLINE bool index_is_large(const struct index *index)
+{
+    return index->mask >= 1024;
 }
 
 /* The id that index_find will most likely give, or 0: for prefetching the item. */
 ALWAYS_INLINE uint32_t index_guess(const struct index *index, uint32_t hash)
 {
-    if (!index->slots)
+    if (!index->groups)
         return 0;
-    struct index_slot first = index->slots[hash & index->mask],
-                      second = index->slots[(hash + 1) & index->mask];
-    uint32_t guess = first.hash == hash ? first.id_plus_one : second.hash == hash ? second.id_plus_one : 0;
-    return guess - (guess != 0);
+    const struct index_group *group = &index->groups[hash & index->mask];
+    unsigned slots = slots_with(group, tag_of(hash));
+    return group->ids[__builtin_ctz(slots | 1 << (GROUP_SLOTS - 1))] & -(uint32_t)(slots != 0);
 }
 
 ALWAYS_INLINE void prefetch_all(const void *memory, size_t size)
@@ -157,7 +194,7 @@ ALWAYS_INLINE void table_expect(const struct job *job, const struct index *index
     for (size_t i = 0; i < count; i++)
         index_prefetch(
             index, hashes[i] = hash_bytes((const char *)probe.key + i * stride, probe.key_size, job->seed));
-    for (size_t i = 0; i < count && index->mask >= 8192; i++)
+    for (size_t i = 0; i < count && index_is_large(index); i++)
         prefetch(probe.items + index_guess(index, hashes[i]) * probe.item_size);
 }
 

@@ -14,40 +14,70 @@ struct block_header {
     size_t size;
 };
 
+#if !SYSTEM_MAPS_BLOCKS || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) ||                  \
+    HAS_FEATURE(address_sanitizer) || HAS_FEATURE(thread_sanitizer)
+#define ONLY_MALLOC true
+#else
+#define ONLY_MALLOC false
+#endif
+
 /*
- * Large blocks are mapped directly: they grow without a copy, go back to the system when freed, and can have
- * huge pages, without which page faults and TLB misses are a third of a large conversion.
+ * Large blocks are mapped directly: they grow without a copy, go back to the system when freed, and have huge
+ * pages. Middling ones share the context's heap, unless there is too little in all to fill a huge page.
  */
-enum { LARGEST_PAGE = 64 << 10 };
+enum { SMALLEST_MAPPED = 2 * HUGE_PAGE, SMALLEST_IN_HEAP = 16 << 10, LARGEST_PAGE = 64 << 10 };
 
 static size_t mapped_length(size_t size)
 {
-#if !SYSTEM_MAPS_BLOCKS || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) ||                  \
-    HAS_FEATURE(address_sanitizer) || HAS_FEATURE(thread_sanitizer)
-    return 0;
-#else
-    return size < HUGE_PAGE / 2
-               ? 0
-               : (sizeof(struct block_header) + size + LARGEST_PAGE - 1) / LARGEST_PAGE * LARGEST_PAGE;
-#endif
+    if (ONLY_MALLOC || size < SMALLEST_MAPPED)
+        return 0;
+    /* A table of 2^n bytes and a header should not take a huge page for its last few. */
+    size_t length = sizeof(struct block_header) + size;
+    size_t page = length % HUGE_PAGE < length / 32 ? LARGEST_PAGE : HUGE_PAGE;
+    return (length + page - 1) / page * page;
+}
+
+static bool belongs_in_heap(prof_context *context, size_t size)
+{
+    return !ONLY_MALLOC && size >= SMALLEST_IN_HEAP && size < SMALLEST_MAPPED &&
+           atomic_load(&context->memory_used) >= HUGE_PAGE;
 }
 
 static void release(struct block_header *header)
 {
     if (mapped_length(header->size))
         system_unmap(header, mapped_length(header->size));
+    else if (heap_holds(&header->context->heap, header))
+        heap_give_back(&header->context->heap, header, sizeof *header + header->size);
     else
         free(header);
 }
 
-static struct block_header *obtain(struct block_header *old, size_t size, bool zeroed)
+static struct block_header *obtain(prof_context *context, size_t size, bool zeroed)
 {
-    size_t old_length = old ? mapped_length(old->size) : 0, length = mapped_length(size);
-    if (!old_length && !length)
-        return zeroed ? calloc(1, sizeof *old + size) : realloc(old, sizeof *old + size);
-    struct block_header *block =
-        length ? system_map(old, old_length, length) : malloc(sizeof *old + MIN(size, HUGE_PAGE));
-    if (block && old && !(old_length && length)) {
+    size_t length = sizeof(struct block_header) + size;
+    if (mapped_length(size))
+        return system_map(NULL, 0, mapped_length(size));
+    void *block = belongs_in_heap(context, size) ? heap_take(&context->heap, length) : NULL;
+    if (block)
+        return zeroed ? memset(block, 0, length) : block;
+    return zeroed ? calloc(1, length) : malloc(length);
+}
+
+static struct block_header *resize(struct block_header *old, size_t size)
+{
+    struct heap *heap = &old->context->heap;
+    size_t old_length = mapped_length(old->size), length = mapped_length(size);
+    if (old_length && length)
+        return system_map(old, old_length, length);
+    if (!old_length && !length) {
+        if (!heap_holds(heap, old) && !belongs_in_heap(old->context, size))
+            return realloc(old, sizeof *old + size);
+        if (heap_holds(heap, old) && heap_extend(heap, old, sizeof *old + old->size, sizeof *old + size))
+            return old;
+    }
+    struct block_header *block = obtain(old->context, size, false);
+    if (block) {
         memcpy(block, old, sizeof *old + MIN(size, old->size));
         release(old);
     }
@@ -66,7 +96,7 @@ static void *allocate(struct job *job, void *block, size_t count, size_t item_si
     size_t growth = size - old_size; /* wraps when shrinking, which the counter undoes */
     struct block_header *header = NULL;
     if (job_within(job, PROF_LIMIT_MEMORY, atomic_fetch_add(&context->memory_used, growth) + growth))
-        header = obtain(old, size, zeroed);
+        header = old ? resize(old, size) : obtain(context, size, zeroed);
     if (!header) {
         atomic_fetch_sub(&context->memory_used, growth);
         job_fail_memory(job);
@@ -78,13 +108,12 @@ static void *allocate(struct job *job, void *block, size_t count, size_t item_si
 
 /*
  * Zeroed blocks are tables, which are read before they are written. That would cost two faults for each fresh
- * page, of which the second interrupts every other thread. So all but small and huge ones get their pages
- * now.
+ * page, of which the second interrupts every other thread. So mapped ones get their pages now, unless huge.
  */
 void *mem_new(struct job *job, size_t count, size_t size)
 {
     void *block = allocate(job, NULL, count, size, true);
-    if (block && count * size >= 32 << 10 && count * size <= 64 << 20)
+    if (block && mapped_length(count * size) && count * size <= 64 << 20)
         system_provide_pages(block, count * size);
     return block;
 }

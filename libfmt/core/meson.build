@@ -1,6 +1,7 @@
 sources += files(
   'context.c',
   'crew.c',
+  'heap.c',
   'index.c',
   'job.c',
   'memory.c',

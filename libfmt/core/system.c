@@ -150,6 +150,11 @@ void system_provide_pages(void *block, size_t length)
 #endif
 }
 
+void system_drop_pages(void *block, size_t length)
+{
+    madvise(block, length, MADV_DONTNEED);
+}
+
 void system_unmap(void *block, size_t length)
 {
     munmap(block, length);

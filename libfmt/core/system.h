@@ -31,6 +31,8 @@ enum { HUGE_PAGE = 2 << 20 };
 void *system_map(void *old, size_t old_length, size_t length);
 /* Has the system provide all of a block's pages at once, where it can. */
 void system_provide_pages(void *block, size_t length);
+/* Gives back the memory of mapped pages whose bytes are of no more use. */
+void system_drop_pages(void *block, size_t length);
 void system_unmap(void *block, size_t length);
 
 #endif

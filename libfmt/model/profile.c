@@ -138,9 +138,9 @@ void model_strings(prof_profile *profile, const struct span *texts, size_t count
     uint32_t hashes[LOOKUP_BATCH];
     for (size_t i = 0; i < count; i++)
         index_prefetch(index, hashes[i] = hash_text(profile, texts[i]));
-    for (size_t i = 0; i < count && index->mask >= 4096; i++)
+    for (size_t i = 0; i < count && index_is_large(index); i++)
         prefetch(&profile->strings.items[index_guess(index, hashes[i])]);
-    for (size_t i = 0; i < count && index->mask >= 4096; i++)
+    for (size_t i = 0; i < count && index_is_large(index); i++)
         prefetch_all(profile->strings.items[index_guess(index, hashes[i])].text, 128);
     for (size_t i = 0; i < count; i++)
         ids[i] = texts[i].length ? intern_string(profile, texts[i], hashes[i]) : 0;

@@ -57,7 +57,7 @@ static void add_entry(struct reader *reader, entry_table *table, struct entry en
 {
     size_t count = table->count;
     /* Ids mostly count up from 1, and need no index for as long as they do. */
-    if (entry.id == count + 1 && !table->index.slots)
+    if (entry.id == count + 1 && !table->index.groups)
         vec_push(reader->job, table, entry);
     else if (!entry.id || (entry.id <= count && table->items[entry.id - 1].id == entry.id) ||
              table_intern(reader->job, table, &entry, sizeof entry.id) < count)
@@ -209,7 +209,7 @@ static void read_label_sets(struct reader *reader)
 static bool list_single_frames(const struct reader *reader, id_vec *frames, bool *same)
 {
     const entry_table *locations = &reader->locations;
-    if (locations->index.slots || reader->frames.count != locations->count ||
+    if (locations->index.groups || reader->frames.count != locations->count ||
         !vec_extend(reader->job, frames, locations->count + 1))
         return false;
     bool known = *same = true;
