@@ -112,11 +112,16 @@ static struct chunk_contents gather_events(struct cutter *cutter)
     return contents;
 }
 
-static bool reaches_window(const prof_events *events)
+/* An event can lie outside the time that its chunk's header gives. */
+static bool reaches_window(const struct cutter *cutter)
 {
+    prof_events *events = cutter->events;
     const struct jfr_header *header = &events->loaded->chunk.header;
-    return header->start <= events->filter.window.last &&
-           saturating_add(header->start, header->duration) >= events->filter.window.first;
+    bool reaches = header->start <= events->filter.window.last &&
+                   saturating_add(header->start, header->duration) >= events->filter.window.first;
+    for (size_t i = 0; !reaches && i < cutter->kept.count; i++)
+        reaches = filter_window_holds(events, cutter->kept.items[i]);
+    return reaches;
 }
 
 static void hold_settings(struct cutter *cutter)
@@ -148,7 +153,7 @@ void events_cut(prof_events *events, put_chunk_fn *put_chunk, void *user)
         struct chunk_contents contents = gather_events(&cutter);
         if (!cutter.kept.count || !job_ok(&events->job))
             continue;
-        if (!contents.has_more && !reaches_window(events)) {
+        if (!contents.has_more && !reaches_window(&cutter)) {
             if (contents.has_settings)
                 hold_settings(&cutter);
             continue;

@@ -105,6 +105,12 @@ static bool is_in_window(prof_events *events, const prof_value *event)
                window.first;
 }
 
+bool filter_window_holds(prof_events *events, const struct chosen_event *chosen)
+{
+    prof_value event = value_of_event(events, chosen);
+    return is_in_window(events, &event);
+}
+
 static bool meets(prof_events *events, const prof_value *event, struct field_condition *condition)
 {
     static const char *const threads[] = {"eventThread", "sampledThread"};
