@@ -20,8 +20,30 @@ ALWAYS_INLINE uint32_t hash_bytes(const void *bytes, size_t length, uint64_t see
 /* Mixes two numbers, for building a hash from hashes. */
 ALWAYS_INLINE uint64_t fold_product(uint64_t a, uint64_t b)
 {
+#ifdef __x86_64__
+    /* GCC passes a product of 128 bits through memory. */
+    __asm__("mulq %1" : "+a"(a), "+d"(b) : : "cc");
+    return a ^ b;
+#else
     unsigned __int128 product = (unsigned __int128)a * b;
     return (uint64_t)product ^ (uint64_t)(product >> 64);
+#endif
+}
+
+/* For the keys of a TABLE. Those are a few words, for which XXH3 takes three times as many instructions. */
+ALWAYS_INLINE uint32_t hash_key(const void *key, size_t size, uint64_t seed)
+{
+    uint64_t hash = (seed << 32 | seed >> 32) ^ 0xD6E8FEB86659FD93;
+#pragma GCC unroll 4
+    for (size_t at = 0; at < size; at += 16) {
+        uint64_t first = 0, second = 0;
+        memcpy(&first, (const char *)key + at, MIN(size - at, sizeof first));
+        if (at + sizeof first < size)
+            memcpy(&second, (const char *)key + at + sizeof first,
+                   MIN(size - at - sizeof first, sizeof second));
+        hash = fold_product(first ^ seed, second ^ hash);
+    }
+    return (uint32_t)fold_product(hash, 0x9E3779B97F4A7C15);
 }
 
 ALWAYS_INLINE void prefetch(const void *address)
@@ -29,6 +51,12 @@ ALWAYS_INLINE void prefetch(const void *address)
     __builtin_prefetch(address);
     /* GCC drops a function or loop that does nothing else. */
     __asm__ volatile("");
+}
+
+/* Adds as integers, since C allows no pointer past its array. */
+ALWAYS_INLINE void prefetch_past(const void *address, size_t bytes)
+{
+    prefetch((const void *)((uintptr_t)address + bytes)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 enum { GROUP_SLOTS = 8 };
@@ -84,8 +112,8 @@ ALWAYS_INLINE uint32_t index_find(const struct index *index, uint32_t hash, inde
     for (uint32_t at = hash & index->mask;; at = (at + 1) & index->mask) {
         const struct index_group *group = &index->groups[at];
         for (unsigned slots = slots_with(group, tag_of(hash)); slots; slots &= slots - 1)
-            if (__builtin_expect(equal(key, group->ids[__builtin_ctz(slots)]), 1))
-                return group->ids[__builtin_ctz(slots)];
+            if (__builtin_expect(equal(key, group->ids[__builtin_ctzll(slots)]), 1))
+                return group->ids[__builtin_ctzll(slots)];
         if (!group->tags[GROUP_SLOTS - 1])
             return NO_ID;
     }
@@ -97,11 +125,9 @@ ALWAYS_INLINE bool index_reserve(struct job *job, struct index *index, size_t ex
     return index->room >= extra || index_grow(job, index, extra);
 }
 
-/* Adds an item that index_find did not find. */
-ALWAYS_INLINE bool index_add(struct job *job, struct index *index, uint32_t hash, size_t id)
+/* Like index_add, once there is room. */
+ALWAYS_INLINE void index_place(struct index *index, uint32_t hash, size_t id)
 {
-    if (!index_reserve(job, index, 1))
-        return false;
     uint32_t at = hash & index->mask;
     while (index->groups[at].tags[GROUP_SLOTS - 1])
         at = (at + 1) & index->mask;
@@ -110,6 +136,14 @@ ALWAYS_INLINE bool index_add(struct job *job, struct index *index, uint32_t hash
     group->tags[slot] = tag_of(hash);
     group->ids[slot] = (uint32_t)id;
     index->room--;
+}
+
+/* Adds an item that index_find did not find. */
+ALWAYS_INLINE bool index_add(struct job *job, struct index *index, uint32_t hash, size_t id)
+{
+    if (!index_reserve(job, index, 1))
+        return false;
+    index_place(index, hash, id);
     return true;
 }
 
@@ -164,7 +198,7 @@ ALWAYS_INLINE bool table_equal(const void *key, uint32_t id)
 ALWAYS_INLINE uint32_t table_find_item(const struct job *job, const struct index *index,
                                        struct table_probe probe)
 {
-    return index_find(index, hash_bytes(probe.key, probe.key_size, job->seed), table_equal, &probe);
+    return index_find(index, hash_key(probe.key, probe.key_size, job->seed), table_equal, &probe);
 }
 
 /* The table must have room for one more item. */
@@ -181,7 +215,7 @@ ALWAYS_INLINE uint32_t table_intern_hashed(struct job *job, struct index *index,
 ALWAYS_INLINE uint32_t table_intern_item(struct job *job, struct index *index, size_t *count,
                                          struct table_probe probe)
 {
-    return table_intern_hashed(job, index, count, probe, hash_bytes(probe.key, probe.key_size, job->seed));
+    return table_intern_hashed(job, index, count, probe, hash_key(probe.key, probe.key_size, job->seed));
 }
 
 /* On large tables, looking items up side by side is several times as quick as waiting for memory for each. */
@@ -189,13 +223,18 @@ enum { LOOKUP_BATCH = 32 };
 
 /* Hashes `count` keys that lie `stride` bytes apart, and fetches what finding them will touch. */
 ALWAYS_INLINE void table_expect(const struct job *job, const struct index *index, struct table_probe probe,
-                                size_t stride, size_t count, uint32_t *hashes)
+                                size_t stride, size_t count, uint32_t *restrict hashes)
 {
+    uint64_t seed = job->seed;
     for (size_t i = 0; i < count; i++)
-        index_prefetch(
-            index, hashes[i] = hash_bytes((const char *)probe.key + i * stride, probe.key_size, job->seed));
-    for (size_t i = 0; i < count && index_is_large(index); i++)
-        prefetch(probe.items + index_guess(index, hashes[i]) * probe.item_size);
+        hashes[i] = hash_key((const char *)probe.key + i * stride, probe.key_size, seed);
+    if (!index_is_large(index))
+        return;
+    const struct index large = *index;
+    for (size_t i = 0; i < count; i++)
+        prefetch(&large.groups[hashes[i] & large.mask]);
+    for (size_t i = 0; i < count; i++)
+        prefetch(probe.items + index_guess(&large, hashes[i]) * probe.item_size);
 }
 
 ALWAYS_INLINE bool table_intern_items(struct job *job, struct index *index, size_t *size,
@@ -204,8 +243,16 @@ ALWAYS_INLINE bool table_intern_items(struct job *job, struct index *index, size
     if (!index_reserve(job, index, count))
         return false;
     table_expect(job, index, probe, probe.item_size, count, ids);
-    for (size_t i = 0; i < count; i++, probe.key = (const char *)probe.key + probe.item_size)
-        ids[i] = table_intern_hashed(job, index, size, probe, ids[i]);
+    /* A copy stays in registers. */
+    struct index copy = *index;
+    for (size_t i = 0; i < count; i++, probe.key = (const char *)probe.key + probe.item_size) {
+        uint32_t hash = ids[i];
+        if ((ids[i] = index_find(&copy, hash, table_equal, &probe)) != NO_ID)
+            continue;
+        index_place(&copy, hash, ids[i] = (uint32_t)(*size)++);
+        memcpy((uint8_t *)probe.items + ids[i] * probe.item_size, probe.key, probe.item_size);
+    }
+    index->room = copy.room;
     return true;
 }
 

@@ -31,6 +31,16 @@ static inline void cursor_fail(struct cursor *cursor)
     cursor->end = cursor->at;
 }
 
+/*
+ * Takes the result of a call that gives a place, or NULL for a failure. A cursor that is not itself passed to
+ * such calls can stay in registers.
+ */
+static inline void cursor_move(struct cursor *cursor, const uint8_t *place)
+{
+    cursor->at = place ? place : cursor->end;
+    cursor->failed |= !place;
+}
+
 /* Borrows the next `length` bytes, or returns NULL. */
 static inline const uint8_t *cursor_take(struct cursor *cursor, uint64_t length)
 {

@@ -81,7 +81,7 @@ const struct jfr_type *chunk_type(const struct chunk *chunk, uint64_t id)
 {
     struct table_probe probe = TABLE_PROBE(&chunk->types, &id, sizeof id);
     uint32_t index =
-        index_find(&chunk->types.index, hash_bytes(&id, sizeof id, chunk->seed), table_equal, &probe);
+        index_find(&chunk->types.index, hash_key(&id, sizeof id, chunk->seed), table_equal, &probe);
     return index == NO_ID ? NULL : &chunk->types.items[index];
 }
 
@@ -124,7 +124,7 @@ static bool read_checkpoints(struct chunk *chunk)
         total += cursor_left(&cursor);
         if (total > chunk->bytes.count)
             return chunk_fail(chunk->job, chunk, cursor.at, "the chain of checkpoints runs in a circle");
-        chunk->scanner.step_over(&cursor, 2);
+        skip_varints(&chunk->scanner, &cursor, 2);
         delta = jfr_varint(&cursor);
         cursor_byte(&cursor);
         for (uint64_t pools = jfr_varint(&cursor); pools && !cursor.failed; pools--)

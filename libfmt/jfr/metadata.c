@@ -286,6 +286,7 @@ static void link_field(struct chunk *chunk, struct jfr_field *field)
 {
     field->type = declared_type(chunk, field->type_id);
     field->is_varint = !field->array && (field->pooled || field->type->encoding <= JFR_CHAR);
+    field->is_byte = !field->array && !field->is_varint && field->type->encoding <= JFR_BOOLEAN;
     for (size_t i = 0; i < field->annotations.count; i++) {
         const struct jfr_annotation *annotation = &chunk->annotations.items[field->annotations.first + i];
         if (annotation->type->meaning == UNSIGNED)
@@ -354,7 +355,7 @@ static bool read_metadata_event(struct chunk *chunk, struct cursor event)
 bool chunk_read_metadata(struct chunk *chunk)
 {
     struct cursor event = chunk_event_at(chunk, chunk->header.metadata_offset, JFR_METADATA_EVENT);
-    chunk->scanner.step_over(&event, 3);
+    skip_varints(&chunk->scanner, &event, 3);
     /* Chunks mostly repeat the metadata of the one before, and a small chunk is little else. */
     if (chunk->header.major && chunk->metadata.count &&
         span_equal(span_of_cursor(event), span_of_bytes(&chunk->metadata))) {

@@ -21,14 +21,6 @@ void reader_free(struct chunk_reader *jfr)
     vec_free(&jfr->text);
 }
 
-const uint8_t *event_head(const uint8_t *start, const uint8_t *end, uint64_t size_and_type[2])
-{
-    struct cursor cursor = {start, end, false};
-    size_and_type[0] = jfr_varint(&cursor);
-    size_and_type[1] = jfr_varint(&cursor);
-    return cursor.failed ? NULL : cursor.at;
-}
-
 /* The chain of checkpoints runs backwards. Of two entries the one listed later holds, as in the JDK. */
 void pool_build_index(struct chunk_reader *jfr, const struct jfr_type *type)
 {
@@ -38,18 +30,25 @@ void pool_build_index(struct chunk_reader *jfr, const struct jfr_type *type)
     struct index *index = &jfr->indexes.items[type->index].index;
     jfr->indexes.items[type->index].built = true;
     index_clear(index);
-    for (size_t left = index_reserve(job, index, pool->count) ? pool->count : 0; left;) {
+    if (!pool->count || !index_reserve(job, index, pool->count))
+        return;
+    /* A copy stays in registers. */
+    struct index copy = *index;
+    uint64_t seed = job->seed;
+    for (size_t left = pool->count; left;) {
         uint32_t hashes[LOOKUP_BATCH];
         size_t count = MIN(left, LOOKUP_BATCH);
         for (size_t i = 0; i < count; i++)
-            index_prefetch(index, hashes[i] =
-                                      hash_bytes(&entries[left - 1 - i].key, sizeof entries->key, job->seed));
+            index_prefetch(&copy,
+                           hashes[i] = hash_key(&entries[left - 1 - i].key, sizeof entries->key, seed));
         for (size_t i = 0; i < count; i++) {
-            struct table_probe probe = TABLE_PROBE(pool, &entries[--left], sizeof entries->key);
-            if (index_find(index, hashes[i], table_equal, &probe) == NO_ID)
-                index_add(job, index, hashes[i], left);
+            struct table_probe probe = {(const uint8_t *)entries, &entries[--left], sizeof *entries,
+                                        sizeof entries->key};
+            if (index_find(&copy, hashes[i], table_equal, &probe) == NO_ID)
+                index_place(&copy, hashes[i], left);
         }
     }
+    index->room = copy.room;
 }
 
 void pool_find_many(struct chunk_reader *jfr, const struct jfr_type *type, const uint64_t *keys,
@@ -62,9 +61,11 @@ void pool_find_many(struct chunk_reader *jfr, const struct jfr_type *type, const
         pool_build_index(jfr, type);
     struct table_probe probe = TABLE_PROBE(pool, keys, sizeof *keys);
     table_expect(jfr->job, &index->index, probe, stride, count, hashes);
+    const struct index copy = index->index;
+    const struct pool_entry *items = pool->items;
     for (size_t i = 0; i < count; i++, probe.key = (const char *)probe.key + stride) {
-        uint32_t place = index_find(&index->index, hashes[i], table_equal, &probe);
-        entries[i] = place == NO_ID ? NULL : &pool->items[place];
+        uint32_t place = index_find(&copy, hashes[i], table_equal, &probe);
+        entries[i] = place == NO_ID ? NULL : &items[place];
     }
 }
 

@@ -61,8 +61,22 @@ static inline struct jfr_events events_begin(struct chunk_reader *jfr)
     return events_between(jfr, bytes->items + JFR_HEADER_SIZE, bytes->items + bytes->count);
 }
 
-/* Reads an event's size and type. Returns where its fields start, or NULL if the bytes end before that. */
-const uint8_t *event_head(const uint8_t *start, const uint8_t *end, uint64_t size_and_type[2]);
+/* Gives the id of the event's type, and a cursor that has failed if the event does not end by `end`. */
+ALWAYS_INLINE struct cursor event_fields(const uint8_t *start, const uint8_t *end, uint64_t *id)
+{
+    /* As a rule the size has one byte, and the id one or two. */
+    if (__builtin_expect(end - start >= 0x80 && (int8_t)start[0] > 2 && (start[1] & start[2]) < 0x80, 1)) {
+        uint64_t has_two = start[1] >> 7;
+        *id = (start[1] & 0x7F) | (start[2] & -has_two) << 7;
+        return (struct cursor){start + 2 + has_two, start + start[0], false};
+    }
+    struct cursor cursor = {start, end, false};
+    uint64_t size = jfr_varint(&cursor);
+    *id = jfr_varint(&cursor);
+    if (cursor.failed || size > (uint64_t)(end - start) || start + size < cursor.at)
+        return (struct cursor){start, start, true};
+    return (struct cursor){cursor.at, start + size, false};
+}
 
 /* Passes over metadata, checkpoints and undeclared types. Returns false at the end, or once the job has
  * failed. */
@@ -70,26 +84,23 @@ ALWAYS_INLINE bool events_next(struct jfr_events *events, struct jfr_event *even
 {
     struct chunk_reader *jfr = events->jfr;
     while (events->at < events->end && job_ok(jfr->job)) {
-        const uint8_t *start = events->at, *fields = start + 1;
-        uint64_t left = (uint64_t)(events->end - start), size = *start, id;
-        if (size < 0x80 && left > JFR_VARINT_SIZE) {
-            fields = jfr_varint_unchecked(fields, &id);
-        } else {
-            uint64_t head[2];
-            fields = event_head(start, events->end, head);
-            size = head[0], id = head[1];
-        }
-        if (!fields || size > left || start + size < fields) {
-            reader_fail(jfr, start, size ? "an event's size does not fit its chunk" : "an event has size 0");
+        const uint8_t *start = events->at;
+        uint64_t id;
+        struct cursor fields = event_fields(start, events->end, &id);
+        if (fields.failed) {
+            reader_fail(jfr, start,
+                        jfr_varint(&(struct cursor){start, events->end})
+                            ? "an event's size does not fit its chunk"
+                            : "an event has size 0");
             return false;
         }
-        events->at += size;
-        prefetch(start + MIN(left, 1024));
+        events->at = fields.end;
+        prefetch_past(start, 1024);
         if (id <= JFR_CHECKPOINT_EVENT)
             continue;
         const struct jfr_type **type = &jfr->recent_types[id % COUNT_OF(jfr->recent_types)];
         if ((*type && (*type)->id == id) || (*type = chunk_type(jfr->chunk, id))) {
-            *event = (struct jfr_event){*type, start, {fields, start + size, false}};
+            *event = (struct jfr_event){*type, start, fields};
             return true;
         }
     }

@@ -8,22 +8,24 @@ ALWAYS_INLINE uint64_t read_field(const struct chunk *chunk, struct cursor *curs
 {
     if (field->is_varint)
         return jfr_varint(cursor);
-    struct cursor copy = *cursor;
     uint64_t offset = (uint64_t)(cursor->at - chunk->bytes.items);
-    jfr_skip_field(chunk, &copy, field);
-    *cursor = copy;
+    if (field->is_byte)
+        cursor_take(cursor, 1);
+    else
+        jfr_skip_field(chunk, cursor, field);
     return offset;
 }
 
-struct cursor record_read_rest(const struct chunk *chunk, struct cursor cursor, size_t first, size_t count,
-                               struct record *record)
+const uint8_t *record_read_rest(const struct chunk *chunk, const uint8_t *at, const uint8_t *end,
+                                size_t first, size_t count, struct record *record)
 {
+    struct cursor cursor = {at, end, false};
     for (size_t i = first; i < MIN(count, RECORD_FIELDS); i++)
         record->values[i] = read_field(chunk, &cursor, &record->type->fields[i]);
     record->values[RECORD_FIELDS] = (uint64_t)(cursor.at - chunk->bytes.items);
     for (size_t i = RECORD_FIELDS; i < count && !cursor.failed; i++)
         read_field(chunk, &cursor, &record->type->fields[i]);
-    return cursor;
+    return cursor.failed ? NULL : cursor.at;
 }
 
 uint64_t record_far_value(const struct chunk *chunk, const struct record *record, size_t index)

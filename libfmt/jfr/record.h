@@ -14,8 +14,9 @@ struct record {
     uint64_t values[RECORD_FIELDS + 1];
 };
 
-struct cursor record_read_rest(const struct chunk *chunk, struct cursor cursor, size_t first, size_t count,
-                               struct record *record);
+/* Returns where the fields end, or NULL if that is not by `end`. */
+const uint8_t *record_read_rest(const struct chunk *chunk, const uint8_t *at, const uint8_t *end,
+                                size_t first, size_t count, struct record *record);
 
 /* Reads the first `count` fields. */
 ALWAYS_INLINE void record_read_some(const struct chunk *chunk, struct cursor *cursor,
@@ -30,7 +31,7 @@ ALWAYS_INLINE void record_read_some(const struct chunk *chunk, struct cursor *cu
     else
         varints = 0;
     if (varints < count)
-        *cursor = record_read_rest(chunk, *cursor, varints, count, record);
+        cursor_move(cursor, record_read_rest(chunk, cursor->at, cursor->end, varints, count, record));
 }
 
 ALWAYS_INLINE void record_read(const struct chunk *chunk, struct cursor *cursor, const struct jfr_type *type,

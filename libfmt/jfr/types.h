@@ -55,6 +55,7 @@ struct jfr_field {
     const struct jfr_type *type; /* never NULL */
     bool pooled, array;
     bool is_varint; /* a key or an integer */
+    bool is_byte;   /* a byte or a boolean, and neither pooled nor an array */
     bool is_unsigned;
     bool per_second; /* a frequency, of its unit if it has one */
     enum jfr_unit unit;

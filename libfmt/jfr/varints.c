@@ -1,5 +1,7 @@
 #include "jfr/varints.h"
 
+#include "core/index.h"
+
 #ifdef __x86_64__
 #include <immintrin.h>
 #elif defined(__aarch64__) && defined(__ARM_NEON) && !defined(__AARCH64EB__)
@@ -10,13 +12,6 @@
 /* Blocks overlap, so that each varint that starts in one lies in it whole. */
 enum { BLOCK = 64, STRIDE = BLOCK - 8 };
 
-struct cursor jfr_varint_near_end(struct cursor cursor, uint64_t *value)
-{
-    /* With fewer than nine bytes, JFR's varints are protobuf's. */
-    *value = cursor_varint(&cursor);
-    return cursor;
-}
-
 /* The bits at which eight set bits in a row start. */
 ALWAYS_INLINE uint64_t eight_in_a_row(uint64_t bits)
 {
@@ -25,38 +20,48 @@ ALWAYS_INLINE uint64_t eight_in_a_row(uint64_t bits)
     return bits & bits >> 4;
 }
 
+/* `at` can be inside a varint, which starts no earlier than `start`. */
+static const uint8_t *skip_one_by_one(const uint8_t *start, const uint8_t *at, const uint8_t *end,
+                                      uint64_t count)
+{
+    while (at > start && at[-1] >= 0x80)
+        at--;
+    struct cursor cursor = {at, end, false};
+    for (; count && !cursor.failed; count--)
+        jfr_varint(&cursor);
+    return cursor.failed ? NULL : cursor.at;
+}
+
 /*
  * Counts the bytes that end a varint, a block at a time. `high_bits` gathers a block's top bits, and
  * `keep_from` clears all set bits below the nth.
  */
-ALWAYS_INLINE void skip_by_blocks(struct cursor *cursor, uint64_t count,
-                                  uint64_t (*high_bits)(const uint8_t *),
-                                  uint64_t (*keep_from)(uint64_t bits, uint64_t n))
+ALWAYS_INLINE const uint8_t *skip_by_blocks(const uint8_t *start, const uint8_t *end, uint64_t count,
+                                            uint64_t (*high_bits)(const uint8_t *),
+                                            uint64_t (*keep_from)(uint64_t bits, uint64_t n))
 {
-    const uint8_t *at = cursor->at;
-    while (count && cursor->end - at >= BLOCK) {
-        __builtin_prefetch(at + MIN(cursor->end - at, 2048));
+    const uint8_t *at = start;
+    while (count && end - at >= BLOCK) {
+        prefetch_past(at, 2048);
         uint64_t more = high_bits(at), ends = ~more & UINT64_MAX >> (BLOCK - STRIDE);
         /* Such a varint's last byte looks like any other. */
         uint64_t longest = eight_in_a_row(more) & more >> 8;
-        ends &= (longest & -longest) - 1;
-        uint64_t found = (uint64_t)__builtin_popcountll(ends);
-        if (found >= count) {
-            cursor->at = at + __builtin_ctzll(keep_from(ends, count - 1)) + 1;
-            return;
-        }
-        count -= found;
         if (__builtin_expect(longest != 0, 0)) {
-            cursor->at = at += __builtin_ctzll(longest) + JFR_VARINT_SIZE;
-            count--;
-        } else {
-            at += STRIDE;
+            ends &= longest ^ (longest - 1);
+            uint64_t before = (uint64_t)__builtin_popcountll(ends);
+            if (before >= count)
+                return at + __builtin_ctzll(keep_from(ends, count - 1)) + 1;
+            start = at += __builtin_ctzll(longest) + JFR_VARINT_SIZE;
+            count -= before + 1;
+            continue;
         }
+        uint64_t found = (uint64_t)__builtin_popcountll(ends);
+        if (found >= count)
+            return at + __builtin_ctzll(keep_from(ends, count - 1)) + 1;
+        count -= found;
+        at += STRIDE;
     }
-    while (at > cursor->at && at[-1] >= 0x80)
-        at--;
-    for (cursor->at = at; count && !cursor->failed; count--)
-        jfr_varint(cursor);
+    return skip_one_by_one(start, at, end, count);
 }
 
 ALWAYS_INLINE uint64_t high_bits_portable(const uint8_t *at)
@@ -74,9 +79,9 @@ ALWAYS_INLINE uint64_t keep_from_portable(uint64_t bits, uint64_t n)
     return bits;
 }
 
-static void skip_portable(struct cursor *cursor, uint64_t count)
+static const uint8_t *skip_portable(const uint8_t *at, const uint8_t *end, uint64_t count)
 {
-    skip_by_blocks(cursor, count, high_bits_portable, keep_from_portable);
+    return skip_by_blocks(at, end, count, high_bits_portable, keep_from_portable);
 }
 
 static const uint8_t *read_portable(const uint8_t *at, size_t count, uint64_t *values)
@@ -155,9 +160,9 @@ AVX2 ALWAYS_INLINE uint64_t keep_from_bmi2(uint64_t bits, uint64_t n)
     return _pdep_u64(UINT64_MAX << n, bits);
 }
 
-AVX2 static void skip_avx2(struct cursor *cursor, uint64_t count)
+AVX2 static const uint8_t *skip_avx2(const uint8_t *at, const uint8_t *end, uint64_t count)
 {
-    skip_by_blocks(cursor, count, high_bits_avx2, keep_from_bmi2);
+    return skip_by_blocks(at, end, count, high_bits_avx2, keep_from_bmi2);
 }
 
 AVX2 ALWAYS_INLINE uint64_t decode_bmi2(const uint8_t *at, uint64_t length)
@@ -175,16 +180,16 @@ AVX2 static size_t list_avx2(const uint8_t *at, size_t length, uint8_t *ends)
     return list_by_blocks(at, length, ends, high_bits_avx2);
 }
 
-#define AVX512 __attribute__((target("avx2,bmi,bmi2,popcnt,avx512f,avx512bw,avx512vbmi2")))
+#define AVX512 __attribute__((target("avx2,bmi,bmi2,popcnt,avx512f,avx512bw,avx512vbmi,avx512vbmi2")))
 
 AVX512 ALWAYS_INLINE uint64_t high_bits_avx512(const uint8_t *at)
 {
     return _mm512_movepi8_mask(_mm512_loadu_si512(at));
 }
 
-AVX512 static void skip_avx512(struct cursor *cursor, uint64_t count)
+AVX512 static const uint8_t *skip_avx512(const uint8_t *at, const uint8_t *end, uint64_t count)
 {
-    skip_by_blocks(cursor, count, high_bits_avx512, keep_from_bmi2);
+    return skip_by_blocks(at, end, count, high_bits_avx512, keep_from_bmi2);
 }
 
 AVX512 ALWAYS_INLINE __m512i counting_bytes(uint8_t first)
@@ -195,13 +200,42 @@ AVX512 ALWAYS_INLINE __m512i counting_bytes(uint8_t first)
                                             0x0F0E0D0C0B0A0908, 0x0706050403020100));
 }
 
+/* On AMD's CPUs, the form that zeroes the other bytes waits for whatever was last put in its register. */
+AVX512 ALWAYS_INLINE __m512i pick_bytes(uint64_t bits, __m512i bytes)
+{
+    return _mm512_mask_compress_epi8(bytes, bits, bytes);
+}
+
+/* Moves each of eight varints into a word of its own, and closes the gaps between their groups of 7 bits. */
+AVX512 static const uint8_t *read_avx512(const uint8_t *at, size_t count, uint64_t *values)
+{
+    __m512i bytes = _mm512_loadu_si512(at), places = counting_bytes(0);
+    uint64_t more = _mm512_movepi8_mask(bytes), longest = eight_in_a_row(more);
+    uint64_t last_end = count - 1 < 8 ? _pdep_u64(UINT64_C(1) << (count - 1), ~more) : 0;
+    if (!last_end || (longest & (last_end - 1)))
+        return read_avx2(at, count, values);
+    __m512i starts = pick_bytes(~more << 1 | 1, places);
+    __m512i word_of_byte = _mm512_and_si512(_mm512_srli_epi64(places, 3), _mm512_set1_epi8(7));
+    __m512i from = _mm512_add_epi8(_mm512_permutexvar_epi8(word_of_byte, starts),
+                                   _mm512_and_si512(places, _mm512_set1_epi8(7)));
+    __m512i words = _mm512_permutexvar_epi8(from, bytes), high_bits = _mm512_set1_epi8(-128);
+    __m512i ends = _mm512_andnot_si512(words, high_bits);
+    words = _mm512_and_si512(_mm512_andnot_si512(high_bits, words),
+                             _mm512_xor_si512(ends, _mm512_add_epi64(ends, _mm512_set1_epi8(-1))));
+    words = _mm512_madd_epi16(_mm512_maddubs_epi16(_mm512_set1_epi16((short)0x8001), words),
+                              _mm512_set1_epi32(0x40000001));
+    words = _mm512_or_si512(_mm512_maskz_mov_epi32(0x5555, words),
+                            _mm512_slli_epi64(_mm512_srli_epi64(words, 32), 28));
+    _mm512_mask_storeu_epi64(values, (__mmask8)_bzhi_u32(0xFF, (unsigned)count), words);
+    return at + __builtin_ctzll(last_end) + 1;
+}
+
 AVX512 static size_t list_avx512(const uint8_t *at, size_t length, uint8_t *ends)
 {
     size_t count = 0;
     for (size_t offset = 0; offset < length; offset += BLOCK) {
         uint64_t bits = ~high_bits_avx512(at + offset);
-        _mm512_storeu_si512(ends + count,
-                            _mm512_maskz_compress_epi8(bits, counting_bytes((uint8_t)(offset + 1))));
+        _mm512_storeu_si512(ends + count, pick_bytes(bits, counting_bytes((uint8_t)(offset + 1))));
         count += (size_t)__builtin_popcountll(bits);
     }
     return count;
@@ -223,9 +257,9 @@ ALWAYS_INLINE uint64_t high_bits_neon(const uint8_t *at)
     return vget_lane_u64(vreinterpret_u64_u8(vshrn_n_u16(vreinterpretq_u16_u8(twice), 4)), 0);
 }
 
-static void skip_neon(struct cursor *cursor, uint64_t count)
+static const uint8_t *skip_neon(const uint8_t *at, const uint8_t *end, uint64_t count)
 {
-    skip_by_blocks(cursor, count, high_bits_neon, keep_from_portable);
+    return skip_by_blocks(at, end, count, high_bits_neon, keep_from_portable);
 }
 
 ALWAYS_INLINE uint64_t decode_portable(const uint8_t *at, uint64_t length)
@@ -250,7 +284,7 @@ const struct varint_scanner *jfr_scanner(size_t rank)
 {
     static const struct varint_scanner all[] = {
 #ifdef __x86_64__
-        {skip_avx512, read_avx2, list_avx512},
+        {skip_avx512, read_avx512, list_avx512},
         {skip_avx2, read_avx2, list_avx2},
 #elif defined(HAS_NEON)
         {skip_neon, read_neon, list_neon},
@@ -258,7 +292,8 @@ const struct varint_scanner *jfr_scanner(size_t rank)
         {skip_portable, read_portable, list_portable}};
 #ifdef __x86_64__
     bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
-    bool has_avx512 = has_avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2");
+    bool has_avx512 = has_avx2 && __builtin_cpu_supports("avx512bw") &&
+                      __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2");
     rank += !has_avx2 + !has_avx512;
 #endif
     return rank < COUNT_OF(all) ? &all[rank] : NULL;

@@ -29,17 +29,12 @@ ALWAYS_INLINE const uint8_t *jfr_varint_unchecked(const uint8_t *at, uint64_t *v
     return at + 9;
 }
 
-/* Takes the cursor by value, so that the caller's can stay in registers. */
-struct cursor jfr_varint_near_end(struct cursor cursor, uint64_t *value);
-
 ALWAYS_INLINE uint64_t jfr_varint(struct cursor *cursor)
 {
     uint64_t value;
-    if (__builtin_expect(cursor_left(cursor) < JFR_VARINT_SIZE, 0)) {
-        uint64_t last;
-        *cursor = jfr_varint_near_end(*cursor, &last);
-        return last;
-    }
+    /* With fewer than nine bytes, JFR's varints are protobuf's. */
+    if (__builtin_expect(cursor_left(cursor) < JFR_VARINT_SIZE, 0))
+        return cursor_varint(cursor);
     cursor->at = jfr_varint_unchecked(cursor->at, &value);
     return value;
 }
@@ -59,10 +54,14 @@ ALWAYS_INLINE uint8_t *put_jfr_varint(uint8_t *out, uint64_t value)
     return out;
 }
 
-/* Most of a recording is stack traces, which are stepped over far more than they are read. */
-typedef void jfr_skip_fn(struct cursor *cursor, uint64_t count);
+/* Most of a recording is stack traces, which are stepped over far more than they are read.
+ * Returns where the varints end, or NULL if that is not by `end`. */
+typedef const uint8_t *jfr_skip_fn(const uint8_t *at, const uint8_t *end, uint64_t count);
 
-/* Needs JFR_VARINT_SIZE readable bytes for each, and READ_AHEAD more. Returns the end. */
+/*
+ * Needs JFR_VARINT_SIZE readable bytes for each, and READ_AHEAD more. Returns the end. It changes no value
+ * past `count`.
+ */
 typedef const uint8_t *jfr_read_fn(const uint8_t *at, size_t count, uint64_t *values);
 enum { READ_AHEAD = 64 };
 
@@ -77,6 +76,11 @@ struct varint_scanner {
     jfr_read_fn *read;
     jfr_list_fn *list_ends;
 };
+
+ALWAYS_INLINE void skip_varints(const struct varint_scanner *scanner, struct cursor *cursor, uint64_t count)
+{
+    cursor_move(cursor, scanner->step_over(cursor->at, cursor->end, count));
+}
 
 /* The scanners that this CPU can run, from the quickest to the portable one. NULL past that. */
 const struct varint_scanner *jfr_scanner(size_t rank);

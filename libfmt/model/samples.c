@@ -12,8 +12,8 @@ uint32_t model_row(prof_profile *profile, struct kind *kind, prof_id stack, prof
 void model_rows(prof_profile *profile, struct row_request *requests, size_t count)
 {
     for (struct row_request *request = requests; request < requests + count; request++) {
-        request->row = hash_bytes(&(struct row){.stack = request->stack, .labels = request->labels}, ROW_KEY,
-                                  profile->job.seed);
+        request->row = hash_key(&(struct row){.stack = request->stack, .labels = request->labels}, ROW_KEY,
+                                profile->job.seed);
         index_prefetch(&request->kind->rows.index, request->row);
     }
     for (struct row_request *request = requests; request < requests + count; request++)

@@ -73,12 +73,28 @@ struct block {
     } * guesses;
 };
 
+/* Runs follow each other as their stacks do, so one plain loop translates the frames of many. */
 static void translate_part(void *user, size_t part, unsigned seat, struct job *job)
 {
     const struct block *block = user;
-    for (size_t i = part * STACKS_IN_PART; i < MIN((part + 1) * STACKS_IN_PART, block->count); i++) {
-        translate_run(block->map, block->first + (prof_id)i, &block->runs[i]);
-        block->map->hashes[block->first + i] = hash_of_run(job, &block->runs[i]);
+    const struct stacks *from = block->map->from;
+    const prof_id *new_frames = block->map->frames;
+    prof_id translated[(LOOKUP_BATCH + 1) * RUN_LENGTH] = {0};
+    size_t end = block->first + MIN((part + 1) * STACKS_IN_PART, block->count), length;
+    for (size_t first = block->first + part * STACKS_IN_PART; first < end; first += LOOKUP_BATCH) {
+        size_t last = MIN(first + LOOKUP_BATCH, end) - 1;
+        const prof_id *old = stack_run(from, (prof_id)first, &length);
+        const prof_id *last_run = stack_run(from, (prof_id)last, &length);
+        size_t count = new_frames ? (size_t)(last_run - old) + length : 0;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++)
+            translated[i] = new_frames[old[i]] - 1;
+        for (size_t stack = first; stack <= last; stack++) {
+            struct hashed_run *run = &block->runs[stack - block->first];
+            size_t offset = (size_t)(stack_run(from, (prof_id)stack, &length) - old);
+            run_fill(run, (new_frames ? translated : old) + offset, length);
+            block->map->hashes[stack] = hash_of_run(job, run);
+        }
     }
 }
 

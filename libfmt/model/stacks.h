@@ -109,7 +109,7 @@ ALWAYS_INLINE void run_fill(struct hashed_run *run, const prof_id *restrict fram
 /* A stack's hash is that of its run, joined to its parent's. */
 ALWAYS_INLINE uint32_t hash_of_run(const struct job *job, const struct hashed_run *run)
 {
-    return hash_bytes(run->frames, sizeof run->frames, job->seed) + run->length;
+    return hash_key(run->frames, sizeof run->frames, job->seed) + run->length;
 }
 
 ALWAYS_INLINE uint32_t join_hashes(const struct job *job, uint32_t own, uint32_t parents)

@@ -109,6 +109,13 @@ static void bind_values(const struct chunk_decoder *decoder, struct binding *bin
         enum encoding encoding = type->fields[binding->totals[i]].type->encoding;
         binding->keeps_fractions |= encoding == JFR_FLOAT || encoding == JFR_DOUBLE;
     }
+    binding->has_plain_totals = !binding->exact && !binding->total_is_time && binding->factor == NO_FIELD &&
+                                binding->total_count && binding->total_count <= 2;
+    for (size_t i = 0; i < binding->total_count; i++) {
+        const struct jfr_field *field = &type->fields[binding->totals[i]];
+        binding->has_plain_totals &= binding->totals[i] < RECORD_FIELDS && field->is_varint &&
+                                     field->type->encoding == JFR_LONG && field->unit != JFR_BITS;
+    }
 }
 
 bool sample_bind(struct chunk_decoder *decoder, const struct jfr_type *type)

@@ -52,7 +52,9 @@ void decoder_free(struct chunk_decoder *decoder)
     vec_free(&decoder->gauge_bindings);
     table_free(&decoder->last_samples);
     slice_free(&decoder->slice);
-    vec_free(&decoder->bulk_marks);
+    for (size_t i = 0; i < decoder->bulk.count; i++)
+        vec_free(&decoder->bulk.items[i]);
+    vec_free(&decoder->bulk);
     for (size_t i = 0; i < decoder->bulk_slices.count; i++)
         slice_free(&decoder->bulk_slices.items[i]);
     vec_free(&decoder->bulk_slices);

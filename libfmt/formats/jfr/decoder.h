@@ -18,11 +18,12 @@ struct binding {
     bool has_variants;
     bool lasts; /* its total is its duration */
     bool timed;
-    bool is_plain;      /* its events are just added up */
-    bool notes_gaps;    /* between a thread's samples */
-    size_t taken;       /* events so far, until they become bulk */
-    bool is_own;        /* in a recording of ours */
-    int64_t own_period; /* there: the total of a sample that has no field for one */
+    bool has_plain_totals; /* they are longs, and need no conversion */
+    bool is_plain;         /* its events are just added up */
+    bool notes_gaps;       /* between a thread's samples */
+    size_t taken;          /* events so far, until they become bulk */
+    bool is_own;           /* in a recording of ours */
+    int64_t own_period;    /* there: the total of a sample that has no field for one */
     enum estimate_method method;
     bool exact; /* an event of ours, whose values may be 0 or negative */
     size_t start, stack, thread, any_thread, state, class_of, count, factor, leaf, batch_span;
@@ -65,8 +66,7 @@ struct chunk_decoder {
     /* By the index of a type. */
     VEC(struct type_use {
         uint32_t handler, binding;
-        const uint8_t *bulk_start; /* with BULK_SAMPLE: the events before this are not bulk */
-        uint32_t described;        /* as in a group */
+        uint32_t described; /* as in a group */
     }) uses;
     id_vec trace_stacks;                /* by entry in the pool of stack traces */
     id_vec method_functions;            /* by entry in the pool of methods: as Java, then as C */
@@ -80,8 +80,8 @@ struct chunk_decoder {
         prof_id thread, thread_id, os_thread_id, java_thread_id, state, class_of;
     } keys;
     struct slice
-        slice; /* of the events that are taken in order. Its contexts are those of the decoded chunk */
-    VEC(const uint8_t *) bulk_marks; /* where a slice of bulk events can start */
+        slice;        /* of the events that are taken in order. Its contexts are those of the decoded chunk */
+    VEC(id_vec) bulk; /* by binding: where in the chunk its bulk events start */
     VEC(struct slice) bulk_slices;
     TABLE(struct extras_key) extras;
 

@@ -1,8 +1,6 @@
-/* The pass over a chunk's events. It takes all but the bulk of the samples, which it only counts off. */
+/* The pass over a chunk's events. It takes all but the bulk of the samples, which it only lists. */
 #include "formats/jfr/decoder.h"
 #include "formats/jfr/own.h"
-
-enum { BULK_EVENTS_FOR_MARK = BUFFER_SIZE(4096) };
 
 static void examine(struct chunk_decoder *decoder, const struct jfr_type *type, struct type_use *use)
 {
@@ -26,9 +24,9 @@ static void take_sample(struct chunk_decoder *decoder, struct type_use *use, con
     struct binding *binding = &decoder->bindings.items[use->binding];
     if (!binding->wanted && !binding->has_variants) {
         decoder->decoded->groups.items[binding->first_group].seen = true;
-    } else if (sample_take(decoder, binding, event)) {
+    } else if (sample_take(decoder, binding, event) && decoder->chunk.bytes.count <= UINT32_MAX &&
+               vec_extend(decoder->jfr.job, &decoder->bulk, use->binding + 1)) {
         use->handler = BULK_SAMPLE;
-        use->bulk_start = event->fields.end;
     }
     decoder->has_own_values = false;
 }
@@ -58,13 +56,18 @@ bool events_read(struct chunk_decoder *decoder)
 {
     struct job *job = decoder->jfr.job;
     struct jfr_event event;
-    size_t bulk = 0;
-    decoder->bulk_marks.count = 0;
+    const struct type_use *uses = decoder->uses.items;
+    const uint8_t *bytes = decoder->chunk.bytes.items;
+    for (size_t i = 0; i < decoder->bulk.count; i++)
+        decoder->bulk.items[i].count = 0;
     for (struct jfr_events events = events_begin(&decoder->jfr); events_next(&events, &event);) {
-        if (decoder->uses.items[event.type->index].handler != BULK_SAMPLE)
+        const struct type_use *use = &uses[event.type->index];
+        if (use->handler == BULK_SAMPLE) {
+            id_vec *starts = &decoder->bulk.items[use->binding];
+            vec_push(job, starts, (uint32_t)(event.start - bytes));
+        } else {
             take_event(decoder, event.type, event.fields.at, event.fields.end);
-        else if (bulk++ % BULK_EVENTS_FOR_MARK == 0)
-            vec_push(job, &decoder->bulk_marks, event.start);
+        }
     }
     if (job_ok(job))
         samples_finish(decoder);

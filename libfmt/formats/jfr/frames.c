@@ -34,6 +34,7 @@ static void list_types(struct chunk_decoder *decoder, struct frame_layout *layou
     const jfr_pool *pool = chunk_pool(jfr->chunk, type);
     byte_vec *types = &decoder->frame_types;
     types->count = 0;
+    memset(layout->small_types, NO_SMALL_TYPE, sizeof layout->small_types);
     for (size_t i = 0; i < pool->count; i++) {
         const struct pool_entry *entry = pool_find(jfr, type, pool->items[i].key);
         if (!entry || !vec_push(jfr->job, types, (uint8_t)type_named(text_at(jfr, entry->value, type))))
@@ -75,7 +76,7 @@ static uint32_t type_of_frame(struct frame_reader *reader, const struct record *
 {
     const struct frame_layout *layout = &reader->layout;
     uint64_t key = record_value(reader->jfr.chunk, frame, layout->type);
-    if (key < 0x80 && layout->small_types[key])
+    if (key < 0x80 && layout->small_types[key] != NO_SMALL_TYPE)
         return layout->small_types[key] - 1u;
     if (!layout->pooled_types)
         return wanted_type(layout, type_named(record_text(&reader->jfr, frame, layout->type)));
@@ -103,44 +104,45 @@ static prof_id intern_frame(struct frame_reader *reader, struct cursor *cursor)
     return table_intern(reader->jfr.job, &reader->frames, &key, sizeof key) + 1;
 }
 
-/* For a frame that the first probe of the hash table missed. */
-static prof_id find_or_add(struct frame_reader *reader, const struct waiting_frame *frame)
+static prof_id find_or_add(struct frame_reader *reader, const struct recent_frame *frame)
 {
+    struct known *place =
+        known_place(&reader->known, frame->key, known_hash(frame->key, reader->jfr.job->seed));
+    if (place->id)
+        return place->id;
     struct cursor cursor = chunk_cursor(reader->jfr.chunk, frame->bytes);
-    if (!(frame->key.high >> 24) || frame->key_size > LONGEST_KNOWN)
+    if (frame->key.high >> 24 == NO_SMALL_TYPE || frame->key_size > LONGEST_KNOWN)
         return intern_frame(reader, &cursor);
-    struct known *place = known_place(&reader->known, frame->key, frame->hash);
     /* A frame that was also read the slow way gets a second id here, which the profile merges with the first.
      */
-    if (!place->id && vec_push(reader->jfr.job, &reader->frames, decode_frame(reader, &cursor))) {
+    if (vec_push(reader->jfr.job, &reader->frames, decode_frame(reader, &cursor))) {
         *place = (struct known){frame->key.low, frame->key.high, (prof_id)reader->frames.count};
         reader->known.count++;
     }
     return place->id;
 }
 
-static void look_up_waiting(struct frame_reader *reader)
+static void look_up_missed(struct frame_reader *reader)
 {
-    const struct known *places = reader->known.places;
-    size_t mask = reader->known.mask, missed = 0;
-    prof_id *runs = reader->runs;
-    const struct waiting_frame *misses[COUNT_OF(reader->waiting)],
-        *end = reader->waiting + reader->waiting_count;
-    for (const struct waiting_frame *frame = reader->waiting; frame < end; frame++) {
-        const struct known *found = &places[frame->hash & mask];
-        runs[frame->key.id] = found->id;
-        misses[missed] = frame;
-        missed += !known_same(*found, frame->key) | !found->id;
+    uint64_t missed = reader->missed;
+    size_t count = reader->recent_count;
+    reader->missed = reader->recent_count = 0;
+    if (!missed || !known_reserve(reader->jfr.job, &reader->known, count))
+        return;
+    while (missed) {
+        int age = 63 - __builtin_clzll(missed);
+        const struct recent_frame *frame = &reader->recent[count - 1 - (size_t)age];
+        reader->runs[frame->key.id] = find_or_add(reader, frame);
+        missed ^= UINT64_C(1) << age;
     }
-    reader->waiting_count = 0;
-    if (known_reserve(reader->jfr.job, &reader->known, missed))
-        for (size_t i = 0; i < missed; i++)
-            runs[misses[i]->key.id] = find_or_add(reader, misses[i]);
 }
 
-/* Most frames have been met before, and are known by their bytes without being decoded. */
-ALWAYS_INLINE bool queue_frames(struct frame_reader *reader, const uint8_t *at, size_t size, size_t length,
-                                prof_id last)
+/*
+ * Most frames have been met before, and are known by their bytes without being decoded. No branch depends on
+ * whether one is, so the waits for memory overlap.
+ */
+ALWAYS_INLINE bool recognise_frames(struct frame_reader *reader, const uint8_t *at, size_t size,
+                                    size_t length, size_t first, size_t key_varints)
 {
     static const uint8_t ones[LONGEST_RUN + 16] = {[0 ... LONGEST_RUN - 1] = 0xFF};
     uint8_t ends[1 + LONGEST_RUN + 2 * READ_AHEAD];
@@ -150,21 +152,25 @@ ALWAYS_INLINE bool queue_frames(struct frame_reader *reader, const uint8_t *at, 
         ends[length * FRAME_VARINTS] != size)
         return false;
     const struct known *places = reader->known.places;
-    size_t mask = reader->known.mask, key_varints = reader->layout.key_varints;
+    size_t mask = reader->known.mask;
     uint64_t seed = reader->jfr.job->seed;
-    struct waiting_frame *frame = reader->waiting + reader->waiting_count;
-    reader->waiting_count += length;
-    for (const uint8_t *own = ends; length--; own += FRAME_VARINTS, frame++) {
-        uint32_t key_size = (uint32_t)own[key_varints] - own[0];
+    struct recent_frame *frame = reader->recent + reader->recent_count;
+    uint64_t missed = reader->missed;
+    const uint8_t *own = ends;
+    for (size_t place = first + length; place-- > first; own += FRAME_VARINTS) {
+        size_t key_size = (size_t)own[key_varints] - own[0];
         const uint8_t *bytes = at + own[0], *kept = ones + LONGEST_RUN - key_size;
         struct known key = {load_word(bytes) & load_word(kept),
                             (load_word(bytes + 8) & load_word(kept + 8) & 0xFFFFFF) |
                                 (uint32_t)reader->layout.small_types[at[own[FRAME_VARINTS - 1]]] << 24,
-                            last--};
-        uint32_t hash = known_hash(key, seed);
-        prefetch(&places[hash & mask]);
-        *frame = (struct waiting_frame){key, bytes, hash, key_size};
+                            (prof_id)place};
+        *frame++ = (struct recent_frame){key, bytes, key_size};
+        const struct known *found = &places[known_hash(key, seed) & mask];
+        reader->runs[place] = found->id;
+        missed = missed * 2 + !known_same(*found, key);
     }
+    reader->missed = missed;
+    reader->recent_count += length;
     return true;
 }
 
@@ -173,14 +179,14 @@ ALWAYS_INLINE void read_run(struct frame_reader *reader, struct span bytes, size
 {
     const uint8_t *at = (const uint8_t *)bytes.text;
     struct cursor cursor = chunk_cursor(reader->jfr.chunk, at);
-    if (reader->waiting_count + length > COUNT_OF(reader->waiting))
-        look_up_waiting(reader);
+    if (reader->recent_count + length > COUNT_OF(reader->recent))
+        look_up_missed(reader);
     if (reader->layout.key_varints && bytes.length <= LONGEST_RUN &&
         cursor_left(&cursor) >= bytes.length + READ_AHEAD &&
-        queue_frames(reader, at, bytes.length, length, (prof_id)(first + length - 1)))
+        recognise_frames(reader, at, bytes.length, length, first, reader->layout.key_varints))
         return;
     /* Ids must follow the order of the frames, whichever way they are read. */
-    look_up_waiting(reader);
+    look_up_missed(reader);
     for (size_t i = length; i-- > 0;)
         reader->runs[first + i] = intern_frame(reader, &cursor);
 }
@@ -206,7 +212,7 @@ static bool reader_begin(struct frame_reader *reader, const struct frame_parts *
     reader->in_use = true;
     reader->layout = *parts->layout;
     reader->runs = parts->stacks->frames.items;
-    reader->waiting_count = reader->chunk_ids.count = 0;
+    reader->missed = reader->recent_count = reader->chunk_ids.count = 0;
     table_clear(&reader->frames);
     return reader_open(&reader->jfr, chunk, job) &&
            known_reset(job, &reader->known, parts->stacks->frames.count);
@@ -225,7 +231,7 @@ static void read_part(void *user, size_t part, unsigned seat, struct job *job)
         const prof_id *run = stack_run(parts->stacks, (prof_id)stack, &length);
         read_run(reader, bytes[stack], (size_t)(run - reader->runs), length);
     }
-    look_up_waiting(reader);
+    look_up_missed(reader);
     parts->parts[part] = (struct frame_part){reader, reader->frames.count};
 }
 

@@ -6,6 +6,8 @@
 
 /* Added to a frame's type. */
 enum { C_FRAME = 16 };
+/* Stands for a type that has to be looked up. It is not 0, so that no frame has the key of an empty place. */
+enum { NO_SMALL_TYPE = 0xFF };
 
 /* What is wanted of a chunk's frames, and where they have it. */
 struct frame_layout {
@@ -15,7 +17,7 @@ struct frame_layout {
     bool has_c_frames;           /* Native is C code, as in async-profiler; in the JDK it is a Java method */
     uint32_t type_mask;          /* the bits of a frame's type that are wanted */
     const uint8_t *pooled_types; /* by entry in their pool; NULL if frames have no key for their type */
-    uint8_t small_types[256];    /* by a key of one byte: what is wanted of the type, plus 1; or 0 */
+    uint8_t small_types[256];    /* by a key of one byte: what is wanted of the type, plus 1 */
 };
 
 /* One thread's frames, with ids of its own. Starts out zeroed, and keeps its memory from chunk to chunk. */
@@ -28,13 +30,14 @@ struct frame_reader {
     id_vec chunk_ids;         /* by id, less 1: the id that all threads agree on */
     prof_id *runs;            /* the frames of the decoded chunk's stacks */
 
-    /* Frames are looked up side by side. A key's `id` is the place in `runs` where its id goes. */
-    struct waiting_frame {
+    /* The last few frames. A key's `id` is where in `runs` its id goes. */
+    struct recent_frame {
         struct known key;
         const uint8_t *bytes;
-        uint32_t hash, key_size;
-    } waiting[128];
-    size_t waiting_count;
+        size_t key_size;
+    } recent[64];
+    size_t recent_count;
+    uint64_t missed; /* a bit for each that was not at its first place in `known`; the lowest is the last's */
 };
 
 struct frame_layout frames_layout(struct chunk_decoder *decoder, const struct jfr_type *frame);

@@ -10,6 +10,7 @@ struct run_finder {
     const jfr_pool *pool;
     const struct jfr_type *trace, *frame;
     size_t frames, truncated; /* the indexes of a trace's fields */
+    bool is_usual; /* a trace starts with a boolean and its frames, and has no later field that is wanted */
 };
 
 struct trace {
@@ -42,21 +43,27 @@ static size_t run_length(const struct trace *trace, size_t run)
     return run ? RUN_LENGTH : trace->depth % RUN_LENGTH;
 }
 
-/* Sets the trace's depth and truncation, and returns a cursor at its frames. */
-static struct cursor open_trace(const struct run_finder *finder, struct chunk_reader *jfr,
-                                struct trace *trace)
+static const uint8_t *find_frames(const struct run_finder *finder, struct chunk_reader *jfr,
+                                  const uint8_t *at, bool *truncated)
 {
-    /* The frames come last as a rule, and then need not be stepped over to find the other fields. */
-    bool frames_last = finder->frames + 1 == finder->trace->field_count;
-    struct cursor cursor = chunk_cursor(jfr->chunk, finder->pool->items[trace->entry].value);
     struct record record;
-    record_read_some(jfr->chunk, &cursor, finder->trace, finder->trace->field_count - frames_last, &record);
-    if (!frames_last)
-        cursor = chunk_cursor(jfr->chunk,
-                              jfr->chunk->bytes.items + record_value(jfr->chunk, &record, finder->frames));
+    struct cursor cursor = chunk_cursor(jfr->chunk, at);
+    record_read(jfr->chunk, &cursor, finder->trace, &record);
+    *truncated = record_integer(jfr, &record, finder->truncated);
+    return jfr->chunk->bytes.items + record_value(jfr->chunk, &record, finder->frames);
+}
+
+/* Sets the trace's depth and truncation, and returns a cursor at its frames. */
+ALWAYS_INLINE struct cursor open_trace(const struct run_finder *finder, struct chunk_reader *jfr,
+                                       struct trace *trace)
+{
+    const uint8_t *at = finder->pool->items[trace->entry].value;
+    bool truncated = *at && finder->truncated == 0;
+    struct cursor cursor =
+        chunk_cursor(jfr->chunk, finder->is_usual ? at + 1 : find_frames(finder, jfr, at, &truncated));
     uint64_t depth = jfr_varint(&cursor);
     trace->depth = job_within(jfr->job, PROF_LIMIT_DEPTH, depth) ? (uint32_t)MIN(depth, INT32_MAX) : 0;
-    trace->truncated = record_integer(jfr, &record, finder->truncated);
+    trace->truncated = truncated;
     return cursor;
 }
 
@@ -74,7 +81,7 @@ static void split_trace(const struct run_finder *finder, struct batch *batch, si
     for (size_t i = 0; i < count; i++) {
         starts[i].at = cursor.at;
         if (finder->frame->varints)
-            chunk->scanner.step_over(&cursor, run_length(&trace, i) * finder->frame->varints);
+            skip_varints(&chunk->scanner, &cursor, run_length(&trace, i) * finder->frame->varints);
         else
             jfr_skip_values(chunk, &cursor, finder->frame, run_length(&trace, i));
     }
@@ -190,6 +197,9 @@ void runs_find(struct chunk_decoder *decoder, const struct jfr_type *trace, size
     struct run_finder finder = {decoder, chunk_pool(&decoder->chunk, trace),
                                 trace,   trace->fields[frames].type,
                                 frames,  marks ? field_named(trace, "truncated") : NO_FIELD};
+    const struct jfr_field *first = trace->fields;
+    finder.is_usual = frames == 1 && first->type->encoding == JFR_BOOLEAN && !first->array &&
+                      !first->pooled && (finder.truncated == 0 || finder.truncated == NO_FIELD);
     decoder->run_bytes.count = 0;
     if (!vec_extend(job, &decoder->run_bytes, STACK_ROOTS) ||
         !known_reset(job, &decoder->runs, decoder->chunk.bytes.count / 64))

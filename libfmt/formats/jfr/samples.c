@@ -10,7 +10,7 @@ enum { SAMPLES_FOR_GAPS = 2048, LONGEST_GAP = 100000000 };
 /* A type's first events are taken in order: they show the usual total, and in a small chunk they are all. */
 enum { SAMPLES_BEFORE_BULK = BUFFER_SIZE(1024) };
 /* Each slice has its own sum for a stack, so small slices would cost more than they save. */
-enum { MARKS_IN_SLICE = 8 };
+enum { EVENTS_IN_SLICE = BUFFER_SIZE(32 << 10) };
 
 /* A float can be a fraction of its own unit, so it is rounded only once it is in the kind's. */
 static int64_t real_total_of(struct chunk_reader *jfr, const struct binding *binding,
@@ -27,8 +27,8 @@ static int64_t real_total_of(struct chunk_reader *jfr, const struct binding *bin
 }
 
 /* Rounds down for each event, so that a sum does not depend on how events are grouped. */
-ALWAYS_INLINE int64_t total_of(struct chunk_reader *jfr, const struct binding *binding,
-                               const struct record *event)
+static int64_t converted_total_of(struct chunk_reader *jfr, const struct binding *binding,
+                                  const struct record *event)
 {
     for (size_t i = 0; i < binding->total_count; i++) {
         const struct jfr_field *field = &binding->type->fields[binding->totals[i]];
@@ -49,6 +49,16 @@ ALWAYS_INLINE int64_t total_of(struct chunk_reader *jfr, const struct binding *b
         return MAX(total, 0);
     }
     return 0;
+}
+
+/* The first of the fields that is positive. */
+ALWAYS_INLINE int64_t total_of(struct chunk_reader *jfr, const struct binding *binding,
+                               const struct record *event)
+{
+    if (!binding->has_plain_totals)
+        return binding->total_count ? converted_total_of(jfr, binding, event) : 0;
+    int64_t first = (int64_t)event->values[binding->totals[0]];
+    return first > 0 ? first : MAX((int64_t)event->values[binding->totals[binding->total_count - 1]], 0);
 }
 
 static void add_context(struct chunk_decoder *decoder, const struct binding *binding,
@@ -165,7 +175,9 @@ ALWAYS_INLINE bool take_if_single(struct chunk_decoder *decoder, struct slice *s
     if (!bulk && binding->method == ESTIMATE_FIRST_ALLOCATION)
         return !keep_first_allocation(&decoded->gauges, context->thread, sample, ticks);
     if (binding->method == ESTIMATE_OBJECTS && binding->total_count) {
-        size = record_integer(&slice->jfr, event, binding->totals[binding->total_count - 1]);
+        size_t last = binding->totals[binding->total_count - 1];
+        size = binding->has_plain_totals ? (int64_t)event->values[last]
+                                         : record_integer(&slice->jfr, event, last);
         if (is_usual_object(&decoded->groups.items[bulk ? binding->first_group : context->group], size, total,
                             bulk))
             return false;
@@ -214,8 +226,6 @@ ALWAYS_INLINE void add_sample(struct chunk_decoder *decoder, struct slice *slice
 {
     struct chunk_reader *jfr = &slice->jfr;
     int64_t time = 0, length = 0;
-    if (!binding->wanted || !job_ok(jfr->job))
-        return;
     struct stack_sum sample = {record_value(&decoder->chunk, event, binding->stack),
                                context,
                                0,
@@ -248,73 +258,79 @@ bool sample_take(struct chunk_decoder *decoder, struct binding *binding, const s
     struct record record;
     if (read_fields(&decoder->jfr, event->type, event->fields.at, event->fields.end, &record) &&
         (count_of(&decoder->jfr, binding, &record) > 0 || binding->exact ||
-         (binding->is_own && decoder->has_own_values)))
-        add_sample(decoder, &decoder->slice, binding, &record, context_of(decoder, binding, &record), false);
+         (binding->is_own && decoder->has_own_values))) {
+        uint32_t context = context_of(decoder, binding, &record);
+        if (binding->wanted && job_ok(decoder->jfr.job))
+            add_sample(decoder, &decoder->slice, binding, &record, context, false);
+    }
     return ++binding->taken >= SAMPLES_BEFORE_BULK && !needs_order(binding);
+}
+
+static size_t count_bulk(const struct chunk_decoder *decoder)
+{
+    size_t events = 0;
+    for (size_t i = 0; i < decoder->bulk.count; i++)
+        events += decoder->bulk.items[i].count;
+    return events;
 }
 
 static size_t count_slices(const struct chunk_decoder *decoder)
 {
-    return MIN(decoder->jfr.job->threads, parts_for(decoder->bulk_marks.count, MARKS_IN_SLICE));
+    return MIN(decoder->jfr.job->threads, parts_for(count_bulk(decoder), EVENTS_IN_SLICE));
 }
 
-static const uint8_t *start_of_slice(const struct chunk_decoder *decoder, size_t slice)
+/*
+ * Takes events of one type, step by step, so that one event's steps need not wait for each other. A new
+ * context gets its labels later, since those go into tables that all slices share.
+ */
+static void add_batch(struct chunk_decoder *decoder, struct slice *slice, struct binding *binding,
+                      const uint32_t *offsets, size_t count)
 {
-    size_t mark = decoder->bulk_marks.count * slice / count_slices(decoder);
-    return mark < decoder->bulk_marks.count ? decoder->bulk_marks.items[mark]
-                                            : decoder->chunk.bytes.items + decoder->chunk.bytes.count;
-}
-
-/* Events go in batches, step by step, so that one event's steps need not wait for each other. */
-struct bulk_batch {
-    size_t count;
-    struct binding *bindings[LOOKUP_BATCH];
-    const uint8_t *starts[LOOKUP_BATCH];
+    struct chunk_reader *jfr = &slice->jfr;
+    const uint8_t *bytes = decoder->chunk.bytes.items, *end = bytes + decoder->chunk.bytes.count;
     struct record records[LOOKUP_BATCH];
-};
-
-/* A new context gets its labels later, since those go into tables that all slices share. */
-static void add_batch(struct chunk_decoder *decoder, struct slice *slice, struct bulk_batch *batch)
-{
-    struct job *job = slice->jfr.job;
     struct context_key keys[LOOKUP_BATCH];
-    uint32_t contexts[LOOKUP_BATCH];
-    size_t count = batch->count;
-    batch->count = 0;
-    for (size_t i = 0; i < count; i++)
-        keys[i] = context_key_of(&decoder->chunk, batch->bindings[i], &batch->records[i], 0);
-    if (!table_intern_many(job, &slice->contexts, keys, count, sizeof *keys, contexts))
-        return;
+    uint32_t kept_offsets[LOOKUP_BATCH], contexts[LOOKUP_BATCH];
+    size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        if (contexts[i] == slice->first_events.count)
-            vec_push(job, &slice->first_events, batch->starts[i]);
-        add_sample(decoder, slice, batch->bindings[i], &batch->records[i], contexts[i], true);
+        uint64_t id;
+        struct cursor fields = event_fields(bytes + offsets[i], end, &id);
+        prefetch_past(fields.at, 1024);
+        if (!read_fields(jfr, binding->type, fields.at, fields.end, &records[kept]))
+            return;
+        kept_offsets[kept] = offsets[i];
+        if (count_of(jfr, binding, &records[kept]) > 0)
+            kept++;
     }
+    for (size_t i = 0; i < kept; i++)
+        keys[i] = context_key_of(&decoder->chunk, binding, &records[i], 0);
+    if (!table_intern_many(jfr->job, &slice->contexts, keys, kept, sizeof *keys, contexts))
+        return;
+    for (size_t i = 0; slice->first_events.count < slice->contexts.count && i < kept; i++)
+        if (contexts[i] == slice->first_events.count)
+            vec_push(jfr->job, &slice->first_events, bytes + kept_offsets[i]);
+    for (size_t i = 0; binding->wanted && i < kept; i++)
+        add_sample(decoder, slice, binding, &records[i], contexts[i], true);
 }
 
+/* The bulk events are taken one type after the other, and a slice is a range in that order. */
 static void read_slice(void *user, size_t part, unsigned seat, struct job *job)
 {
     struct chunk_decoder *decoder = user;
     struct slice *slice = &decoder->bulk_slices.items[part];
+    size_t events = count_bulk(decoder), slices = count_slices(decoder);
+    size_t first = events * part / slices, end = events * (part + 1) / slices;
     if (!slice_begin(slice, &decoder->chunk, job, decoder->slice.timed))
         return;
-    struct jfr_events events =
-        events_between(&slice->jfr, start_of_slice(decoder, part), start_of_slice(decoder, part + 1));
-    struct bulk_batch batch;
-    batch.count = 0;
-    for (struct jfr_event event; events_next(&events, &event);) {
-        const struct type_use *use = &decoder->uses.items[event.type->index];
-        struct record *record = &batch.records[batch.count];
-        if (use->handler != BULK_SAMPLE || event.start < use->bulk_start ||
-            !read_fields(&slice->jfr, event.type, event.fields.at, event.fields.end, record))
-            continue;
-        struct binding *binding = batch.bindings[batch.count] = &decoder->bindings.items[use->binding];
-        batch.starts[batch.count] = event.start;
-        batch.count += count_of(&slice->jfr, binding, record) > 0;
-        if (batch.count == LOOKUP_BATCH)
-            add_batch(decoder, slice, &batch);
+    for (size_t binding = 0; end; binding++) {
+        const id_vec *offsets = &decoder->bulk.items[binding];
+        size_t stop = MIN(end, offsets->count);
+        for (size_t at = first; at < stop && job_ok(job); at += LOOKUP_BATCH)
+            add_batch(decoder, slice, &decoder->bindings.items[binding], offsets->items + at,
+                      MIN(stop - at, LOOKUP_BATCH));
+        first -= MIN(first, stop);
+        end -= stop;
     }
-    add_batch(decoder, slice, &batch);
     slice_flush(slice);
 }
 

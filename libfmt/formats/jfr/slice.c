@@ -11,6 +11,13 @@ bool slice_begin(struct slice *slice, const struct chunk *chunk, struct job *job
     return reader_open(&slice->jfr, chunk, job);
 }
 
+/* INT64_MIN stays, for the model to report as an overflow, however the events were sliced. */
+ALWAYS_INLINE void add_or_mark(int64_t *sum, int64_t value)
+{
+    if (__builtin_expect(*sum == INT64_MIN || __builtin_add_overflow(*sum, value, sum), 0))
+        *sum = INT64_MIN;
+}
+
 void slice_flush(struct slice *slice)
 {
     struct job *job = slice->jfr.job;
@@ -19,16 +26,15 @@ void slice_flush(struct slice *slice)
     slice->waiting_count = 0;
     if (!table_intern_many(job, &slice->sums, slice->waiting, count, offsetof(struct stack_sum, values), ids))
         return;
+    struct stack_sum *sums = slice->sums.items;
     for (size_t i = 0; i < count; i++) {
         /* A new sum has its first event's values already. */
-        int64_t *values = slice->sums.items[ids[i]].values, adds = -(int64_t)(ids[i] != next_new);
-        next_new += ids[i] == next_new;
-        for (int role = PROF_COUNT; role <= PROF_TOTAL; role++) {
-            int64_t sum;
-            /* INT64_MIN stays, for the model to report as an overflow, however the events were sliced. */
-            bool overflow = __builtin_add_overflow(values[role], slice->waiting[i].values[role] & adds, &sum);
-            values[role] = overflow || values[role] == INT64_MIN ? INT64_MIN : sum;
+        if (ids[i] == next_new) {
+            next_new++;
+            continue;
         }
+        add_or_mark(&sums[ids[i]].values[PROF_COUNT], slice->waiting[i].values[PROF_COUNT]);
+        add_or_mark(&sums[ids[i]].values[PROF_TOTAL], slice->waiting[i].values[PROF_TOTAL]);
     }
     uint64_t singles = 0;
     for (; slice->first_waiting_single < slice->singles.count; slice->first_waiting_single++) {

@@ -117,14 +117,21 @@ static void mark_locations(void *user, size_t part, unsigned seat, struct job *j
     _Atomic uint8_t *marks = ((const struct marking *)user)->marks;
     const struct stacks *stacks = &writer->profile->stacks;
     size_t end = MIN((part + 1) * STACKS_IN_PART, stacks->nodes.count);
-    for (prof_id stack = (prof_id)(part * STACKS_IN_PART); stack < end; stack++) {
+    for (prof_id stack = (prof_id)MAX(part * STACKS_IN_PART, STACK_ROOTS); stack < end; stack++) {
+        if (!writer->used_stacks[stack])
+            continue;
+        /* Runs follow each other as their stacks do, so one loop takes all until the next unused one. */
         size_t length;
-        const uint32_t *locations = locations_of_run(writer, stack, &length);
-        for (size_t i = 0, count = writer->used_stacks[stack] ? length : 0; i < count; i++)
-            mark(&marks[locations[i]]);
-        if (writer->last_locations && (writer->used_stacks[stack] & HAS_ROWS))
-            mark(&marks[writer->last_locations[stack]]);
+        const uint32_t *location = locations_of_run(writer, stack, &length);
+        while (stack + 1 < end && writer->used_stacks[stack + 1])
+            stack++;
+        const uint32_t *last_run = locations_of_run(writer, stack, &length);
+        for (const uint32_t *last = last_run + length; location < last; location++)
+            mark(&marks[*location]);
     }
+    for (size_t stack = part * STACKS_IN_PART; writer->last_locations && stack < end; stack++)
+        if (writer->used_stacks[stack] & HAS_ROWS)
+            mark(&marks[writer->last_locations[stack]]);
 }
 
 static void number_locations(struct pprof_writer *writer)

@@ -92,7 +92,7 @@ static void parse_weights(struct parser *parser)
         billionths weight = take_number(parser);
         if (parser->weights_seen + 8 < parser->samples.count) {
             struct speedscope_row soon = row_of(parser, parser->samples.items[parser->weights_seen + 8]);
-            index_prefetch(&parser->file->rows.index, hash_bytes(&soon, ROW_KEY, parser->job->seed));
+            index_prefetch(&parser->file->rows.index, hash_key(&soon, ROW_KEY, parser->job->seed));
         }
         if (!parser->weights.count && parser->weights_seen < parser->samples.count)
             add_weight(parser, parser->samples.items[parser->weights_seen], weight);

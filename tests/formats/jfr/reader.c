@@ -240,7 +240,7 @@ static void each_way_of_skipping_varints_agrees_with_reading_them(void **state)
             jfr_varint(&read);
         for (size_t way = 0; jfr_scanner(way); way++) {
             struct cursor skipped = cursor_over(bytes, length);
-            jfr_scanner(way)->step_over(&skipped, count);
+            skip_varints(jfr_scanner(way), &skipped, count);
             assert_int_equal(skipped.failed, read.failed);
             assert_ptr_equal(skipped.at, read.at);
             if (length > READ_AHEAD)
