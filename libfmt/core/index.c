@@ -57,6 +57,12 @@ void index_clear(struct index *index)
     index->room = capacity_of(size);
 }
 
+void index_rest(struct index *index)
+{
+    if (index->mask >= WORTH_RESTING / sizeof *index->groups)
+        index_free(index);
+}
+
 void index_free(struct index *index)
 {
     mem_free(index->block);

@@ -81,6 +81,8 @@ bool index_grow(struct job *job, struct index *index, size_t extra);
 /* Empties it, but keeps its memory for the next use. */
 void index_clear(struct index *index);
 void index_free(struct index *index);
+/* Frees it if it is large, as vec_rest does. It must be cleared before its next use. */
+void index_rest(struct index *index);
 
 ALWAYS_INLINE uint32_t tag_of(uint32_t hash)
 {

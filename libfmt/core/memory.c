@@ -136,15 +136,27 @@ bool vec_grow(struct job *job, void *items_address, size_t *capacity, size_t cou
 {
     if (extra > PTRDIFF_MAX / 2)
         return job_fail_memory(job);
-    size_t wanted = MAX(count + extra, *capacity + *capacity / 2 + 16);
     void *items;
     memcpy(&items, items_address, sizeof items);
+    size_t wanted = MAX(count + extra, *capacity + *capacity / (items ? 2 : 8) + 16);
     items = mem_resize(job, items, wanted, size);
     if (!items)
         return false;
     memcpy(items_address, &items, sizeof items);
     *capacity = wanted;
     return true;
+}
+
+void vec_rest_items(void *items_address, size_t *count, size_t *capacity, size_t size)
+{
+    void *items, *none = NULL;
+    memcpy(&items, items_address, sizeof items);
+    if (items && *capacity * size >= WORTH_RESTING) {
+        mem_free(items);
+        memcpy(items_address, &none, sizeof none);
+        *capacity = *count;
+    }
+    *count = 0;
 }
 
 struct arena_block {

@@ -46,6 +46,13 @@ static inline bool vec_result(bool ok)
                 (memset((vec)->items + (vec)->count, 0, ((n) - (vec)->count) * sizeof *(vec)->items),        \
                  (vec)->count = (n))))
 #define vec_free(vec) (mem_free((vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
+/*
+ * Empties an array that will be filled again later. If it is large, its memory serves others meanwhile, and
+ * it comes back at the size that it needed.
+ */
+#define vec_rest(vec) vec_rest_items(&(vec)->items, &(vec)->count, &(vec)->capacity, sizeof *(vec)->items)
+void vec_rest_items(void *items_address, size_t *count, size_t *capacity, size_t size);
+enum { WORTH_RESTING = BUFFER_SIZE(128 << 10) };
 
 /* Small allocations that never move and are freed together. */
 struct arena {

@@ -26,6 +26,14 @@ bool decoded_begin(struct decoded_chunk *decoded, struct job *job, const struct 
     return gauges_clear(&decoded->gauges, job);
 }
 
+void decoded_rest(struct decoded_chunk *decoded)
+{
+    vec_rest(&decoded->sums);
+    vec_rest(&decoded->singles);
+    vec_rest(&decoded->frame_keys);
+    vec_rest(&decoded->names->stacks.frames);
+}
+
 void decoded_free(struct decoded_chunk *decoded)
 {
     prof_profile_free(decoded->names);

@@ -79,6 +79,8 @@ struct decoded_chunk {
 /* Empties it for the next chunk. `intake` is that of the profile being read. */
 bool decoded_begin(struct decoded_chunk *decoded, struct job *job, const struct intake *intake,
                    bool estimating);
+/* Gives up the largest parts, once they are folded. */
+void decoded_rest(struct decoded_chunk *decoded);
 void decoded_free(struct decoded_chunk *decoded);
 /* Whether a group's samples can be of use, whichever kind they turn out to have. */
 bool decoded_wants_group(const struct decoded_chunk *decoded, const struct event_group *group);

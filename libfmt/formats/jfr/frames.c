@@ -275,6 +275,7 @@ void frames_read(struct chunk_decoder *decoder, const struct frame_layout *layou
     for (size_t i = 0; i < decoder->frame_readers.count; i++) {
         used += decoder->frame_readers.items[i].in_use;
         decoder->frame_readers.items[i].in_use = false;
+        known_rest(&decoder->frame_readers.items[i].known);
     }
     if (job_ok(job) && used == 1) {
         vec_append(job, &decoder->frames, parts.parts->reader->frames.items,
@@ -284,6 +285,9 @@ void frames_read(struct chunk_decoder *decoder, const struct frame_layout *layou
         parallel_for(job, count, translate_part, &parts);
     }
     mem_free(parts.parts);
+    vec_rest(&decoder->run_bytes);
+    for (size_t i = 0; i < decoder->frame_readers.count; i++)
+        vec_rest(&decoder->frame_readers.items[i].frames);
 }
 
 void frame_reader_free(struct frame_reader *reader)

@@ -16,6 +16,14 @@ bool known_reset(struct job *job, struct known_table *table, size_t most)
     return table->places;
 }
 
+void known_rest(struct known_table *table)
+{
+    if (table->mask >= WORTH_RESTING / sizeof *table->places) {
+        mem_free(table->places);
+        table->places = NULL;
+    }
+}
+
 bool known_grow(struct job *job, struct known_table *table)
 {
     size_t size = (table->mask + 1) * (table->mask < 8192 ? 4 : 2);

@@ -21,6 +21,8 @@ struct known_table {
 
 /* Empties the table, and sizes it for as many keys as it had, or for `most` if that is fewer. */
 bool known_reset(struct job *job, struct known_table *table, size_t most);
+/* Frees a large table until it is reset. */
+void known_rest(struct known_table *table);
 bool known_grow(struct job *job, struct known_table *table);
 
 ALWAYS_INLINE uint32_t known_hash(struct known key, uint64_t seed)

@@ -77,6 +77,7 @@ static void fold_chunk(void *user, void *argument, struct job *job)
         free_decoders(reader);
     if (job_ok(job)) {
         fold_add_chunk(&reader->fold, &task->decoded);
+        decoded_rest(&task->decoded);
     } else if (reader->options->salvage && job_met_damage(job)) {
         reader->damage = job->error;
         job_recover(job);

@@ -213,4 +213,5 @@ void runs_find(struct chunk_decoder *decoder, const struct jfr_type *trace, size
         pipeline_submit(pipeline);
     }
     pipeline_free(pipeline);
+    known_rest(&decoder->runs);
 }

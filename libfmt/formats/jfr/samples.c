@@ -371,4 +371,6 @@ void samples_finish(struct chunk_decoder *decoder)
     if (vec_extend(job, &decoder->bulk_slices, count) && parallel_for(job, count, read_slice, decoder))
         for (size_t i = 0; i < count; i++)
             take_slice(decoder, &decoder->bulk_slices.items[i]);
+    for (size_t i = 0; i < decoder->bulk.count; i++)
+        vec_rest(&decoder->bulk.items[i]);
 }

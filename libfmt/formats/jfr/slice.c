@@ -8,7 +8,7 @@ bool slice_begin(struct slice *slice, const struct chunk *chunk, struct job *job
     slice->timed = timed;
     slice->first_events.count = slice->chunk_contexts.count = slice->singles.count = 0;
     slice->waiting_count = slice->first_waiting_single = 0;
-    return reader_open(&slice->jfr, chunk, job);
+    return index_reserve(job, &slice->sums.index, slice->usual_sums) && reader_open(&slice->jfr, chunk, job);
 }
 
 /* INT64_MIN stays, for the model to report as an overflow, however the events were sliced. */
@@ -53,7 +53,7 @@ void slice_flush(struct slice *slice)
 }
 
 /* A stack and context can then have several sums, which the profile's rows add up in the end. */
-void slice_hand_over(const struct slice *slice, const prof_id *contexts, struct decoded_chunk *decoded,
+void slice_hand_over(struct slice *slice, const prof_id *contexts, struct decoded_chunk *decoded,
                      struct job *job)
 {
     size_t first_sum = decoded->sums.count, first_single = decoded->singles.count;
@@ -71,6 +71,10 @@ void slice_hand_over(const struct slice *slice, const prof_id *contexts, struct 
         sample.row += (uint32_t)first_sum;
         times_add(job, &decoded->times, sample);
     }
+    slice->usual_sums = slice->sums.count;
+    vec_rest(&slice->sums);
+    index_rest(&slice->sums.index);
+    vec_rest(&slice->singles);
 }
 
 void slice_free(struct slice *slice)

@@ -20,6 +20,7 @@ struct slice {
 
     /* As in a decoded chunk, but with the slice's own contexts. */
     TABLE(struct stack_sum) sums;
+    size_t usual_sums; /* as many as in the last chunk */
     bool timed;
     struct times times;
     VEC(struct single_event) singles;
@@ -32,8 +33,8 @@ struct slice {
 bool slice_begin(struct slice *slice, const struct chunk *chunk, struct job *job, bool timed);
 /* Sums the events that wait. */
 void slice_flush(struct slice *slice);
-/* Appends the slice's samples. `contexts` translates its contexts; NULL if they are the chunk's own. */
-void slice_hand_over(const struct slice *slice, const prof_id *contexts, struct decoded_chunk *decoded,
+/* Moves the slice's samples. `contexts` translates its contexts; NULL if they are the chunk's own. */
+void slice_hand_over(struct slice *slice, const prof_id *contexts, struct decoded_chunk *decoded,
                      struct job *job);
 void slice_free(struct slice *slice);
 
