@@ -87,7 +87,7 @@ static bool has_room(const struct pipeline *pipeline, size_t bytes)
     if (threads == 1 || in_flight < 2)
         return in_flight < threads;
     return (in_flight <= pipeline->at_once && total <= BYTES_FOR_THREAD * threads) ||
-           (in_flight < most_tiny && bytes && total <= TINY_TASK * in_flight);
+           (in_flight < most_tiny && (pipeline->steps->light || (bytes && total <= TINY_TASK * in_flight)));
 }
 
 void *pipeline_take(struct pipeline *pipeline, size_t bytes)

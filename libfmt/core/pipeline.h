@@ -21,6 +21,8 @@ struct pipeline_steps {
     bool one_by_one;
     /* `work` is short and never blocks, so a thread that waits for other work may do it meanwhile. */
     bool brief;
+    /* A task holds little memory, so several for each thread may wait, and no thread runs out of them. */
+    bool light;
 };
 
 struct pipeline;

@@ -4,6 +4,7 @@
 #include <isa-l/igzip_lib.h>
 #include <zstd.h>
 
+#include "core/context.h"
 #include "core/pipeline.h"
 
 struct packer {
@@ -12,6 +13,10 @@ struct packer {
     enum packing packing;
     uint32_t checksum;
     uint64_t length; /* of the plain bytes so far */
+    struct compressor {
+        struct deflater *deflater;
+        ZSTD_CCtx *zstd;
+    } compressors[MAX_THREADS]; /* by seat, made when first needed */
 };
 
 struct deflater {
@@ -24,8 +29,6 @@ struct task {
     bool last;
     const struct item_list *pieces; /* if not NULL, `plain` is still to be made from these, */
     size_t first_item;              /* starting here */
-    struct deflater *deflater;
-    ZSTD_CCtx *zstd;
 };
 
 /*
@@ -33,20 +36,21 @@ struct task {
  * With no history at all, ISA-L 2.30 hashes its own address, and its output then varies from run to run.
  * So a block's first bytes are stored as they are, and serve as its history.
  */
-static void deflate_block(struct task *task, struct job *job)
+static void deflate_block(struct compressor *compressor, struct task *task, struct job *job)
 {
-    if (!task->deflater && !(task->deflater = mem_resize(job, NULL, 1, sizeof *task->deflater)))
+    if (!compressor->deflater &&
+        !(compressor->deflater = mem_resize(job, NULL, 1, sizeof *compressor->deflater)))
         return;
     uint8_t stored = (uint8_t)MIN(task->plain.count, 8);
     const uint8_t stored_header[] = {0, stored, 0, (uint8_t)~stored, 0xFF};
     vec_append(job, &task->packed, stored_header, sizeof stored_header);
     vec_append(job, &task->packed, task->plain.items, stored);
 
-    struct isal_zstream *stream = &task->deflater->stream;
+    struct isal_zstream *stream = &compressor->deflater->stream;
     isal_deflate_init(stream);
     stream->level = 1;
-    stream->level_buf = task->deflater->work;
-    stream->level_buf_size = sizeof task->deflater->work;
+    stream->level_buf = compressor->deflater->work;
+    stream->level_buf_size = sizeof compressor->deflater->work;
     stream->flush = task->last ? NO_FLUSH : FULL_FLUSH;
     stream->end_of_stream = task->last;
     stream->next_in = task->plain.items + stored;
@@ -63,14 +67,14 @@ static void deflate_block(struct task *task, struct job *job)
     job_fail(job, PROF_ERR_IO, "gzip compression failed");
 }
 
-static void zstd_block(struct task *task, struct job *job)
+static void zstd_block(struct compressor *compressor, struct task *task, struct job *job)
 {
-    if (!task->zstd && !(task->zstd = ZSTD_createCCtx())) {
+    if (!compressor->zstd && !(compressor->zstd = ZSTD_createCCtx())) {
         job_fail_memory(job);
         return;
     }
-    ZSTD_CCtx_setParameter(task->zstd, ZSTD_c_checksumFlag, 1);
-    task->packed.count = ZSTD_compress2(task->zstd, task->packed.items, task->packed.capacity,
+    ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_checksumFlag, 1);
+    task->packed.count = ZSTD_compress2(compressor->zstd, task->packed.items, task->packed.capacity,
                                         task->plain.items, task->plain.count);
     if (ZSTD_isError(task->packed.count))
         job_fail_memory(job);
@@ -78,14 +82,15 @@ static void zstd_block(struct task *task, struct job *job)
 
 static void pack_block(void *user, void *argument, struct job *job)
 {
-    const struct packer *packer = user;
+    struct packer *packer = user;
     struct task *task = argument;
     task->packed.count = 0;
     if (task->pieces)
         encode_piece_at(task->pieces, task->first_item, &task->plain, job);
     if (job_ok(job) && vec_reserve(job, &task->packed, task->plain.count + task->plain.count / 8 + 1024) &&
         (task->plain.items || vec_reserve(job, &task->plain, 1)))
-        (packer->packing == PACK_GZIP ? deflate_block : zstd_block)(task, job);
+        (packer->packing == PACK_GZIP ? deflate_block : zstd_block)(&packer->compressors[pipeline_seat(task)],
+                                                                    task, job);
 }
 
 static void write_block(void *user, void *argument, struct job *job)
@@ -126,13 +131,12 @@ static void release_task(void *argument)
     struct task *task = argument;
     vec_free(&task->plain);
     vec_free(&task->packed);
-    mem_free(task->deflater);
-    ZSTD_freeCCtx(task->zstd);
 }
 
 struct packer *packer_new(struct target *target, enum packing packing)
 {
-    static const struct pipeline_steps steps = {sizeof(struct task), pack_block, write_block, release_task};
+    static const struct pipeline_steps steps = {sizeof(struct task), pack_block, write_block, release_task,
+                                                .light = true};
     static const struct pipeline_steps plain = {sizeof(struct task), write_plain, report_plain, release_task,
                                                 .one_by_one = true};
     static const uint8_t gzip_header[10] = {0x1F, 0x8B, 8, 0, 0, 0, 0, 0, 0, 0xFF};
@@ -175,7 +179,12 @@ void packer_add_pieces(struct packer *packer, const struct item_list *pieces)
 
 void packer_free(struct packer *packer)
 {
-    if (packer)
-        pipeline_free(packer->pipeline);
+    if (!packer)
+        return;
+    pipeline_free(packer->pipeline);
+    for (size_t seat = 0; seat < COUNT_OF(packer->compressors); seat++) {
+        mem_free(packer->compressors[seat].deflater);
+        ZSTD_freeCCtx(packer->compressors[seat].zstd);
+    }
     mem_free(packer);
 }

@@ -227,7 +227,20 @@ uint32_t model_row(prof_profile *profile, struct kind *kind, prof_id stack, prof
 /* Finds or adds several rows, which is quicker than one by one. */
 void model_rows(prof_profile *profile, struct row_request *requests, size_t count);
 /* A `time` of 0 means none. */
-bool model_add_to_row(prof_profile *profile, struct kind *kind, struct timed_sample sample);
+/* The halves of model_add_to_row. They take no struct, since copying one that was just filled stalls the CPU.
+ */
+bool model_add_values(prof_profile *profile, struct kind *kind, uint32_t row, int64_t count, int64_t total);
+bool model_add_time(prof_profile *profile, struct kind *kind, uint32_t row, int64_t time, int64_t count,
+                    int64_t total, int64_t length);
+
+ALWAYS_INLINE bool model_add_to_row(prof_profile *profile, struct kind *kind, struct timed_sample sample)
+{
+    int64_t count = sample.values[PROF_COUNT], total = sample.values[PROF_TOTAL];
+    return model_add_values(profile, kind, sample.row, count, total) &&
+           (kind->untimed ||
+            model_add_time(profile, kind, sample.row, sample.time, count, total, sample.length));
+}
+
 bool model_add(prof_profile *profile, struct kind *kind, prof_sample sample);
 /* A sample that lasts `length` nanoseconds from its time. */
 bool model_add_span(prof_profile *profile, struct kind *kind, prof_sample sample, int64_t length);

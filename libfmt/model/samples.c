@@ -35,23 +35,38 @@ static bool fail_overflow(prof_profile *profile, const struct column *column)
                     SPAN_ARGS(model_text(profile, column->name)));
 }
 
-bool model_add_to_row(prof_profile *profile, struct kind *kind, struct timed_sample sample)
+ALWAYS_INLINE bool add_to_column(prof_profile *profile, struct column *column, int64_t *in_row, int64_t value)
 {
-    if (sample.row == NO_ID)
-        return false;
-    for (int role = PROF_COUNT; role <= PROF_TOTAL; role++) {
-        struct column *column = &kind->columns[role];
-        int64_t value = sample.values[role] = column->present ? sample.values[role] : 0, magnitude;
-        if (value == INT64_MIN ||
-            __builtin_add_overflow(column->magnitude, value < 0 ? -value : value, &magnitude))
-            return fail_overflow(profile, column);
-        column->magnitude = magnitude;
-        column->sum += value;
-        kind->rows.items[sample.row].values[role] += value;
-    }
-    if (kind->untimed)
+    int64_t magnitude;
+    if (!column->present)
         return true;
-    if (sample.time && (profile->intake.holds & PROF_HOLDS_TIMES))
+    if (value == INT64_MIN ||
+        __builtin_add_overflow(column->magnitude, value < 0 ? -value : value, &magnitude))
+        return fail_overflow(profile, column);
+    column->magnitude = magnitude;
+    column->sum += value;
+    *in_row += value;
+    return true;
+}
+
+bool model_add_values(prof_profile *profile, struct kind *kind, uint32_t row, int64_t count, int64_t total)
+{
+    if (row == NO_ID)
+        return false;
+    int64_t *values = kind->rows.items[row].values;
+    return add_to_column(profile, &kind->columns[PROF_COUNT], &values[PROF_COUNT], count) &&
+           add_to_column(profile, &kind->columns[PROF_TOTAL], &values[PROF_TOTAL], total);
+}
+
+bool model_add_time(prof_profile *profile, struct kind *kind, uint32_t row, int64_t time, int64_t count,
+                    int64_t total, int64_t length)
+{
+    struct timed_sample sample = {
+        row,
+        time,
+        {kind->columns[PROF_COUNT].present ? count : 0, kind->columns[PROF_TOTAL].present ? total : 0},
+        length};
+    if (time && (profile->intake.holds & PROF_HOLDS_TIMES))
         return times_add(&profile->job, &kind->times, sample);
     kind->untimed = true;
     times_free(&kind->times);

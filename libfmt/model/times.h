@@ -18,7 +18,7 @@ struct times {
     struct timed_sample last;
 };
 
-static inline bool times_add(struct job *job, struct times *times, struct timed_sample sample)
+ALWAYS_INLINE bool times_add(struct job *job, struct times *times, struct timed_sample sample)
 {
     if (!vec_reserve(job, &times->bytes, 5 * VARINT_SIZE))
         return false;
@@ -64,12 +64,12 @@ static inline struct times_reader times_begin(const struct times *times)
         .cursor = cursor_over(times->count ? (const void *)times->bytes.items : "", times->bytes.count)};
 }
 
-static inline bool times_next(struct times_reader *reader)
+ALWAYS_INLINE bool times_next(struct times_reader *reader)
 {
     if (!cursor_left(&reader->cursor))
         return false;
     struct timed_sample *sample = &reader->sample;
-    uint64_t head = cursor_varint(&reader->cursor);
+    uint64_t head = cursor_mixed_varint(&reader->cursor);
     sample->row = (uint32_t)(head >> 3);
     sample->time = (int64_t)((uint64_t)sample->time + (uint64_t)unzigzag(cursor_varint(&reader->cursor)));
     if (head & 2)

@@ -72,7 +72,7 @@ static inline uint32_t fold_contribution_of(const struct fold *fold, const struc
                : fold->contribution_of_group.items[decoded->contexts.items[sum->context].group];
 }
 
-static inline void fold_add_to_row(prof_profile *profile, const struct contribution *contribution,
+ALWAYS_INLINE void fold_add_to_row(prof_profile *profile, const struct contribution *contribution,
                                    struct timed_sample sample)
 {
     for (uint32_t scale = contribution->scale; scale < contribution->kind->columns[PROF_TOTAL].scale; scale++)
@@ -81,7 +81,7 @@ static inline void fold_add_to_row(prof_profile *profile, const struct contribut
     model_add_to_row(profile, contribution->kind, sample);
 }
 
-static inline void fold_add_sample(prof_profile *profile, struct contribution *contribution,
+ALWAYS_INLINE void fold_add_sample(prof_profile *profile, struct contribution *contribution,
                                    struct timed_sample sample)
 {
     contribution->count += (uint64_t)sample.values[PROF_COUNT];

@@ -8,8 +8,8 @@ enum { SHORTEST_JDK_PERIOD = 1000000 };
 /* async-profiler's table has 1,024 places, and some of them hold objects that have died since. */
 enum { NEARLY_ALL_LIVE_OBJECTS = 900 };
 
-static void add_corrected(struct fold *fold, uint32_t index, enum correction correction, int64_t before,
-                          struct timed_sample sample)
+ALWAYS_INLINE void add_corrected(struct fold *fold, uint32_t index, enum correction correction,
+                                 int64_t before, struct timed_sample sample)
 {
     if (index == NO_ID)
         return;
