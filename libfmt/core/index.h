@@ -53,6 +53,14 @@ ALWAYS_INLINE void prefetch(const void *address)
     __asm__ volatile("");
 }
 
+/* A small item can lie across two lines of the cache. */
+ALWAYS_INLINE void prefetch_item(const void *item, size_t size)
+{
+    prefetch(item);
+    if (size > 16)
+        prefetch((const char *)item + size - 1);
+}
+
 /* Adds as integers, since C allows no pointer past its array. */
 ALWAYS_INLINE void prefetch_past(const void *address, size_t bytes)
 {
@@ -236,7 +244,7 @@ ALWAYS_INLINE void table_expect(const struct job *job, const struct index *index
     for (size_t i = 0; i < count; i++)
         prefetch(&large.groups[hashes[i] & large.mask]);
     for (size_t i = 0; i < count; i++)
-        prefetch(probe.items + index_guess(&large, hashes[i]) * probe.item_size);
+        prefetch_item(probe.items + index_guess(&large, hashes[i]) * probe.item_size, probe.item_size);
 }
 
 ALWAYS_INLINE bool table_intern_items(struct job *job, struct index *index, size_t *size,

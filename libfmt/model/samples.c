@@ -18,7 +18,8 @@ void model_rows(prof_profile *profile, struct row_request *requests, size_t coun
     }
     for (struct row_request *request = requests; request < requests + count; request++)
         if (request->kind->rows.count)
-            prefetch(&request->kind->rows.items[index_guess(&request->kind->rows.index, request->row)]);
+            prefetch_item(&request->kind->rows.items[index_guess(&request->kind->rows.index, request->row)],
+                          sizeof(struct row));
     for (struct row_request *request = requests; request < requests + count; request++) {
         struct kind *kind = request->kind;
         struct row row = {.stack = request->stack, .labels = request->labels};

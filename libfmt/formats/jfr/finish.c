@@ -42,7 +42,7 @@ static void add_waiting(prof_profile *profile, struct contribution *contribution
     for (size_t count = LOOKUP_BATCH; count == LOOKUP_BATCH;) {
         for (count = 0; count < LOOKUP_BATCH && times_next(&reader); count++) {
             samples[count] = reader.sample;
-            prefetch(&contribution->kind->rows.items[reader.sample.row]);
+            prefetch(contribution->kind->rows.items[reader.sample.row].values);
         }
         for (size_t i = 0; i < count; i++)
             fold_add_to_row(profile, contribution, samples[i]);

@@ -1,6 +1,7 @@
 /*
  * Adds up the events that are samples. Some must be taken in their order, as the pass over the events meets
- * them. The others, which are most, are "bulk": they are read afterwards, in slices that threads share.
+ * them. The others, which are most, are "bulk": they are read afterwards in batches, and as a rule in slices
+ * that threads share.
  */
 #include "core/parallel.h"
 #include "formats/jfr/decoder.h"
@@ -156,10 +157,10 @@ ALWAYS_INLINE bool keep_first_allocation(struct gauges *gauges, uint32_t index, 
 }
 
 /* An object this small stands for the interval, to within a percent. The first one sets the usual total. */
-ALWAYS_INLINE bool is_usual_object(struct event_group *group, int64_t size, int64_t total, bool bulk)
+ALWAYS_INLINE bool is_usual_object(struct event_group *group, int64_t size, int64_t total, bool shared)
 {
     bool is_small = size < total / 64 && total > 0;
-    if (!bulk && is_small && !group->usual_total)
+    if (!shared && is_small && !group->usual_total)
         group->usual_total = total;
     return is_small && total == group->usual_total;
 }
@@ -167,21 +168,21 @@ ALWAYS_INLINE bool is_usual_object(struct event_group *group, int64_t size, int6
 /* Returns whether the sample is dealt with. Those that an estimate treats alike are left to be added up. */
 ALWAYS_INLINE bool take_if_single(struct chunk_decoder *decoder, struct slice *slice,
                                   const struct binding *binding, const struct record *event,
-                                  struct stack_sum *sample, uint64_t *ticks, bool bulk)
+                                  struct stack_sum *sample, uint64_t *ticks, bool shared)
 {
     struct decoded_chunk *decoded = decoder->decoded;
-    const struct event_context *context = bulk ? NULL : &decoded->contexts.items[sample->context];
+    const struct event_context *context = shared ? NULL : &decoded->contexts.items[sample->context];
     int64_t total = sample->values[PROF_TOTAL], size = total;
-    if (!bulk && binding->method == ESTIMATE_FIRST_ALLOCATION)
+    if (!shared && binding->method == ESTIMATE_FIRST_ALLOCATION)
         return !keep_first_allocation(&decoded->gauges, context->thread, sample, ticks);
     if (binding->method == ESTIMATE_OBJECTS && binding->total_count) {
         size_t last = binding->totals[binding->total_count - 1];
         size = binding->has_plain_totals ? (int64_t)event->values[last]
                                          : record_integer(&slice->jfr, event, last);
-        if (is_usual_object(&decoded->groups.items[bulk ? binding->first_group : context->group], size, total,
-                            bulk))
+        if (is_usual_object(&decoded->groups.items[shared ? binding->first_group : context->group], size,
+                            total, shared))
             return false;
-    } else if (!bulk && binding->method == ESTIMATE_LOST_SAMPLES) {
+    } else if (!shared && binding->method == ESTIMATE_LOST_SAMPLES) {
         decoded->gauges.threads.items[context->thread].cpu_samples++;
     }
     slice_add_single(slice, *sample, event_time(decoder, *ticks), size);
@@ -220,9 +221,9 @@ ALWAYS_INLINE int64_t count_of(struct chunk_reader *jfr, const struct binding *b
     return binding->count == NO_FIELD ? 1 : record_integer(jfr, event, binding->count);
 }
 
-/* With `bulk`, it changes nothing but the slice. */
+/* With `shared`, it changes nothing but the slice. */
 ALWAYS_INLINE void add_sample(struct chunk_decoder *decoder, struct slice *slice, struct binding *binding,
-                              const struct record *event, uint32_t context, bool bulk)
+                              const struct record *event, uint32_t context, bool shared)
 {
     struct chunk_reader *jfr = &slice->jfr;
     int64_t time = 0, length = 0;
@@ -232,11 +233,11 @@ ALWAYS_INLINE void add_sample(struct chunk_decoder *decoder, struct slice *slice
                                {count_of(jfr, binding, event), total_of(jfr, binding, event)}};
     if (!binding->is_plain) {
         uint64_t ticks = record_value(&decoder->chunk, event, binding->start);
-        if (!bulk && binding->notes_gaps)
+        if (!shared && binding->notes_gaps)
             note_gap(decoder, binding, event, context);
-        if (binding->method && take_if_single(decoder, slice, binding, event, &sample, &ticks, bulk))
+        if (binding->method && take_if_single(decoder, slice, binding, event, &sample, &ticks, shared))
             return;
-        if (!bulk && binding->is_own)
+        if (!shared && binding->is_own)
             length = complete_own_sample(decoder, binding, sample.values);
         else if (binding->timed)
             length = length_of(jfr, binding, event, sample.values);
@@ -248,8 +249,13 @@ ALWAYS_INLINE void add_sample(struct chunk_decoder *decoder, struct slice *slice
 
 static bool needs_order(const struct binding *binding)
 {
-    return binding->is_own || binding->notes_gaps || binding->extra_count || binding->leaf != NO_FIELD ||
-           binding->method == ESTIMATE_FIRST_ALLOCATION || binding->method == ESTIMATE_LOST_SAMPLES ||
+    return binding->is_own || binding->notes_gaps || binding->extra_count || binding->leaf != NO_FIELD;
+}
+
+/* Their estimates keep notes by thread or by group, which slices would have to share. */
+static bool needs_one_thread(const struct binding *binding)
+{
+    return binding->method == ESTIMATE_FIRST_ALLOCATION || binding->method == ESTIMATE_LOST_SAMPLES ||
            (binding->method && binding->has_variants);
 }
 
@@ -280,11 +286,11 @@ static size_t count_slices(const struct chunk_decoder *decoder)
 }
 
 /*
- * Takes events of one type, step by step, so that one event's steps need not wait for each other. A new
- * context gets its labels later, since those go into tables that all slices share.
+ * Takes events of one type, step by step, so that one event's steps need not wait for each other. With
+ * `shared`, a new context gets its labels later, since those go into tables that all slices use.
  */
-static void add_batch(struct chunk_decoder *decoder, struct slice *slice, struct binding *binding,
-                      const uint32_t *offsets, size_t count)
+ALWAYS_INLINE void add_batch(struct chunk_decoder *decoder, struct slice *slice, struct binding *binding,
+                             const uint32_t *offsets, size_t count, bool shared)
 {
     struct chunk_reader *jfr = &slice->jfr;
     const uint8_t *bytes = decoder->chunk.bytes.items, *end = bytes + decoder->chunk.bytes.count;
@@ -306,11 +312,28 @@ static void add_batch(struct chunk_decoder *decoder, struct slice *slice, struct
         keys[i] = context_key_of(&decoder->chunk, binding, &records[i], 0);
     if (!table_intern_many(jfr->job, &slice->contexts, keys, kept, sizeof *keys, contexts))
         return;
-    for (size_t i = 0; slice->first_events.count < slice->contexts.count && i < kept; i++)
+    for (size_t i = 0; shared && slice->first_events.count < slice->contexts.count && i < kept; i++)
         if (contexts[i] == slice->first_events.count)
             vec_push(jfr->job, &slice->first_events, bytes + kept_offsets[i]);
-    for (size_t i = 0; binding->wanted && i < kept; i++)
-        add_sample(decoder, slice, binding, &records[i], contexts[i], true);
+    for (size_t i = 0; !shared && i < kept; i++)
+        if (contexts[i] == decoder->decoded->contexts.count)
+            add_context(decoder, binding, &records[i]);
+    for (size_t i = 0; binding->wanted && i < kept && job_ok(jfr->job); i++)
+        add_sample(decoder, slice, binding, &records[i], contexts[i], shared);
+}
+
+/* Takes the bulk events that cannot go into slices, and leaves the others. */
+static void read_unshared(struct chunk_decoder *decoder)
+{
+    for (size_t i = 0; i < decoder->bulk.count; i++) {
+        id_vec *offsets = &decoder->bulk.items[i];
+        if (!offsets->count || !needs_one_thread(&decoder->bindings.items[i]))
+            continue;
+        for (size_t at = 0; at < offsets->count && job_ok(decoder->jfr.job); at += LOOKUP_BATCH)
+            add_batch(decoder, &decoder->slice, &decoder->bindings.items[i], offsets->items + at,
+                      MIN(offsets->count - at, LOOKUP_BATCH), false);
+        offsets->count = 0;
+    }
 }
 
 /* The bulk events are taken one type after the other, and a slice is a range in that order. */
@@ -327,7 +350,7 @@ static void read_slice(void *user, size_t part, unsigned seat, struct job *job)
         size_t stop = MIN(end, offsets->count);
         for (size_t at = first; at < stop && job_ok(job); at += LOOKUP_BATCH)
             add_batch(decoder, slice, &decoder->bindings.items[binding], offsets->items + at,
-                      MIN(stop - at, LOOKUP_BATCH));
+                      MIN(stop - at, LOOKUP_BATCH), true);
         first -= MIN(first, stop);
         end -= stop;
     }
@@ -357,6 +380,9 @@ void samples_finish(struct chunk_decoder *decoder)
 {
     struct job *job = decoder->jfr.job;
     struct decoded_chunk *decoded = decoder->decoded;
+    /* Only samples of our own kinds have our sets of labels, and those are never bulk. */
+    decoder->own_set = 0;
+    read_unshared(decoder);
     for (size_t i = 0; i < decoded->gauges.threads.count && job_ok(job); i++) {
         const struct thread_facts *thread = &decoded->gauges.threads.items[i];
         if (thread->first_allocation.values[PROF_COUNT])
@@ -365,8 +391,6 @@ void samples_finish(struct chunk_decoder *decoder)
     }
     slice_flush(&decoder->slice);
     slice_hand_over(&decoder->slice, NULL, decoded, job);
-    /* Only samples of our own kinds have our sets of labels, and those are never bulk. */
-    decoder->own_set = 0;
     size_t count = count_slices(decoder);
     if (vec_extend(job, &decoder->bulk_slices, count) && parallel_for(job, count, read_slice, decoder))
         for (size_t i = 0; i < count; i++)

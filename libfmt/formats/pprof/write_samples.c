@@ -144,7 +144,7 @@ ALWAYS_INLINE void look_ahead(const struct pprof_writer *writer, const struct ro
     const struct stacks *stacks = &writer->profile->stacks;
     size_t length;
     prefetch(&stacks->nodes.items[next[24].stack]);
-    prefetch(row_at(writer->profile, next[12]));
+    prefetch_item(row_at(writer->profile, next[12]), sizeof(struct row));
     prefetch(&stacks->nodes.items[stack_parent(stacks, next[12].stack)]);
     const uint32_t *own = locations_of_run(writer, next[12].stack, &length);
     prefetch(own);
