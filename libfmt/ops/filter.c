@@ -19,6 +19,7 @@ struct filter {
     struct view *view;
     struct idleness idleness; /* zeroed unless idle rows are dropped or labelled */
     enum step furthest;       /* the last step that any row came to */
+    bool has_emptied;
     char emptied[200];        /* a list of the kinds that lost every sample */
 
     /* Of the kind that is being copied: */
@@ -123,6 +124,7 @@ static void filter_kind(struct filter *filter, const struct kind *from)
         report_idle_share(filter, from);
     if (kind->rows.count)
         return;
+    filter->has_emptied = true;
     list_append(filter->emptied, sizeof filter->emptied, name);
     /* A pprof keeps its columns even when they are empty. */
     if (!kind->columns[PROF_COUNT].position && !kind->columns[PROF_TOTAL].position)
@@ -176,10 +178,10 @@ static void report_outcome(const struct filter *filter)
         selection_report(filter->selection);
     view_report(filter->view);
     warn_of_absent_positions(&to->job, filter->copy.from, filter->options);
-    if (*filter->emptied && !model_has_samples(to))
+    if (filter->has_emptied && !model_has_samples(to))
         fail_empty(filter);
     /* That one of two spans lacks a kind is what their comparison will show. */
-    if (*filter->emptied && job_ok(&to->job) && !filter->options->base_from && !filter->options->base_to)
+    if (filter->has_emptied && job_ok(&to->job) && !filter->options->base_from && !filter->options->base_to)
         model_report_loss(to, "the filters leave no samples of %s", filter->emptied);
 }
 
