@@ -39,7 +39,10 @@ names:
   # The JVM's stubs between interpreted and compiled code are named with their address.
   - {contains: '@0x', in: frame, match: '^(I2C/C2I adapters.*)@0x[0-9a-f]+$', replace: $1}
   # py-spy, rbspy and Austin put the sampled line into the name: "fib (w.py:2)", "fib - w.rb:2", "w.py:fib:2".
-  - {contains: ':0', in: frame, match: '(?:^.+ \(.+\K:\d+(?=\)$)|^(?:.+ - .+\.rb|.+(?:\.py|>):[^:]+)\K:\d+$)', replace: ''}
+  - {contains: '0)', in: frame, match: '^.+ \(.+\K:\d+(?=\)$)', replace: ''}
+  - {contains: '.rb:0', in: frame, match: '^.+ - .+\.rb\K:\d+$', replace: ''}
+  - {contains: '.py:', in: frame, match: '.\.py:[^:]+\K:\d+$', replace: ''}
+  - {contains: '>:', in: frame, match: '.>:[^:]+\K:\d+$', replace: ''}
   # V8 tells perf which of its compilers made the code.
   - {contains: ':', in: frame, match: '^(?:JS|LazyCompile|Function):[*~^+]''?', replace: 'JS:'}
 

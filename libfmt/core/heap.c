@@ -1,7 +1,10 @@
 #include "core/heap.h"
 
-/* The unused end of the heap goes back to the system once it is this large. */
-enum { GRAIN = 256, MOST_SPARE = 4 * HUGE_PAGE };
+#include "core/job.h"
+
+enum { GRAIN = 256 };
+/* Smaller blocks come and go too often to ask the system for their pages each time. */
+enum { WORTH_DROPPING = 256 << 10 };
 
 struct hole {
     struct hole *next;
@@ -14,15 +17,13 @@ static size_t round_up(size_t size, size_t step)
 }
 
 /* Takes bytes from the start of the hole that `link` points to. */
-static void *cut(struct heap *heap, struct hole **link, size_t size)
+static void *cut(struct hole **link, size_t size)
 {
     struct hole *hole = *link, rest = {hole->next, hole->size - size};
     char *end = (char *)hole + size;
     *link = rest.size ? (struct hole *)end : rest.next;
     if (rest.size)
         **link = rest;
-    if (end > heap->used_up_to)
-        heap->used_up_to = end;
     return hole;
 }
 
@@ -32,12 +33,12 @@ void *heap_take(struct heap *heap, size_t size)
     pthread_mutex_lock(&heap->lock);
     if (!heap->start && (heap->holes = system_map(NULL, 0, HEAP_SIZE))) {
         *heap->holes = (struct hole){NULL, HEAP_SIZE};
-        heap->start = heap->used_up_to = (char *)heap->holes;
+        heap->start = (char *)heap->holes;
     }
     struct hole **link = &heap->holes;
     while (*link && (*link)->size < size)
         link = &(*link)->next;
-    void *block = *link ? cut(heap, link, size) : NULL;
+    void *block = *link ? cut(link, size) : NULL;
     pthread_mutex_unlock(&heap->lock);
     return block;
 }
@@ -52,7 +53,7 @@ bool heap_extend(struct heap *heap, void *block, size_t size, size_t new_size)
     struct hole **link = &heap->holes;
     while (*link && (char *)*link < end)
         link = &(*link)->next;
-    bool grew = !extra || ((char *)*link == end && (*link)->size >= extra && cut(heap, link, extra));
+    bool grew = !extra || ((char *)*link == end && (*link)->size >= extra && cut(link, extra));
     pthread_mutex_unlock(&heap->lock);
     return grew;
 }
@@ -63,15 +64,14 @@ static void join_to_next(struct hole *hole)
         *hole = (struct hole){hole->next->next, hole->size + hole->next->size};
 }
 
-static void trim(struct heap *heap, const struct hole *last)
+/* Gives the system the huge pages that lie wholly in a hole, now that it has gained a block. */
+static void drop_pages(char *heap, const struct hole *hole, const void *block, size_t size)
 {
-    char *start = heap->start;
-    size_t offset = (size_t)((const char *)last - start), used = (size_t)(heap->used_up_to - start);
-    size_t kept = round_up(offset + sizeof *last, HUGE_PAGE);
-    if (offset + last->size == HEAP_SIZE && used >= kept + MOST_SPARE) {
-        system_drop_pages(start + kept, round_up(used, HUGE_PAGE) - kept);
-        heap->used_up_to = start + kept;
-    }
+    size_t hole_at = (size_t)((const char *)hole - heap), block_at = (size_t)((const char *)block - heap);
+    size_t start = MAX(round_up(hole_at + sizeof *hole, HUGE_PAGE), block_at / HUGE_PAGE * HUGE_PAGE);
+    size_t end = MIN((hole_at + hole->size) / HUGE_PAGE * HUGE_PAGE, round_up(block_at + size, HUGE_PAGE));
+    if (start < end)
+        system_drop_pages(heap + start, end - start);
 }
 
 void heap_give_back(struct heap *heap, void *block, size_t size)
@@ -85,7 +85,8 @@ void heap_give_back(struct heap *heap, void *block, size_t size)
     join_to_next(hole);
     if (before)
         join_to_next(before);
-    trim(heap, before && before->next != hole ? before : hole);
+    if (size >= WORTH_DROPPING)
+        drop_pages(heap->start, before && before->next != hole ? before : hole, block, size);
     pthread_mutex_unlock(&heap->lock);
 }
 

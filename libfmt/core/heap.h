@@ -17,7 +17,6 @@ enum { HEAP_SIZE = 64 * HUGE_PAGE };
 struct heap {
     pthread_mutex_t lock;
     _Atomic(char *) start;
-    char *used_up_to;   /* no page past this is in memory */
     struct hole *holes; /* in the order of their addresses */
 };
 

@@ -25,7 +25,7 @@ struct block_header {
  * Large blocks are mapped directly: they grow without a copy, go back to the system when freed, and have huge
  * pages. Middling ones share the context's heap, unless there is too little in all to fill a huge page.
  */
-enum { SMALLEST_MAPPED = 2 * HUGE_PAGE, SMALLEST_IN_HEAP = 16 << 10, LARGEST_PAGE = 64 << 10 };
+enum { SMALLEST_MAPPED = HUGE_PAGE, SMALLEST_IN_HEAP = 16 << 10, LARGEST_PAGE = 64 << 10 };
 
 static size_t mapped_length(size_t size)
 {

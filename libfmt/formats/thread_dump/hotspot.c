@@ -146,7 +146,7 @@ static void take_bad_frame(struct dump_text *text)
 
 static void take_frame(struct dump_text *text, struct span line)
 {
-    prof_id frame = dump_frame(text->dump.profile, line);
+    prof_id frame = dump_frame(&text->dump, line);
     if (!frame) {
         take_bad_frame(text);
         return;

@@ -71,7 +71,7 @@ static void read_stack(struct reader *reader)
     for (json_array(reader->json); json_item(reader->json);) {
         bool is_element = json_peek(reader->json) == JSON_OBJECT;
         prof_id frame =
-            is_element ? read_element(reader) : dump_frame(reader->profile, json_string(reader->json));
+            is_element ? read_element(reader) : dump_frame(&reader->dump, json_string(reader->json));
         if (frame)
             dump_add_frame(&reader->dump, frame);
         else

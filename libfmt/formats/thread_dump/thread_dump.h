@@ -24,10 +24,18 @@ struct dump {
     samples;
     bool lists_virtual_threads;
     uint64_t without_frames; /* threads, in all dumps so far */
+
+    /* Most frames come again and again. */
+    TABLE(struct known_frame {
+        struct span text;
+        prof_id frame;
+    })
+    known_frames;
+    struct arena known_text;
 };
 
 /* A frame as StackTraceElement or the JVM prints it. 0 if the text is none. */
-prof_id dump_frame(prof_profile *profile, struct span text);
+prof_id dump_frame(struct dump *dump, struct span text);
 void dump_add_frame(struct dump *dump, prof_id frame);
 /* The name of the function in the thread's frame at this index, or "". */
 struct span dump_frame_name(const struct dump *dump, size_t index);

@@ -13,7 +13,7 @@ static struct span without_module(struct span name)
     return name;
 }
 
-prof_id dump_frame(prof_profile *profile, struct span text)
+static prof_id read_frame(prof_profile *profile, struct span text)
 {
     struct span rest = span_after_last(text, '('), place;
     if (rest.length + 1 >= text.length || !span_take(&rest, ')', &place))
@@ -23,6 +23,23 @@ prof_id dump_frame(prof_profile *profile, struct span text)
     java_read_place(profile, span_after_last(place, '/'), &function, &frame);
     frame.function = java_function(profile, function);
     return model_frame(profile, frame);
+}
+
+prof_id dump_frame(struct dump *dump, struct span text)
+{
+    /* Generated names and addresses could fill the table without end. */
+    enum { MOST_KNOWN = 1 << 16, LONGEST_KNOWN = 512 };
+    struct job *job = &dump->profile->job;
+    uint32_t hash = hash_bytes(text.text, text.length, job->seed);
+    uint32_t index = table_find_text(&dump->known_frames, text, hash);
+    if (index != NO_ID)
+        return dump->known_frames.items[index].frame;
+    prof_id frame = read_frame(dump->profile, text);
+    if (frame && dump->known_frames.count < MOST_KNOWN && text.length <= LONGEST_KNOWN &&
+        (text.text = arena_copy(job, &dump->known_text, text.text, text.length)) &&
+        vec_push(job, &dump->known_frames, (struct known_frame){text, frame}))
+        index_add(job, &dump->known_frames.index, hash, dump->known_frames.count - 1);
+    return frame;
 }
 
 void dump_add_frame(struct dump *dump, prof_id frame)
@@ -103,6 +120,8 @@ void dump_free(struct dump *dump)
 {
     vec_free(&dump->frames);
     vec_free(&dump->samples);
+    table_free(&dump->known_frames);
+    arena_free(&dump->known_text);
 }
 
 void dump_note_left_out(prof_profile *profile, uint64_t without_frames)
