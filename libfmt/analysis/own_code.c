@@ -8,7 +8,9 @@ enum { MANY_FUNCTIONS = 300 };
 struct names {
     struct job *job;
     const struct functions *functions;
-    struct span *dotted; /* by function, as rules are written */
+    /* By function, and NULL where empty. The names are dotted, as rules are written. */
+    struct span *dotted, *files;
+    bool *marked;
     struct arena text;
     struct matcher matcher;
 };
@@ -24,29 +26,28 @@ static bool matches(struct names *names, const struct pattern *pattern, struct s
     return pattern && text.length && pattern_matches(names->job, &names->matcher, pattern, text);
 }
 
-static bool any_matches(struct names *names, const char *source)
+/* Sets `marked` for each function whose text matches. Returns whether that adds any. */
+static bool mark(struct names *names, const char *source, const struct span *texts)
 {
     struct pattern *pattern = compile(names, source);
-    bool found = false;
-    for (size_t i = 0; !found && i < names->functions->list.count; i++)
-        found = matches(names, pattern, names->dotted[i]);
+    bool any =
+        pattern && pattern_mark(names->job, pattern, texts, names->functions->list.count, names->marked);
     pattern_free(pattern);
-    return found;
+    return any;
 }
 
 static void apply_rule(struct names *names, const struct library_rule *rule, uint8_t *roles)
 {
-    const struct functions *functions = names->functions;
-    if (rule->beside && !any_matches(names, rule->beside))
+    size_t count = names->functions->list.count;
+    memset(names->marked, false, count);
+    if (rule->beside && !mark(names, rule->beside, names->dotted))
         return;
-    struct pattern *frame = compile(names, rule->frame), *file = compile(names, rule->file);
-    for (size_t i = 0; i < functions->list.count; i++)
-        if (!(roles[i] & rule->role) &&
-            (matches(names, frame, names->dotted[i]) ||
-             matches(names, file, model_text(functions->profile, functions->list.items[i].file))))
-            roles[i] |= rule->role;
-    pattern_free(frame);
-    pattern_free(file);
+    for (size_t i = 0; i < count; i++)
+        names->marked[i] = roles[i] & rule->role;
+    mark(names, rule->frame, names->dotted);
+    mark(names, rule->file, names->files);
+    for (size_t i = 0; i < count; i++)
+        roles[i] |= names->marked[i] ? rule->role : 0;
 }
 
 static void apply_app(struct names *names, const char *app, uint8_t *roles)
@@ -74,7 +75,12 @@ static void find_roles(struct names *names, const prof_options *options, uint8_t
     byte_vec buffer = {0};
     for (prof_id i = 0; i < count && job_ok(job); i++) {
         struct span name = name_as_in_rules(job, function_plain_name(names->functions, i), &buffer);
-        names->dotted[i] = (struct span){arena_copy(job, &names->text, name.text, name.length), name.length};
+        prof_id file = names->functions->list.items[i].file;
+        if (name.length)
+            names->dotted[i] =
+                (struct span){arena_copy(job, &names->text, name.text, name.length), name.length};
+        if (file)
+            names->files[i] = model_text(names->functions->profile, file);
     }
     vec_free(&buffer);
     const struct rules *tables[] = {rules_built_in_for_frames(job), job_rules(job)};
@@ -131,7 +137,9 @@ bool own_code_find(struct own_code *own, struct job *job, const struct functions
 {
     own->roles = mem_new(job, functions->list.count, 1);
     own->by_stack = mem_new(job, functions->profile->stacks.nodes.count, sizeof *own->by_stack);
-    struct names names = {job, functions, mem_new(job, functions->list.count, sizeof *names.dotted)};
+    struct names names = {job, functions, mem_new(job, functions->list.count, sizeof *names.dotted),
+                          mem_new(job, functions->list.count, sizeof *names.files),
+                          mem_new(job, functions->list.count, sizeof *names.marked)};
     if (job_ok(job))
         find_roles(&names, options, own->roles);
     if (job_ok(job)) {
@@ -139,6 +147,8 @@ bool own_code_find(struct own_code *own, struct job *job, const struct functions
         find_sites(own, functions, options->reverse);
     }
     mem_free(names.dotted);
+    mem_free(names.files);
+    mem_free(names.marked);
     arena_free(&names.text);
     matcher_free(&names.matcher);
     return job_ok(job);

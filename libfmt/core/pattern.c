@@ -1,11 +1,14 @@
 #include "core/pattern.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-enum { STEP_LIMIT = 1000000, HEAP_LIMIT_KIB = 64 << 10, MAX_GROUPS = 16 };
+#include "core/parallel.h"
+
+enum { STEP_LIMIT = 1000000, HEAP_LIMIT_KIB = 64 << 10, MAX_GROUPS = 16, TEXTS_IN_PART = BUFFER_SIZE(4096) };
 
 struct pattern {
     pcre2_code *code;
@@ -83,6 +86,35 @@ bool pattern_matches(struct job *job, struct matcher *matcher, const struct patt
         code =
             pcre2_match(pattern->code, subject, text.length, 0, PCRE2_NO_JIT, matcher->data, matcher->limits);
     return code >= 0 || (code != PCRE2_ERROR_NOMATCH && fail_match(job, pattern, text, code));
+}
+
+struct marking {
+    const struct pattern *pattern;
+    const struct span *texts;
+    size_t count;
+    bool *marks;
+    atomic_bool any;
+};
+
+static void mark_part(void *user, size_t part, unsigned seat, struct job *job)
+{
+    struct marking *marking = user;
+    struct matcher matcher = {0};
+    bool any = false;
+    for (size_t i = part * TEXTS_IN_PART; i < MIN((part + 1) * TEXTS_IN_PART, marking->count); i++)
+        if (marking->texts[i].text && !marking->marks[i] &&
+            pattern_matches(job, &matcher, marking->pattern, marking->texts[i]))
+            any = marking->marks[i] = true;
+    if (any)
+        marking->any = true;
+    matcher_free(&matcher);
+}
+
+bool pattern_mark(struct job *job, const struct pattern *pattern, const struct span *texts, size_t count,
+                  bool *marks)
+{
+    struct marking marking = {pattern, texts, count, marks};
+    return parallel_for(job, parts_for(count, TEXTS_IN_PART), mark_part, &marking) && marking.any;
 }
 
 bool pattern_replace(struct job *job, struct matcher *matcher, const struct pattern *pattern,

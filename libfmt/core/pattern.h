@@ -23,6 +23,12 @@ struct matcher {
 /* A pattern that takes too many steps fails the job. */
 bool pattern_matches(struct job *job, struct matcher *matcher, const struct pattern *pattern,
                      struct span text);
+/*
+ * Sets `marks[i]` for each text that matches, on the job's threads. It passes over texts that are NULL or are
+ * marked already. Returns whether it set any.
+ */
+bool pattern_mark(struct job *job, const struct pattern *pattern, const struct span *texts, size_t count,
+                  bool *marks);
 /* Puts in `out` the text with every match replaced ($1 is a group). Returns whether there was a match. */
 bool pattern_replace(struct job *job, struct matcher *matcher, const struct pattern *pattern,
                      struct span text, const char *replacement, byte_vec *out);

@@ -8,8 +8,8 @@ enum { RULE_BITS = 3, RULES_IN_WORD = 10, EACH_RULE = 01111111111 };
 struct rule_test {
     struct job *job;
     const prof_profile *profile;
-    struct matcher matcher;
     struct span *names; /* by string, for those that name a frame: with dots, as rules are written */
+    bool *matches;      /* likewise; all false between patterns */
     struct arena text;
     uint32_t *by_name, *by_frame, *by_stack;
     unsigned rules;  /* in the words so far */
@@ -39,12 +39,11 @@ static void list_names(struct rule_test *test)
 static bool mark_names(struct rule_test *test, const char *source, uint32_t bit)
 {
     struct pattern *pattern = source ? pattern_new(test->job, source, PATTERN_WHOLE | PATTERN_HOT, 0) : NULL;
-    bool any = false;
-    for (size_t i = 0; pattern && i < test->profile->strings.count; i++) {
-        if (test->names[i].text && pattern_matches(test->job, &test->matcher, pattern, test->names[i])) {
-            test->by_name[i] |= bit;
-            any = true;
-        }
+    size_t count = test->profile->strings.count;
+    bool any = pattern && pattern_mark(test->job, pattern, test->names, count, test->matches);
+    for (size_t i = 0; any && i < count; i++) {
+        test->by_name[i] |= test->matches[i] ? bit : 0;
+        test->matches[i] = false;
     }
     pattern_free(pattern);
     return any;
@@ -93,6 +92,7 @@ static uint8_t *idle_stacks(struct job *job, const prof_profile *profile)
     struct rule_test test = {.job = job,
                              .profile = profile,
                              .names = mem_new(job, profile->strings.count, sizeof *test.names),
+                             .matches = mem_new(job, profile->strings.count, sizeof *test.matches),
                              .by_name = mem_new(job, profile->strings.count, sizeof *test.by_name),
                              .by_frame = mem_new(job, profile->frames.count, sizeof *test.by_frame),
                              .by_stack = mem_new(job, profile->stacks.nodes.count, sizeof *test.by_stack)};
@@ -106,7 +106,7 @@ static uint8_t *idle_stacks(struct job *job, const prof_profile *profile)
     }
     if (test.rules)
         test_stacks(&test, idle);
-    matcher_free(&test.matcher);
+    mem_free(test.matches);
     arena_free(&test.text);
     mem_free(test.names);
     mem_free(test.by_name);

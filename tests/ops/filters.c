@@ -119,6 +119,19 @@ static void idle_threads_go_and_blocked_tasks_stay(void **state)
     assert_string_equal(VIEW(.no_idle = true), "main;a;c 2\nmain;d;a;b 4\nother 8\n");
 }
 
+static void any_number_of_idle_rules_keep_their_frames_apart(void **state)
+{
+    enum { RULES = 25 };
+    char rules[2000] = "idle:\n", stacks[2000] = "", kept[2000] = "";
+    for (int i = 10; i < 10 + RULES; i++) {
+        sprintf(rules + strlen(rules), "  - {frame: f%d, waiting: w%d}\n", i, i);
+        sprintf(stacks + strlen(stacks), "f%d;w%d 1\nf%d;w%d 1\n", i, i, i, i + 1);
+        sprintf(kept + strlen(kept), "f%d;w%d 1\n", i, i + 1);
+    }
+    assert_int_equal(prof_context_add_rules(context, text_input(rules), NULL), PROF_OK);
+    assert_string_equal(collapse(text_input(stacks), OPTIONS(.no_idle = true)), kept);
+}
+
 static void a_recording_shows_lines_threads_and_truncation(void **state)
 {
     assert_contains(collapse(RECORDING, OPTIONS(.lines = true, .depth = 1)), "\nWorkload.scramble:20 ");
@@ -214,7 +227,9 @@ static void positions_that_the_input_lacks_are_missed_aloud(void **state)
 RUN_TESTS(TEST(patterns_keep_and_drop_whole_stacks), TEST(a_pattern_that_matches_nothing_says_so),
           TEST(cutting_stacks_keeps_their_weight), TEST(labels_become_roots_and_leaves),
           TEST(samples_are_chosen_by_state_and_label), TEST(both_ends_of_a_time_span_are_inside),
-          TEST(idle_threads_go_and_blocked_tasks_stay), TEST(a_recording_shows_lines_threads_and_truncation),
+          TEST(idle_threads_go_and_blocked_tasks_stay),
+          TEST(any_number_of_idle_rules_keep_their_frames_apart),
+          TEST(a_recording_shows_lines_threads_and_truncation),
           TEST(an_absent_kind_is_an_error_with_a_way_out), TEST(a_kind_that_filters_empty_is_named),
           TEST(views_treat_every_input_of_a_merge_alike), TEST(as_says_what_collapsed_text_measures),
           TEST(only_a_format_that_turns_stacks_back_marks_truncation_unasked),
