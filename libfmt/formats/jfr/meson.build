@@ -1,6 +1,7 @@
 formats += 'jfr'
 sources += files(
   'bind.c',
+  'bulk.c',
   'class_names.c',
   'decoded.c',
   'decoder.c',
