@@ -52,7 +52,7 @@ static const char *scaling_of(const struct command *command)
         (command->format->holds & PROF_HOLDS_LABELS) && !(command->format->flags & PROF_FORMAT_FOR_PEOPLE);
     if (stores)
         return "with the base negated and not scaled";
-    return command->options->no_scale ? "not scaled" : "with the base scaled to the new total";
+    return command->options->no_scale ? "not scaled" : "with the base scaled to the new side";
 }
 
 void say_what_was_written(const struct command *command, const prof_profile *profile, const char *name)

@@ -51,6 +51,7 @@ config = configure_file(
     'PROF_FEATURES': '"@0@"'.format(' '.join(features)),
     'BUILT_IN_FORMATS': format_list,
     'HAVE_ARCHIVE': libarchive.found().to_int(),
+    'HAVE_JSON': yajl.found().to_int(),
   },
 )
 

@@ -61,9 +61,10 @@ struct change change_of_share(const struct amounts *part, const struct amounts *
     return judge(shares[NEW] - shares[BASE], MAX(sampling, part->spread));
 }
 
-struct change change_of_weight(const struct amounts *part, const struct amounts *whole)
+struct change change_of_weight(const struct amounts *part, const struct amounts *whole, double work_ratio)
 {
     double all = (double)MAX(whole->of[BASE].value, 1);
-    return judge(((double)part->of[NEW].value - (double)part->of[BASE].value) / all,
-                 MAX((part->of[BASE].variance + part->of[NEW].variance) / (all * all), part->spread));
+    double variance = part->of[BASE].variance + part->of[NEW].variance / (work_ratio * work_ratio);
+    return judge(((double)part->of[NEW].value / work_ratio - (double)part->of[BASE].value) / all,
+                 MAX(variance / (all * all), part->spread));
 }

@@ -45,7 +45,8 @@ struct change {
 
 /* How a part's share of its whole changed from the base to the new side. */
 struct change change_of_share(const struct amounts *part, const struct amounts *whole);
-/* How its weight changed, as a share of the base's whole. */
-struct change change_of_weight(const struct amounts *part, const struct amounts *whole);
+/* How its weight changed, as a share of the base's whole, where the new side did `work_ratio` times the work.
+ */
+struct change change_of_weight(const struct amounts *part, const struct amounts *whole, double work_ratio);
 
 #endif

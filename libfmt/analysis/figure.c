@@ -3,13 +3,19 @@
 #include <math.h>
 #include <stdio.h>
 
-struct figure column_figure(const prof_profile *profile, const struct column *column, int64_t value)
+struct figure per_operation_figure(const prof_profile *profile, const struct column *column, int64_t value,
+                                   int64_t operations)
 {
     struct figure figure = {"0"};
     if (value)
-        unit_format(figure.text, (double)value / pow(10, column->scale),
+        unit_format(figure.text, (double)value / pow(10, column->scale) / (double)operations,
                     unit_parse(model_text(profile, column->unit)));
     return figure;
+}
+
+struct figure column_figure(const prof_profile *profile, const struct column *column, int64_t value)
+{
+    return per_operation_figure(profile, column, value, 1);
 }
 
 struct figure count_figure(uint64_t count)

@@ -11,6 +11,9 @@ struct figure {
 };
 
 struct figure column_figure(const prof_profile *profile, const struct column *column, int64_t value);
+/* What one of so many operations has of the value. */
+struct figure per_operation_figure(const prof_profile *profile, const struct column *column, int64_t value,
+                                   int64_t operations);
 struct figure count_figure(uint64_t count);
 struct figure time_figure(int64_t nanoseconds);
 struct figure size_figure(int64_t bytes);

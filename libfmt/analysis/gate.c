@@ -170,7 +170,7 @@ static struct amounts wholes_with_even_jit(const struct tally *tally)
         int64_t value = magnitude_of(tally_row(tally, row, &side).value);
         program[side] -= percentage(value, wholes.of[side].value) / 100;
     }
-    if (tally->options->no_scale || program[NEW] == program[BASE] || MIN(program[NEW], program[BASE]) < 0.01)
+    if (tally->work_ratio || program[NEW] == program[BASE] || MIN(program[NEW], program[BASE]) < 0.01)
         return wholes;
     double factor = program[NEW] / program[BASE];
     wholes.of[NEW].value = (int64_t)MIN((double)wholes.of[NEW].value * factor, 9e18);
@@ -233,8 +233,10 @@ static void compare_wholes(struct verdict *verdict, const struct tally *tally)
 {
     const prof_profile *profile = tally->profile;
     const struct fact *base = model_find_fact(profile, FACT_BASE, span_of(""), span_of(""));
-    verdict->whole = change_of_weight(&tally->whole, &tally->whole);
-    if (!base || base->values[0] <= 0 || profile->header.duration <= base->values[0])
+    verdict->whole =
+        change_of_weight(&tally->whole, &tally->whole, tally->work_ratio ? tally->work_ratio : 1);
+    if (tally->operations.of[BASE] || !base || base->values[0] <= 0 ||
+        profile->header.duration <= base->values[0])
         return;
     verdict->durations[BASE] = base->values[0];
     verdict->durations[NEW] = profile->header.duration - base->values[0];

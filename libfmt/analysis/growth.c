@@ -6,8 +6,11 @@
 enum { NOTABLE_COUNT = 100 };
 
 /* What the base's total would be in the new side's time, or in its amount of work, whichever is more. */
-static double expected_from(const struct report *report, int64_t base)
+static double expected_from(const struct report *report, const struct kind *kind, int64_t base)
 {
+    struct operations operations = operations_of(report->tally.profile, kind);
+    if (operations.of[BASE])
+        return (double)base * (double)operations.of[NEW] / (double)operations.of[BASE];
     const int64_t *durations = report->verdict.durations;
     const prof_options *options = report->tally.options;
     double longer = durations[BASE] ? (double)durations[NEW] / (double)durations[BASE] : 1;
@@ -27,7 +30,7 @@ void report_find_growth(struct report *report)
         int64_t counts[SIDES];
         report_sum_column(report, (struct weight){kind, PROF_COUNT}, counts);
         report_sum_column(report, growth.weight, growth.sums);
-        double expected = expected_from(report, growth.sums[BASE]), found = (double)growth.sums[NEW];
+        double expected = expected_from(report, kind, growth.sums[BASE]), found = (double)growth.sums[NEW];
         bool is_time = span_is(model_text(profile, weight_column(growth.weight)->unit), "nanoseconds");
         if (found > NOTABLE_FACTOR * expected &&
             (is_time ? found - expected >= NOTABLE_TIME : counts[NEW] >= NOTABLE_COUNT))

@@ -49,7 +49,7 @@ static void add_batch(const struct study *study, const struct tally *batch, size
         if (number >= study->batches[side])
             continue;
         double whole = (double)batch->whole.of[side].value, value = (double)part->of[side].value;
-        double fraction = study->tally->options->no_scale || scatter == study->whole
+        double fraction = study->tally->work_ratio || scatter == study->whole
                               ? 1.0 / study->batches[side]
                               : whole / (double)MAX(study->tally->whole.of[side].value, 1);
         double share = value / MAX(whole, 1);
@@ -100,6 +100,7 @@ static double spread_of(const struct study *study, const struct scatter scatter[
     for (int side = NEW; side < SIDES; side++) {
         double n = study->batches[side], runs = study->runs[side];
         double whole = (double)MAX(study->tally->whole.of[of_weights ? BASE : side].value, 1);
+        whole *= side == NEW && study->tally->work_ratio ? study->tally->work_ratio : 1;
         double variance = n > 1 ? scatter[side].squares * n / (n - 1) / (whole * whole) : 0;
         spread += variance;
         if (study->runs[!side] == 1)
@@ -125,8 +126,8 @@ bool runs_measure_spread(struct tally *tally, amounts_vec *totals)
         memcpy(tally->runs, study.runs, sizeof tally->runs);
         tally->whole.spread = spread_of(&study, study.whole, true);
         for (size_t i = 0; i < totals->count; i++) {
-            tally->self.items[i].spread = spread_of(&study, study.self[i], tally->options->no_scale);
-            totals->items[i].spread = spread_of(&study, study.total[i], tally->options->no_scale);
+            tally->self.items[i].spread = spread_of(&study, study.self[i], tally->work_ratio != 0);
+            totals->items[i].spread = spread_of(&study, study.total[i], tally->work_ratio != 0);
         }
     }
     mem_free(study.batch_of);

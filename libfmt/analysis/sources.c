@@ -113,7 +113,7 @@ static void judge_sources(struct report *report, double *excesses)
             continue;
         verdicts[i].odd_functions =
             verdicts[i].excess >= MAX(ODD_POINTS, ODD_FACTOR * excesses[middle(report)]);
-        verdicts[i].odd_load = verdicts[i].load >= ODD_FACTOR && change_of_weight(&weights, &weights).real;
+        verdicts[i].odd_load = verdicts[i].load >= ODD_FACTOR && change_of_weight(&weights, &weights, 1).real;
     }
 }
 

@@ -59,6 +59,9 @@ bool tally_begin_sums(struct tally *tally, struct job *job, const prof_profile *
         (struct tally){.job = job, .profile = profile, .options = options, .base_key = diff_key(profile)};
     if (!weight_choose(job, profile, options, true, &tally->weight))
         return false;
+    tally->work_ratio = work_ratio(profile, tally->weight.kind, options);
+    if (!(options->no_scale && tally_compares(tally)))
+        tally->operations = operations_of(profile, tally->weight.kind);
     tally->sets_idle_aside = idle_is_set_aside(profile, tally->weight.kind, options);
     tally->variances = variances_of_rows(job, profile, tally->weight);
     if (!functions_identify(&tally->functions, job, profile, by_signature && sides_have_signatures(tally)) ||
@@ -101,15 +104,23 @@ void tally_free(struct tally *tally)
     mem_free(tally->variances);
 }
 
+double tally_whole_for(const struct tally *tally, enum side side)
+{
+    if (!tally->work_ratio)
+        return (double)tally->whole.of[side].value;
+    return (double)tally->whole.of[BASE].value * (side == NEW ? tally->work_ratio : 1);
+}
+
 double tally_share(const struct tally *tally, int64_t value, enum side side)
 {
-    return percentage(value,
-                      tally->whole.of[tally_compares(tally) && tally->options->no_scale ? BASE : side].value);
+    double whole = tally_whole_for(tally, side);
+    return whole ? 100 * ((double)value / whole) : 0;
 }
 
 struct change tally_change(const struct tally *tally, const struct amounts *amounts)
 {
-    return (tally->options->no_scale ? change_of_weight : change_of_share)(amounts, &tally->whole);
+    return tally->work_ratio ? change_of_weight(amounts, &tally->whole, tally->work_ratio)
+                             : change_of_share(amounts, &tally->whole);
 }
 
 static bool has_weight(const struct tally *tally, size_t stack)

@@ -6,6 +6,7 @@
 #include "analysis/own_code.h"
 #include "analysis/weight.h"
 #include "model/idle.h"
+#include "model/operations.h"
 
 struct tally {
     struct job *job;
@@ -20,6 +21,8 @@ struct tally {
     struct idleness idleness;
     double *variances; /* by row */
 
+    struct operations operations; /* none in a comparison that is not scaled */
+    double work_ratio;            /* as work_ratio() gives it */
     bool sets_idle_aside;
     uint32_t runs[SIDES]; /* how many runs each side has, if their spread counts as noise; else 0 */
 
@@ -62,7 +65,9 @@ static inline bool tally_is_idle(const struct tally *tally, const struct row *ro
 
 /* A row's weight, which is positive on the base side too. */
 struct amount tally_row(const struct tally *tally, const struct row *row, enum side *side);
-/* As a percentage of the side's whole; of the base's whole, if the comparison is not scaled. */
+/* What a side's shares are of: its whole; or, by weights, what the base would take for that side's work. */
+double tally_whole_for(const struct tally *tally, enum side side);
+/* As a percentage. */
 double tally_share(const struct tally *tally, int64_t value, enum side side);
 struct change tally_change(const struct tally *tally, const struct amounts *amounts);
 

@@ -32,7 +32,7 @@ codecs = [
   [
     [
       'heap_dump', 'art_binary_profile', 'async_profiler_page', 'yourkit_list', 'yourkit_snapshot', 'simpleperf_text',
-      'perfetto', 'perf_data', 'callgrind', 'massif', 'jemalloc', 'heaptrack', 'cprofile', 'memray', 'go_trace',
+      'perfetto', 'perf_data', 'callgrind', 'jmh_result', 'massif', 'jemalloc', 'heaptrack', 'cprofile', 'memray', 'go_trace',
       'v8_snapshot', 'firefox_profile', 'flame_graph_svg', 'xz', 'bzip2',
     ],
     ['refusals.c'],

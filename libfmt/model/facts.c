@@ -19,6 +19,7 @@ static const struct {
     [FACT_FILTERED] = {"filtered"},
     [FACT_LENGTH] = {"length"},
     [FACT_MERGED] = {"merged"},
+    [FACT_OPERATIONS] = {"operations", true},
 };
 
 static prof_id spell_mark(prof_profile *profile, const struct fact *fact)
@@ -42,6 +43,7 @@ void model_add_fact(prof_profile *profile, enum fact_type type, struct span kind
     if (index == NO_ID)
         return;
     struct fact *fact = &profile->facts.items[index];
+    profile->fact_types |= 1u << type;
     const int64_t values[] = {first, second};
     for (size_t i = 0; i < COUNT_OF(values); i++)
         fact->values[i] = types[type].adds_up ? saturating_add(fact->values[i], values[i])
@@ -59,6 +61,9 @@ const struct fact *model_find_fact(const prof_profile *profile, enum fact_type t
 
 void model_forget_facts(prof_profile *profile, enum fact_type type)
 {
+    if (!(profile->fact_types >> type & 1))
+        return;
+    profile->fact_types ^= 1u << type;
     __typeof__(profile->facts) old = profile->facts;
     memset(&profile->facts, 0, sizeof profile->facts);
     for (size_t i = 0; i < old.count; i++)

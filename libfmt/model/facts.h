@@ -33,6 +33,8 @@ enum fact_type {
     FACT_BASE,
     /* The origin with this subject was a file of values[0] bytes, to which more may be added later. */
     FACT_LENGTH,
+    /* The kind's samples are of values[0] operations of a benchmark. See operations.h. */
+    FACT_OPERATIONS,
     FACT_TYPES
 };
 

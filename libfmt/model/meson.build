@@ -9,6 +9,7 @@ sources += files(
   'kinds.c',
   'labels.c',
   'names.c',
+  'operations.c',
   'profile.c',
   'samples.c',
   'sides.c',

@@ -83,6 +83,7 @@ struct prof_profile {
     struct header header;
     TABLE(prof_id) comments;
     TABLE(struct fact) facts;
+    uint32_t fact_types; /* a bit for each that there is a fact of */
     TABLE(struct track) tracks;
     uint64_t fingerprint; /* while it is one input: a hash of its bytes; 0 if its format is chunked */
     uint64_t length;      /* of those bytes; 0 if files of its format are never added to */

@@ -1,6 +1,6 @@
 #include "ops/diff.h"
 
-#include "model/sides.h"
+#include "model/operations.h"
 #include "ops/merge.h"
 
 static bool put_on_base_side(prof_profile *profile, prof_sample *sample, void *base_sets)
@@ -39,6 +39,14 @@ void diff_compare(prof_profile *base, const prof_profile *changed)
     struct job *job = &base->job;
     model_add_fact(base, FACT_BASE, span_of(""), span_of(""), MAX(base->header.duration, 0),
                    base->header.inputs);
+    size_t kinds = base->kinds.count;
+    struct operations *operations = mem_new(job, kinds, sizeof *operations);
+    for (size_t i = 0; operations && i < kinds; i++) {
+        const struct kind *kind = base->kinds.items[i],
+                          *twin = model_find_kind(changed, model_text(base, kind->name));
+        operations[i].of[BASE] = operations_of(base, kind).of[NEW];
+        operations[i].of[NEW] = twin ? operations_of(changed, twin).of[NEW] : 0;
+    }
     prof_id *base_sets = label_sets_of_base(base);
     for (size_t i = 0; i < base->kinds.count && job_ok(job); i++)
         model_edit_samples(base, base->kinds.items[i], put_on_base_side, base_sets);
@@ -46,5 +54,9 @@ void diff_compare(prof_profile *base, const prof_profile *changed)
         merge_profile(base, changed, NULL);
     for (size_t i = 0; i < base->kinds.count && job_ok(job); i++)
         keep_a_base_row(base, base->kinds.items[i], base_sets[0]);
+    model_forget_facts(base, FACT_OPERATIONS);
+    for (size_t i = 0; operations && i < kinds && job_ok(job); i++)
+        operations_note_sides(base, base->kinds.items[i], operations[i]);
+    mem_free(operations);
     mem_free(base_sets);
 }

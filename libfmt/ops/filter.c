@@ -20,7 +20,7 @@ struct filter {
     struct idleness idleness; /* zeroed unless idle rows are dropped or labelled */
     enum step furthest;       /* the last step that any row came to */
     bool has_emptied;
-    char emptied[200];        /* a list of the kinds that lost every sample */
+    char emptied[200]; /* a list of the kinds that lost every sample */
 
     /* Of the kind that is being copied: */
     bool has_class, labels_idle;
@@ -194,6 +194,15 @@ static bool needs_idle_rules(const struct filter *filter)
     return needed;
 }
 
+/* Other filters take a part of every operation. */
+static bool takes_some_operations(const prof_options *options)
+{
+    bool by_source = false;
+    for (const char *const *where = options->where; where && *where; where++)
+        by_source |= span_starts(span_of(*where), LABEL_SOURCE);
+    return by_source || options->from || options->to;
+}
+
 static void run_filter(struct filter *filter)
 {
     const prof_options *options = filter->options;
@@ -206,6 +215,8 @@ static void run_filter(struct filter *filter)
     /* What the process used in all says nothing about a part of its samples. */
     if (drops_samples(options))
         model_forget_facts(to, FACT_PROCESS_CPU);
+    if (takes_some_operations(options))
+        model_forget_facts(to, FACT_OPERATIONS);
     if (clock_window(job, from, options->from, options->to, &filter->window))
         clock_narrow(&to->header, filter->window);
     copy_tracks(&filter->copy, 0, filter->window);

@@ -1,5 +1,6 @@
 #include "ops/merge.h"
 
+#include "model/operations.h"
 #include <stdio.h>
 
 #include "model/check.h"
@@ -252,6 +253,7 @@ bool merge_profile(prof_profile *profile, const prof_profile *other, const char 
 {
     struct copy copy;
     bool first = !profile->kinds.count, new_columns = false;
+    bool counts_operations = operations_are_known(other) && operations_are_known(profile);
     struct sample_edits edits = {.time_shift = first ? 0 : align_clocks(profile, other)};
     if (copy_begin(&copy, other, profile)) {
         copy.source = source ? model_cstring(profile, source) : 0;
@@ -276,6 +278,8 @@ bool merge_profile(prof_profile *profile, const prof_profile *other, const char 
     }
     if (new_columns && !first)
         forget_column_order(profile);
+    if (!counts_operations && model_has_samples(other))
+        model_forget_facts(profile, FACT_OPERATIONS);
     copy_end(&copy);
     return job_ok(&profile->job);
 }

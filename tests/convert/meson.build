@@ -4,3 +4,6 @@ endforeach
 if libarchive.found()
   unit_tests += {'convert_archives': files('archives.c', '../faults/wrappers.c')}
 endif
+if yajl.found()
+  unit_tests += {'convert_jmh_operations': files('jmh_operations.c')}
+endif

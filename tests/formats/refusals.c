@@ -12,6 +12,7 @@ static void what_is_not_read_is_named_with_a_way_out(void **state)
         size_t length;
         const char *advice;
     } cases[] = {
+        CASE("[\n    {\n        \"jmhVersion\" : \"1.37\"\n    }\n]\n", "JMH's result"),
         CASE("# callgrind format\nversion: 1\nevents: Ir\nfn=(1) main\n16 20\n+1 400\n* 3\nsummary: 423\n",
              "callgrind's text"),
         CASE("desc: I1 cache: 32768 B\ncmd: ./a\nevents: Ir\nfn=main\n1 2\n3 4\n5 6\n7 8\n",

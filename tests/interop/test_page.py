@@ -603,6 +603,20 @@ def test_diff_marks_callers_too(show, save):
         assert (exact(tooltip["Base"]), exact(tooltip["New"]), tooltip["Change"]) == ([10], [40], change)
 
 
+@one_browser
+def test_jmh_trials_are_compared_for_each_operation(show, save, tmp_path):
+    results, trials = [], []
+    for name, score in ("fast", 100), ("slow", 25):
+        trials.append(tmp_path / f"{name}-Throughput")
+        trials[-1].mkdir()
+        (trials[-1] / "collapsed-cpu.csv").write_text("p;a 500\np;b 500\n")
+        head = {"jmhVersion": "1.37", "benchmark": name, "mode": "thrpt", "threads": 1, "measurementTime": "1 s"}
+        results.append(head | {"primaryMetric": {"scoreUnit": "ops/s", "rawData": [[score]]}})
+    save(json.dumps(results), "result.json")
+    graph = show("--diff", *trials)
+    assert graph.hover(0.5, 1)["Change"] == "+300.00 pp" and "for each operation" in graph.text("#total")
+
+
 def test_huge_fractional_and_negative_values(show, save):
     graph = show(save("a;b 90000000000000001\na;c 1\nd 9000000000000000007\n"))
     assert graph.total() == 9090000000000000009

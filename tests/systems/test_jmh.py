@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -11,10 +12,10 @@ ASYNC_TRIALS = ["bench.Trials.work-Throughput-text-a_2Fb+c", "bench.Trials.work-
 JFR_TRIALS = ["bench.Trials.work-Throughput-text-a%2Fb+c", "bench.Trials.work-Throughput-text-50%25%2Bx"]
 
 
-def run_jmh(folder, profiler):
-    java = peers.java_program(Path(__file__).with_name("Trials.java"), *JMH)[:-1]
-    once = ["-f", "1", "-wi", "1", "-w", "1", "-i", "1", "-r", "3", "-foe", "true"]
-    peers.run(*java, "org.openjdk.jmh.Main", *once, "-prof", f"{profiler};dir={folder}")
+def run_jmh(folder, profiler, source="Trials.java", options=("-f", "1", "-i", "1", "-r", "3")):
+    java = peers.java_program(Path(__file__).with_name(source), *JMH)[:-1]
+    options = ["-wi", "1", "-w", "1", "-foe", "true", *options]
+    peers.run(*java, "org.openjdk.jmh.Main", *options, "-prof", f"{profiler};dir={folder}")
     return folder
 
 
@@ -35,7 +36,7 @@ def test_a_trial_counts_once(tool, every_output):
 
 
 def test_the_other_outputs_serve_without_the_recording(tool, every_output, tmp_path):
-    trial = Path(shutil.copytree(every_output / ASYNC_TRIALS[0], tmp_path / "trial"))
+    trial = Path(shutil.copytree(every_output / ASYNC_TRIALS[0], tmp_path / ASYNC_TRIALS[0]))
     (trial / "jfr-cpu.jfr").unlink()
     assert tool.stacks("--cpu", trial) == tool.stacks(trial / "collapsed-cpu.csv")
     assert tool.hottest(trial / "summary-cpu.txt") == "Trials.planted"
@@ -61,3 +62,18 @@ def test_the_jdks_recorder(tool, tmp_path):
     run_jmh(tmp_path, "jfr:configName=profile")
     assert tool.hottest(tmp_path) == "Trials.planted"
     assert tool.sources(tmp_path) == set(JFR_TRIALS)
+
+
+@pytest.mark.parametrize(("mode", "threads", "forks"), [("thrpt", "2", "1"), ("avgt", "1", "2"), ("sample", "1", "1")])
+def test_an_operation_has_the_bytes_that_it_allocates(tool, tmp_path, mode, threads, forks):
+    options = ["-bm", mode, "-t", threads, "-f", forks, "-i", "2", "-r", "1500ms", "-tu", "us"]
+    options += ["-rf", "json", "-rff", tmp_path / "result.json"]
+    profiler = f"async:libPath={peers.async_profiler()};event=cpu;alloc=256k;output=jfr"
+    run_jmh(tmp_path, profiler, "Sizes.java", options)
+    small, large = (next(tmp_path.glob(f"*-size-{size}")) for size in (1, 10))
+    for trial, allocated in (small, 4096), (large, 8192):
+        weight = json.loads(tool.run("--alloc", "-o", "json", trial).stdout)["weight"]
+        assert weight["value"] / weight["operations"] == pytest.approx(allocated, rel=0.15)
+    verdict = tool.run("--diff", "--max-change", "100", small, large, status=3).stdout
+    assert "Sizes.compute gained" in verdict
+    assert tool.run("--diff", "--max-change", "10", large, small).returncode == 0

@@ -60,12 +60,21 @@ static bool names_a_trial(struct span path)
            span_has(path, "-SingleShotTime");
 }
 
-/* JMH names a trial's folder after the benchmark and its mode. The user may have called it ".". */
-static bool is_in_trial(const struct listed_input *file)
+/* JMH names a trial's folder after the benchmark and its mode. The user may have called it ".". NULL if none.
+ */
+static const char *trial_of(struct job *job, struct input_list *list, const struct listed_input *file)
 {
     char whole[PATH_MAX];
-    return names_a_trial(folder_of(file)) ||
-           (realpath(file->directory, whole) && names_a_trial(span_of(strrchr(whole, '/'))));
+    struct span folder = folder_of(file);
+    if (names_a_trial(folder))
+        folder.length--;
+    else if (realpath(file->directory, whole) && names_a_trial(span_of(strrchr(whole, '/'))))
+        folder = span_of(whole);
+    else
+        return NULL;
+    const char *slash = memrchr(folder.text, '/', folder.length);
+    folder = span_from(folder, slash ? (size_t)(slash + 1 - folder.text) : 0);
+    return arena_copy(job, &list->names, folder.text, folder.length);
 }
 
 /* JMH writes OUTPUT-EVENT[.PID].SUFFIX for async-profiler, and profile.jfr for the JDK's recorder. */
@@ -82,7 +91,8 @@ static struct form jmh_form(struct job *job, struct input_list *list, struct lis
         bool reversed = take_suffix(&name, "-reverse");
         take_suffix(&name, "-forward");
         struct span event = span_from(name, MIN(name.length, strlen(outputs[i][0])));
-        bool jdk = !span_ends(span_of(outputs[i][0]), "-"), trial = is_in_trial(file);
+        bool jdk = !span_ends(span_of(outputs[i][0]), "-");
+        const char *trial = trial_of(job, list, file);
         if (jdk ? !trial || event.length : !trial && !list_has("cpu,itimer,ctimer,wall,alloc,lock", event))
             continue;
         file->kind = jdk || span_is(event, "profile") ? "cpu" : kind_of_event(job, list, event);
@@ -91,6 +101,7 @@ static struct form jmh_form(struct job *job, struct input_list *list, struct lis
         if (!trial)
             break;
         file->convertible = false;
+        file->trial = trial;
         return (struct form){
             hash_span(span_of(file->kind ? file->kind : ""), hash_span(folder_of(file), job->seed)), fork,
             2 * i + reversed};
@@ -136,10 +147,11 @@ void conventions_apply(struct job *job, struct input_list *list)
     }
     /* The file without a process id is the last fork's again. A recording's chunks show that by themselves.
      */
-    for (size_t i = 0; i < list->files.count && job_ok(job); i++)
-        if (forms[i].recording && !forms[i].fork && !input_format_has(&files[i], PROF_FORMAT_CHUNKED) &&
-            claimant(job, &forked, forms[i].recording))
+    for (size_t i = 0; i < list->files.count && job_ok(job); i++) {
+        files[i].among_forks = forms[i].recording && claimant(job, &forked, forms[i].recording);
+        if (files[i].among_forks && !forms[i].fork && !input_format_has(&files[i], PROF_FORMAT_CHUNKED))
             files[i].omission = OMIT_COPY;
+    }
     table_free(&best);
     table_free(&forked);
     mem_free(forms);

@@ -68,6 +68,7 @@ static prof_profile *read_listed_file(struct job *job, struct listed_input *file
     /* A file that we wrote hands on its origins. Any other file is one itself. */
     if (profile->fingerprint && !file->contents.made_from.count)
         model_add_file_origin(profile, profile->fingerprint, profile->length);
+    jmh_note_operations(file, profile);
     job_join(job, &profile->job);
     return profile;
 }

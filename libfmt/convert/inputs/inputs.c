@@ -28,7 +28,7 @@ static void tell_of_omissions(struct job *job, const struct input_list *list, en
             list_append(names, sizeof names, span_of(list->files.items[i].input.name));
     if (count > NAMES_SHOWN)
         snprintf(more, sizeof more, " and %zu more", count - NAMES_SHOWN);
-    if (count)
+    if (count && reasons[omission])
         job_warn(job, "passed over %s%s (%s)", names, more, reasons[omission]);
 }
 
@@ -91,6 +91,7 @@ bool inputs_list(struct job *job, const prof_input *inputs, size_t count, const 
     if (job_ok(job) && has_found_files(list)) {
         survey_formats(job, options, list);
         conventions_apply(job, list);
+        jmh_count_operations(job, list);
         keep_a_refusal_if_alone(list);
     }
     remove_omitted(job, list);

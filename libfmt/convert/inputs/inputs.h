@@ -23,6 +23,7 @@ enum omission {
     OMIT_PART,
     OMIT_OUTPUT,
     OMIT_TARGET,
+    OMIT_RESULT, /* of JMH, which gives the operations; no warning names it */
     OMISSIONS
 };
 
@@ -39,6 +40,11 @@ struct listed_input {
     bool named_by_folder;      /* its tool gives each run a folder, and the same file names in each */
     const prof_format *format; /* NULL if unknown; looked for only when a directory is among the inputs */
     bool surveyed;             /* it has been looked for already */
+
+    const char *trial;    /* the name of JMH's folder that it was found in, or NULL */
+    bool among_forks;     /* that folder has a file for each fork */
+    int64_t operations;   /* by JMH's result; 0 if unknown */
+    int64_t measured_for; /* the nanoseconds that those took at least */
 
     /* A member of an archive has one of these. Those left in it must be read one at a time, in their order.
      */
@@ -75,6 +81,8 @@ static inline bool input_format_has(const struct listed_input *file, uint32_t fl
 /* Call inputs_free afterwards, whatever this returns. */
 bool inputs_list(struct job *job, const prof_input *inputs, size_t count, const prof_options *options,
                  struct input_list *list);
+/* Tells the profile that was read from the file how many operations it is of, if that is known. */
+void jmh_note_operations(const struct listed_input *file, prof_profile *profile);
 /* Whether a failure costs only the input that it is in. */
 bool inputs_may_go_on(const prof_options *options, prof_status failure);
 /*

@@ -5,6 +5,7 @@ sources += files(
   'gather.c',
   'grown.c',
   'inputs.c',
+  'jmh.c',
   'kinds.c',
   'repeats.c',
   'sources.c',
@@ -12,3 +13,6 @@ sources += files(
   'unmarked.c',
   'walk.c',
 )
+if yajl.found()
+  sources += files('jmh_result.c')
+endif

@@ -20,6 +20,7 @@ void survey_forget_fault(struct job *job);
 void survey_formats(struct job *job, const prof_options *options, struct input_list *list);
 /* Keeps one file of each recording that JMH or YourKit saved several times. */
 void conventions_apply(struct job *job, struct input_list *list);
+void jmh_count_operations(struct job *job, struct input_list *list);
 /* These two need the files' contents. */
 void repeats_find(struct job *job, struct input_list *list);
 void unmarked_check(struct job *job, struct input_list *list);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "formats/collapsed/collapsed.h"
-#include "model/sides.h"
+#include "model/operations.h"
 #include "model/stack_map.h"
 
 struct writer {
@@ -28,6 +28,7 @@ struct writer {
 
     VEC(int64_t) base_values; /* like `values`; empty unless this is a comparison */
     int64_t sums[SIDES];
+    int64_t scaled_base; /* what the base adds up to if it is scaled */
     bool scales;
     int64_t base_seen, base_written;
 };
@@ -126,8 +127,8 @@ static int64_t next_base_value(struct writer *writer, prof_id stack)
         return base_value_of(writer, stack);
     int64_t before = writer->base_written;
     writer->base_seen += writer->base_values.items[stack];
-    long double scaled = (long double)writer->base_seen * writer->sums[NEW] / writer->sums[BASE] + 0.5L;
-    writer->base_written = scaled < writer->sums[NEW] ? (int64_t)scaled : writer->sums[NEW];
+    long double scaled = (long double)writer->base_seen * writer->scaled_base / writer->sums[BASE] + 0.5L;
+    writer->base_written = scaled < writer->scaled_base ? (int64_t)scaled : writer->scaled_base;
     return writer->base_written - before;
 }
 
@@ -332,6 +333,9 @@ prof_status collapsed_write(prof_sink *sink, const prof_profile *profile, const 
     };
     if (job_ok(job) && sum_by_text(&writer, weight) && rank_tokens(&writer)) {
         writer.scales = !options->no_scale && can_scale(&writer);
+        double ratio = work_ratio(profile, weight.kind, options);
+        writer.scaled_base =
+            ratio ? (int64_t)MIN((double)writer.sums[BASE] * ratio + 0.5, 9e18) : writer.sums[NEW];
         write_lines(&writer, sink);
         write_origins(sink, profile);
     }

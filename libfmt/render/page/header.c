@@ -49,8 +49,9 @@ static void write_recording(struct json_writer *json, const struct page *page)
     json_close_array(json);
 }
 
-static void write_column(struct json_writer *json, const prof_profile *profile, struct weight weight)
+static void write_column(struct json_writer *json, const struct page *page, struct weight weight)
 {
+    const prof_profile *profile = page->profile;
     const struct column *column = weight_column(weight);
     if (!column->present) {
         json_put_null(json, NULL);
@@ -63,6 +64,7 @@ static void write_column(struct json_writer *json, const prof_profile *profile, 
     json_put_integer(json, "scale", column->scale);
     json_put_integer(json, "dimension", unit.dimension);
     json_put_integer(json, "size", unit.size);
+    json_put_real(json, "workRatio", work_ratio(profile, weight.kind, page->options), 15);
     json_close_object(json);
 }
 
@@ -75,8 +77,8 @@ static void write_kinds(struct json_writer *json, const struct page *page)
         json_open_object(json, NULL);
         json_put_string(json, "name", model_text(profile, kind->name));
         json_open_array(json, "columns");
-        write_column(json, profile, (struct weight){kind, PROF_COUNT});
-        write_column(json, profile, (struct weight){kind, PROF_TOTAL});
+        write_column(json, page, (struct weight){kind, PROF_COUNT});
+        write_column(json, page, (struct weight){kind, PROF_TOTAL});
         json_close_array(json);
         json_put_boolean(json, "timed", page_is_timed(page, kind));
         json_put_boolean(json, "setsIdleAside", idle_is_set_aside(profile, kind, page->options));

@@ -169,9 +169,13 @@ static void write_weight(struct writer *writer)
     profile_string(writer, "column", weight_column(tally->weight)->name);
     profile_string(writer, "unit", weight_column(tally->weight)->unit);
     weight(writer, "value", tally->whole.of[NEW].value);
+    if (tally->operations.of[NEW])
+        json_put_integer(&writer->json, "operations", tally->operations.of[NEW]);
+    if (tally->operations.of[BASE])
+        json_put_integer(&writer->json, "base_operations", tally->operations.of[BASE]);
     if (tally_compares(tally)) {
         weight(writer, "base_value", tally->whole.of[BASE].value);
-        json_put_boolean(&writer->json, "scaled", !tally->options->no_scale);
+        json_put_boolean(&writer->json, "scaled", !tally->work_ratio);
         json_put_boolean(&writer->json, "error_known", report_knows_error(writer->report));
         write_change_of_whole(writer);
     }
@@ -187,6 +191,12 @@ static void write_verdict(struct writer *writer, size_t source)
     json_put_boolean(&writer->json, "odd", verdict->odd_functions || verdict->odd_load);
     real(writer, "excess", verdict->excess);
     real(writer, "load", verdict->load);
+    const prof_profile *profile = writer->tally->profile;
+    int64_t operations =
+        operations_of_source(profile, writer->tally->weight.kind,
+                             model_text(profile, writer->report->sources.list.items[source].label.text));
+    if (operations && !writer->tally->operations.of[NEW])
+        json_put_integer(&writer->json, "operations", operations);
     json_open_array(&writer->json, "functions");
     for (size_t i = 0; i < verdict->cell_count; i++) {
         const struct cell *cell = &by_source->cells.items[verdict->first_cell + i];

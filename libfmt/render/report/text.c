@@ -50,6 +50,8 @@ static void write_header(struct text *text)
     page_end_line(&text->page);
     write_findings(text);
     table_of_kinds(text);
+    if (*operations_sentence(text->report).text)
+        say(text, BOLD, operations_sentence(text->report).text);
     write_health(text);
 }
 
@@ -89,7 +91,10 @@ static void write_sources(struct text *text)
         any_odd |= source_is_odd(report, i);
     if (!any_odd && report->sources.list.count > 2)
         page_say(&text->page, PLAIN, "  No source stands out from the rest.");
-    SECTION(text, "Self share in each source");
+    if (sources_have_operations(text))
+        SECTION(text, "Self %.*s for each operation in each source", SPAN_ARGS(shown_kind(text->tally)));
+    else
+        SECTION(text, "Self share in each source");
     table_by_source(text);
 }
 
@@ -175,9 +180,12 @@ static void write_scaling(struct text *text)
         noise = sentence("The input has no counts, so sampling error is not known.");
     page_end_line(&text->page);
     page_say(&text->page, PLAIN, "%s %s",
-             tally->options->no_scale ? "Not scaled: shares and changes are percentages of the base's total."
-                                      : "Scaled to a common total: changes are in percentage points of share "
-                                        "(--no-scale compares weights).",
+             tally->operations.of[BASE] ? "By JMH's count of operations: shares and changes are percentages "
+                                          "of what one of the base's takes."
+             : tally->options->no_scale
+                 ? "Not scaled: shares and changes are percentages of the base's total."
+                 : "Scaled to a common total: changes are in percentage points of share "
+                   "(--no-scale compares weights).",
              noise.text);
 }
 

@@ -36,6 +36,8 @@ void table_of_names(struct text *text, const char *noun, const id_vec *names, si
                     const amounts_vec *sums);
 void table_of_causes(struct text *text);
 void table_of_hot_set(struct text *text);
+/* Whether each source is a trial whose operations are known. */
+bool sources_have_operations(const struct text *text);
 void table_by_source(struct text *text);
 void write_notes(struct text *text);
 

@@ -18,6 +18,22 @@ static void end_with(struct text *text, enum style style, struct sentence name, 
     page_name(&text->page, style, span_of(sentence_without_marks(name.text).text), remark);
 }
 
+static int64_t operations_in(const struct text *text, size_t source)
+{
+    const prof_profile *profile = text->tally->profile;
+    return operations_of_source(profile, text->tally->weight.kind,
+                                model_text(profile, text->report->sources.list.items[source].label.text));
+}
+
+bool sources_have_operations(const struct text *text)
+{
+    /* One trial's sources are its forks, whose operations are known only in all. */
+    bool have = !text->tally->operations.of[NEW];
+    for (size_t i = 0; have && i < text->report->sources.list.count; i++)
+        have = shows_operations(text->tally, operations_in(text, i));
+    return have;
+}
+
 void table_of_groups(struct text *text, const char *noun, const struct groups *groups, size_t rows)
 {
     static const char *const length_titles[] = {"count", "median", "99%", "longest"};
@@ -26,6 +42,9 @@ void table_of_groups(struct text *text, const char *noun, const struct groups *g
     bool with_lengths =
         report->lasts && !compares && (groups == &report->sites || groups == &report->by_label);
     bool with_idle = text->tally->set_aside[NEW] && !compares && !with_lengths && groups != &report->sites;
+    bool for_each = numbered && sources_have_operations(text);
+    if (for_each)
+        heading(text, WEIGHT, "per op");
     sum_headings(text, with_idle ? "busy" : "total");
     if (with_idle)
         heading(text, SHARE, "idle");
@@ -44,6 +63,9 @@ void table_of_groups(struct text *text, const char *noun, const struct groups *g
             left_out++;
             continue;
         }
+        if (for_each)
+            page_cell(&text->page, BOLD, WEIGHT,
+                      operation_figure(text->tally, group->busy.of[NEW].value, operations_in(text, i)).text);
         sum_cells(text, &group->busy);
         if (with_idle)
             percent_cell(
@@ -84,7 +106,7 @@ void table_of_slowest(struct text *text)
     }
 }
 
-static void source_cell(struct text *text, size_t source, prof_id name)
+static void source_cell(struct text *text, size_t source, prof_id name, bool for_each)
 {
     const struct report *report = text->report;
     const struct source_verdict *verdict = &report->by_source.verdicts[source];
@@ -92,7 +114,11 @@ static void source_cell(struct text *text, size_t source, prof_id name)
     for (size_t i = 0; i < verdict->cell_count && !found.self.value; i++)
         if (report->by_source.cells.items[verdict->first_cell + i].name == name)
             found = report->by_source.cells.items[verdict->first_cell + i];
-    percent_cell(text, verdict->odd_functions && found.excess > 0 ? YELLOW : PLAIN, found.share);
+    if (for_each)
+        page_cell(&text->page, PLAIN, WEIGHT,
+                  operation_figure(text->tally, found.self.value, operations_in(text, source)).text);
+    else
+        percent_cell(text, verdict->odd_functions && found.excess > 0 ? YELLOW : PLAIN, found.share);
 }
 
 /* The odd sources get a column, then the heaviest. */
@@ -101,6 +127,7 @@ void table_by_source(struct text *text)
     enum { MOST_ROWS = 200 };
     const struct report *report = text->report;
     size_t columns[SOURCE_COLUMNS], count = 0;
+    bool for_each = sources_have_operations(text);
     for (int odd = true; odd >= false; odd--)
         for (size_t i = 0; i < report->sources.list.count && count < SOURCE_COLUMNS; i++)
             if (source_is_odd(report, i) == odd && (odd || i < text->rows))
@@ -108,16 +135,16 @@ void table_by_source(struct text *text)
     for (size_t i = 0; i < count; i++) {
         struct figure number;
         snprintf(number.text, sizeof number.text, "#%zu", columns[i] + 1);
-        heading(text, SHARE, number.text);
+        heading(text, for_each ? WEIGHT : SHARE, number.text);
     }
-    bool with_median = report->sources.list.count > count;
+    bool with_median = report->sources.list.count > count && !for_each;
     if (with_median)
         heading(text, SHARE, "median");
     last_heading(text, "function");
     for (size_t row = 0; row < MIN(MIN(text->rows, MOST_ROWS), report->by_self.count); row++) {
         prof_id name = report->by_self.items[row];
         for (size_t i = 0; i < count; i++)
-            source_cell(text, columns[i], name);
+            source_cell(text, columns[i], name, for_each);
         if (with_median)
             percent_cell(text, PLAIN, report->by_source.medians[name]);
         page_name(&text->page, PLAIN, tally_name(text->tally, name), "");

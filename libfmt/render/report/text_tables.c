@@ -81,7 +81,10 @@ void table_of_kinds(struct text *text)
 /* One sum is a weight and its share, or in a comparison its change and both sides. */
 void sum_headings(struct text *text, const char *title)
 {
+    bool for_each = shows_operations(text->tally, text->tally->operations.of[NEW]);
     if (!tally_compares(text->tally)) {
+        if (for_each)
+            heading(text, WEIGHT, "per op");
         heading(text, WEIGHT, title);
         heading(text, SHARE, "share");
         return;
@@ -90,13 +93,18 @@ void sum_headings(struct text *text, const char *title)
     heading(text, MARK, "");
     heading(text, SHARE, "base");
     heading(text, SHARE, "new");
-    heading(text, WEIGHT, "base");
-    heading(text, WEIGHT, "new");
+    heading(text, WEIGHT, for_each ? "base/op" : "base");
+    heading(text, WEIGHT, for_each ? "new/op" : "new");
 }
 
 void sum_cells(struct text *text, const struct amounts *sum)
 {
+    const int64_t *operations = text->tally->operations.of;
+    bool for_each = shows_operations(text->tally, operations[NEW]);
     if (!tally_compares(text->tally)) {
+        if (for_each)
+            page_cell(&text->page, BOLD, WEIGHT,
+                      operation_figure(text->tally, sum->of[NEW].value, operations[NEW]).text);
         weight_cell(text, PLAIN, sum->of[NEW].value);
         share_cell(text, BOLD, sum, NEW);
         return;
@@ -108,8 +116,13 @@ void sum_cells(struct text *text, const struct amounts *sum)
     style = change.real ? PLAIN : DIM;
     share_cell(text, style, sum, BASE);
     share_cell(text, style, sum, NEW);
-    weight_cell(text, style, sum->of[BASE].value);
-    weight_cell(text, style, sum->of[NEW].value);
+    for (int side = BASE; side >= NEW; side--) {
+        if (for_each)
+            page_cell(&text->page, style, WEIGHT,
+                      operation_figure(text->tally, sum->of[side].value, operations[side]).text);
+        else
+            weight_cell(text, style, sum->of[side].value);
+    }
 }
 
 void say_how_many_more(struct text *text, size_t more)

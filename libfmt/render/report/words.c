@@ -12,6 +12,40 @@ struct figure weight_figure(const struct tally *tally, int64_t value)
     return column_figure(tally->profile, weight_column(tally->weight), value);
 }
 
+/* A count of samples for each operation would be a tiny number that says nothing. */
+static bool suits_operations(const prof_profile *profile, const struct column *column)
+{
+    return column->present && unit_parse(model_text(profile, column->unit)).dimension != UNIT_OTHER;
+}
+
+bool shows_operations(const struct tally *tally, int64_t operations)
+{
+    return operations && suits_operations(tally->profile, weight_column(tally->weight));
+}
+
+struct figure operation_figure(const struct tally *tally, int64_t value, int64_t operations)
+{
+    return value ? per_operation_figure(tally->profile, weight_column(tally->weight), value, operations)
+                 : (struct figure){"-"};
+}
+
+struct sentence operations_sentence(const struct report *report)
+{
+    const prof_profile *profile = report->tally.profile;
+    char line[LINE_SIZE] = "";
+    for (size_t i = 0; !tally_compares(&report->tally) && i < profile->kinds.count; i++) {
+        const struct kind *kind = profile->kinds.items[i];
+        const struct column *total = &kind->columns[PROF_TOTAL];
+        int64_t operations = operations_of(profile, kind).of[NEW];
+        if (operations && suits_operations(profile, total))
+            list_append(line, sizeof line,
+                        span_of(sentence("%s %s", quoted(model_text(profile, kind->name)).text,
+                                         per_operation_figure(profile, total, total->sum, operations).text)
+                                    .text));
+    }
+    return *line ? sentence("For each operation, by JMH's result: %s.", line) : (struct sentence){""};
+}
+
 static void add_time_span(char line[LINE_SIZE], const prof_profile *profile, bool with_duration)
 {
     const struct header *header = &profile->header;
@@ -56,15 +90,16 @@ static struct sentence what_gained(const struct report *report)
     struct quoted kind = quoted(shown_kind(tally));
     if (tally->options->change_rule == PROF_CHANGE_ART)
         return sentence("The hot set changed by %s", percent_figure(verdict->change).text);
+    const char *each = tally->operations.of[BASE] ? " for each operation" : "";
     if (!verdict->causes.count)
-        return sentence("No function's %s %s grew%s", tally->options->no_scale ? "total" : "share of",
-                        kind.text, report_knows_error(report) ? " beyond noise" : "");
+        return sentence("No function's %s %s%s grew%s", tally->work_ratio ? "total" : "share of", kind.text,
+                        each, report_knows_error(report) ? " beyond noise" : "");
     struct quoted first = quoted(tally_name(tally, verdict->causes.items[0].name));
     struct figure points = number_figure(verdict->change, 1);
     if (verdict->causes.count == 1)
-        return sentence("%s gained %s points of %s", first.text, points.text, kind.text);
-    return sentence("%s and %zu more gained %s points of %s", first.text, verdict->causes.count - 1,
-                    points.text, kind.text);
+        return sentence("%s gained %s points of %s%s", first.text, points.text, kind.text, each);
+    return sentence("%s and %zu more gained %s points of %s%s", first.text, verdict->causes.count - 1,
+                    points.text, kind.text, each);
 }
 
 struct sentence verdict_sentence(const struct report *report)
@@ -82,13 +117,30 @@ static struct sentence change_in_words(struct change change)
                     change.real || change.points == 0 ? "" : " (noise)");
 }
 
+static struct sentence went_sentence(const prof_profile *profile, struct weight weight, const char *opening,
+                                     const char *verb, const int64_t sums[SIDES],
+                                     const int64_t operations[SIDES])
+{
+    const struct column *column = weight_column(weight);
+    bool for_each = operations[BASE] && suits_operations(profile, column);
+    struct sentence went = sentence(
+        "%s, %s %s from %s to %s", opening, quoted(model_text(profile, weight.kind->name)).text, verb,
+        per_operation_figure(profile, column, sums[BASE], for_each ? operations[BASE] : 1).text,
+        per_operation_figure(profile, column, sums[NEW], for_each ? operations[NEW] : 1).text);
+    return sentence("%s%s", went.text,
+                    for_each           ? " for each operation"
+                    : operations[BASE] ? "; for each operation"
+                                       : "");
+}
+
 struct sentence whole_sentence(const struct report *report)
 {
     const struct tally *tally = &report->tally;
     const struct verdict *verdict = &report->verdict;
-    struct sentence all = sentence("In all, %s went from %s to %s", quoted(shown_kind(tally)).text,
-                                   weight_figure(tally, tally->whole.of[BASE].value).text,
-                                   weight_figure(tally, tally->whole.of[NEW].value).text);
+    const int64_t *operations = tally->operations.of;
+    struct sentence all =
+        went_sentence(tally->profile, tally->weight, "In all", "went",
+                      (int64_t[]){tally->whole.of[NEW].value, tally->whole.of[BASE].value}, operations);
     if (!tally->whole.of[BASE].value)
         return sentence("%s.", all.text);
     if (!verdict->has_rate)
@@ -101,11 +153,9 @@ struct sentence whole_sentence(const struct report *report)
 struct sentence growth_sentence(const struct report *report, const struct growth *growth)
 {
     const prof_profile *profile = report->tally.profile;
-    const struct column *column = weight_column(growth->weight);
-    return sentence("Also, %s grew from %s to %s.",
-                    quoted(model_text(profile, growth->weight.kind->name)).text,
-                    column_figure(profile, column, growth->sums[BASE]).text,
-                    column_figure(profile, column, growth->sums[NEW]).text);
+    struct operations operations = operations_of(profile, growth->weight.kind);
+    return sentence("%s.",
+                    went_sentence(profile, growth->weight, "Also", "grew", growth->sums, operations.of).text);
 }
 
 const char *change_remark(const struct tally *tally, const struct amounts *sum)

@@ -7,6 +7,11 @@
 
 struct figure weight_figure(const struct tally *tally, int64_t value);
 /* What was recorded, by what, and when. */
+/* Whether weights are shown for each of so many operations, and one such weight. */
+bool shows_operations(const struct tally *tally, int64_t operations);
+struct figure operation_figure(const struct tally *tally, int64_t value, int64_t operations);
+/* Empty unless the profile is of one trial, and no comparison. */
+struct sentence operations_sentence(const struct report *report);
 struct sentence title_sentence(const struct report *report);
 /* Of a comparison: what the gate found, and how the whole changed. */
 struct sentence verdict_sentence(const struct report *report);

@@ -153,7 +153,9 @@ static void write_caption(const struct picture *picture)
     }
     write_amount(picture, all.of[NEW].value);
     if (tally_compares(tally))
-        sink_text(sink, span_of(tally->options->no_scale ? ", not scaled" : ", each scaled to 100%"));
+        sink_text(sink, span_of(tally->operations.of[BASE] ? ", compared for each operation"
+                                : tally->options->no_scale ? ", not scaled"
+                                                           : ", each scaled to 100%"));
     if (tally->set_aside[NEW] || tally->set_aside[BASE])
         sink_text(sink, span_of(" \u00b7 without idle threads"));
     if (tally->options->reverse)

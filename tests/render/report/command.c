@@ -95,7 +95,7 @@ static void the_gate_sets_the_exit_status_whatever_the_output(void **state)
     assert_run("$P -q --diff base.txt new.txt diff.pb.gz --max-change 10", 3, "+22.9 points  a/very/long");
     assert_run("$P diff.pb.gz --max-change 10", 3, "over the limit of 10%");
     assert_run("$P --diff base.txt new.txt -", 0, "m;rest 1120 800\n");
-    assert_run("$P --diff base.txt new.txt two.txt", 0, "with the base scaled to the new total");
+    assert_run("$P --diff base.txt new.txt two.txt", 0, "with the base scaled to the new side");
 }
 
 static void both_sides_get_stable_names_in_their_own_format(void **state)

@@ -96,14 +96,14 @@ function colourOf(boxes, box) {
  * @param {Selected} selected
  * @returns {{text: string, colour?: string}[]}
  */
-function legendOf(profile, { hasNegatives }) {
+function legendOf(profile, { hasNegatives, scale: { column } }) {
   /** @type {(heading: string, steps: [string, number][]) => {text: string, colour?: string}[]} */
   const scale = (heading, steps) => [
     { text: heading },
     ...steps.map(([text, change]) => ({ text, colour: changeColour(change) })),
   ];
   if (profile.isDiff) {
-    return scale(`Change in ${profile.unscaled ? "weight" : "share"}, callees included:`, [
+    return scale(`Change in ${column.workRatio ? "weight" : "share"}, callees included:`, [
       ["gone", -1],
       ["halved", -1 / 3],
       ["same or noise", 0],

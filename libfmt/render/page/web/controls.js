@@ -182,7 +182,8 @@ function showFooter({ profile, selected }, { kind, role, column, from, to }) {
   const { stacks } = profile.tree;
   const countColumn = kind.columns[COUNT];
   const [amount, base] = series.slice(0, 2).map((sums) => fullAmount(sums.exactly(stacks), column));
-  const scaling = profile.unscaled ? "not scaled: shares are of the base" : "each scaled to 100%";
+  const scaled = column.workRatio ? "compared for each operation" : "each scaled to 100%";
+  const scaling = profile.unscaled ? "not scaled: shares are of the base" : scaled;
   const has = (/** @type {string} */ type) =>
     role === TOTAL && profile.caveats.some((caveat) => caveat.kind === kind.name && caveat.type === type);
   const certainty = has("lower_bound") ? "at least " : has("estimate") ? "about " : "";

@@ -1,7 +1,8 @@
 // Unpacks the profile. The layout is described in page.h and samples.c.
 
 /**
- * @typedef {{name: string, noun: string, scale: number, dimension: number, size: number}} Column
+ * @typedef {{name: string, noun: string, scale: number, dimension: number, size: number, workRatio: number}} Column
+ *   A comparison goes by weights if `workRatio` is not 0: the new side did that many times the work of the base.
  * @typedef {[time: number, length: number, value: number, cause: string]} Point
  * @typedef {{name: string, source: string, points: Point[]}} Track
  * @typedef {{name: string, columns: (Column | null)[], timed: boolean, setsIdleAside: boolean}} KindHeader

@@ -143,9 +143,10 @@ function addedShares(sides, wholes) {
  * @param {Column} column
  * @param {number[]} sizes of each series
  */
-function scaleOf({ isDiff, unscaled }, column, sizes) {
+function scaleOf({ isDiff }, column, sizes) {
   const baseWhole = sizes[1] || sizes[0] || 1;
-  return { column, isDiff, unscaled, sizes, baseWhole, whole: (!unscaled && sizes[0]) || baseWhole };
+  const whole = sizes[1] && column.workRatio ? baseWhole * column.workRatio : sizes[0] || baseWhole;
+  return { column, isDiff, sizes, baseWhole, whole };
 }
 
 /** @typedef {ReturnType<typeof scaleOf>} Scale */

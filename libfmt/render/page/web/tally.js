@@ -28,9 +28,11 @@ function varianceOfShares(part, whole) {
  * @param {number[]} part by series
  * @param {number} runNoise the standard error that differences between runs give the change
  */
-function changeOf({ sizes, whole, baseWhole, unscaled }, part, runNoise = 0) {
+function changeOf({ sizes, whole, baseWhole, column }, part, runNoise = 0) {
   const change = part[0] / whole - part[1] / baseWhole;
-  const variance = unscaled ? (part[2] + part[3]) / baseWhole ** 2 : varianceOfShares(part, sizes);
+  const variance = column.workRatio
+    ? part[2] / whole ** 2 + part[3] / baseWhole ** 2
+    : varianceOfShares(part, sizes);
   const error = STANDARD_ERRORS * Math.sqrt(Math.max(variance, runNoise ** 2));
   const presence = part[0] && !part[1] ? "new" : part[1] && !part[0] ? "gone" : "";
   return { change, error, real: Math.abs(change) > error + ROUNDING_ERROR, presence };
