@@ -8,15 +8,19 @@ prof-convert - convert, merge, summarise and compare profiles
 
 *prof-convert* [_flags_] _input_... _output_++
 *prof-convert* [_flags_] _input_++
-*prof-convert* [_flags_] *--diff* _base_ _new_ [_output_]
+*prof-convert* [_flags_] *--diff* _base_ _new_ [_output_]++
+*prof-convert* [_flags_] *--events* _list_ _input_... [_output_]
 
 # DESCRIPTION
 
 The first form converts. Inputs are recognised by content, also inside gzip,
-zstd, zip and lz4. Several inputs, or the profiles in a directory, are merged.
-The output's format follows its name, or *-o*. The name *-* is standard input or
-output. The second form prints what a profile holds, and its top functions. The
-third compares two profiles.
+zstd, xz, bzip2 and LZ4. Several inputs, or the profiles in a directory or in a
+tar or zip file, are merged. The output's format follows its name, or *-o*. The
+name *-* is standard input or output.
+
+The second form reports what went wrong, and where the time goes. The third
+compares two profiles. The fourth lists a JFR recording's events, or writes them
+as a table, a smaller recording or an archive.
 
 A profile holds one or more _kinds_ of sample, such as cpu, wall, alloc and
 lock. Each has a count and, where that means something, a total in nanoseconds
