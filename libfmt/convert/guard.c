@@ -41,9 +41,8 @@ static const char *reason_to_keep(prof_source *source, const prof_format *format
         return "is in the format of an input, and may be an original, so it is replaced only if you delete "
                "it";
     /* An archive is often all that is left of a recording, and no job on samples can have made it. */
-    if (!writes_events && format->read && !format->write &&
-        inputs_have_format(source->job, inputs, count, path, format))
-        return "is an archive like an input, and this output would lack its events";
+    if (!writes_events && format->read && !format->write)
+        return "is an archive, whose events this output would lack, so it is replaced only if you delete it";
     return NULL;
 }
 

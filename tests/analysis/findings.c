@@ -127,6 +127,13 @@ static void slow_endpoints_and_files_are_named(void **state)
         "From 1 s to 4.5 s, threads waited 3.5 s for the file /data/log in Bank.ask, up to 700 ms each.");
 }
 
+static void io_without_its_labels_is_not_called_healthy(void **state)
+{
+    prof_buffer stored = convert(prof_input_path("examples/slow-shop.pfz"), OPTIONS(.format = "pfz"));
+    assert_lacks(convert(buffer_input(stored), OPTIONS(.format = "top")).data, "Nothing stands out");
+    assert_contains(warnings, "slow back ends and files cannot be found");
+}
+
 static void pinning_and_exceptions_are_found(void **state)
 {
     assert_finds(WITH(recording(60), "pinned", LOOK_UP, "reason=VM call", 2000, 0, 2, 1500),
@@ -398,20 +405,18 @@ static void a_caller_gets_it_all_as_data(void **state)
     prof_diagnosis_free(all);
 }
 
-RUN_TESTS(TEST(a_convoy_is_told_with_its_time_site_and_owner),
-          TEST(a_short_incident_shows_in_a_long_recording_and_a_trickle_does_not),
-          TEST(threads_that_sleep_or_wait_for_work_are_no_finding), TEST(slow_endpoints_and_files_are_named),
-          TEST(pinning_and_exceptions_are_found), TEST(pauses_are_a_finding_when_they_are_long_or_asked_for),
-          TEST(only_a_heap_whose_floor_rises_is_a_leak), TEST(a_throttled_process_is_found),
-          TEST(there_are_at_most_five_and_the_weightiest_is_first),
-          TEST(a_sample_is_charged_to_the_users_own_frame),
-          TEST(events_that_last_have_percentiles_and_a_slowest), TEST(a_sparkline_shows_when),
-          TEST(estimates_thresholds_and_missing_totals_are_told), TEST(names_stay_text_in_markdown),
-          TEST(a_process_is_starved_only_if_it_wants_more_of_a_full_machine),
-          TEST(a_jvm_that_starts_is_warming_up_and_not_leaking),
-          TEST(unsampled_time_is_laid_on_the_native_call_that_does_not_wait),
-          TEST(a_leak_is_told_with_its_site_and_root),
-          TEST(steady_exceptions_are_a_storm_only_if_they_cost_much),
-          TEST(a_slow_disk_is_found_though_no_file_waits_long),
-          TEST(only_a_whole_recording_is_called_healthy), TEST(a_comparison_names_the_other_kinds_that_grew),
-          TEST(a_caller_gets_it_all_as_data))
+RUN_TESTS(
+    TEST(a_convoy_is_told_with_its_time_site_and_owner),
+    TEST(a_short_incident_shows_in_a_long_recording_and_a_trickle_does_not),
+    TEST(threads_that_sleep_or_wait_for_work_are_no_finding), TEST(slow_endpoints_and_files_are_named),
+    TEST(io_without_its_labels_is_not_called_healthy), TEST(pinning_and_exceptions_are_found),
+    TEST(pauses_are_a_finding_when_they_are_long_or_asked_for), TEST(only_a_heap_whose_floor_rises_is_a_leak),
+    TEST(a_throttled_process_is_found), TEST(there_are_at_most_five_and_the_weightiest_is_first),
+    TEST(a_sample_is_charged_to_the_users_own_frame), TEST(events_that_last_have_percentiles_and_a_slowest),
+    TEST(a_sparkline_shows_when), TEST(estimates_thresholds_and_missing_totals_are_told),
+    TEST(names_stay_text_in_markdown), TEST(a_process_is_starved_only_if_it_wants_more_of_a_full_machine),
+    TEST(a_jvm_that_starts_is_warming_up_and_not_leaking),
+    TEST(unsampled_time_is_laid_on_the_native_call_that_does_not_wait),
+    TEST(a_leak_is_told_with_its_site_and_root), TEST(steady_exceptions_are_a_storm_only_if_they_cost_much),
+    TEST(a_slow_disk_is_found_though_no_file_waits_long), TEST(only_a_whole_recording_is_called_healthy),
+    TEST(a_comparison_names_the_other_kinds_that_grew), TEST(a_caller_gets_it_all_as_data))

@@ -186,11 +186,13 @@ static prof_status write_over(prof_input input, const char *path, const char *ev
 
 static void our_own_files_are_replaced(void **state)
 {
-    const char *names[] = {"a.pfz", "a.jfr", "a.jfr.gz", "a.csv", "a.jsonl", "a.jsonl.zst"};
+    const char *names[] = {"a.jfr", "a.jfr.gz", "a.csv", "a.jsonl", "a.jsonl.zst"};
     const char *jobs[] = {"Order", "Order", NULL, NULL, "Order"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         for (size_t n = 0; n < sizeof jobs / sizeof *jobs; n++)
             assert_int_equal(write_over(SHOP, scratch_path(names[i]), jobs[n]), PROF_OK);
+    for (size_t n = 0; n < 4; n++)
+        assert_int_equal(write_over(SHOP, scratch_path("a.pfz"), n < 2 ? NULL : "Order"), PROF_OK);
 }
 
 static void a_table_that_quotes_a_thread_dump_is_still_a_table(void **state)
@@ -216,12 +218,13 @@ static void a_recording_is_never_replaced(void **state)
 }
 
 /* As in `prof-convert -f *.pfz`, where the output was forgotten. */
-static void samples_do_not_replace_an_archive_among_archives(void **state)
+static void samples_do_not_replace_an_archive(void **state)
 {
     prof_buffer archive = output_of(SHOP, OPTIONS(.events = "all", .format = "pfz"));
     prof_input first = prof_input_path(save_file("a.pfz", archive.data, archive.length));
     const char *second = save_file("b.pfz", archive.data, archive.length);
     assert_int_equal(write_over(first, second, NULL), PROF_ERR_EXISTS);
+    assert_int_equal(write_over(SHOP, second, NULL), PROF_ERR_EXISTS);
     assert_int_equal(write_over(first, second, "Order"), PROF_OK);
 }
 
@@ -234,4 +237,4 @@ RUN_TESTS(TEST(events_and_samples_survive_both), TEST(an_archive_of_version_2_gi
           TEST(the_processes_that_async_profiler_samples_are_secret), TEST(a_cut_gives_way_to_the_whole),
           TEST(two_cuts_of_one_chunk_are_not_merged), TEST(cuts_of_different_types_give_all_their_events),
           TEST(our_own_files_are_replaced), TEST(a_table_that_quotes_a_thread_dump_is_still_a_table),
-          TEST(a_recording_is_never_replaced), TEST(samples_do_not_replace_an_archive_among_archives))
+          TEST(a_recording_is_never_replaced), TEST(samples_do_not_replace_an_archive))

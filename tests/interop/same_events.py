@@ -47,10 +47,15 @@ def compare(build: Path, recordings: Sequence[Path], checks: Sequence[str]) -> I
             except RuntimeError as error:
                 yield recording, "archive", f"refused {str(error).splitlines()[-1]}"
                 continue
+            outcomes = {}
             for check in checks:
+                # `jfr view` waits for ever for the rest of a recording that was never finished.
+                if check not in CHECKS[:3] and outcomes.get("events", "").startswith("unread"):
+                    continue
                 other = build / "tests/events/print-values" if check == "values" else copy
                 print(check, original, other, sep="\t", file=peer.stdin)
-                yield recording, check, peer.stdout.readline().strip()
+                outcomes[check] = peer.stdout.readline().strip()
+                yield recording, check, outcomes[check]
 
 
 if __name__ == "__main__":

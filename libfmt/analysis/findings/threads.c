@@ -210,9 +210,22 @@ static bool describe_files(const struct search *search, struct episode episode, 
     return calls_are_slow(episode);
 }
 
+/* Without these labels, a slow back end looks like connections that wait for work. */
+static bool hides_its_peers(const prof_profile *profile)
+{
+    struct weight io = timed_total(profile, "io");
+    return io.kind && (double)weight_column(io)->sum >= SECOND &&
+           !kind_has_label(profile, io.kind, LABEL_ENDPOINT) && !kind_has_label(profile, io.kind, LABEL_PATH);
+}
+
 /* A slow disk holds up many files, so files go by their site. */
 void find_slow_io(struct report *report)
 {
+    if (hides_its_peers(report->tally.profile)) {
+        report->searched_all = false;
+        job_warn(report->tally.job, "slow back ends and files cannot be found without the labels endpoint "
+                                    "and path; use the recording itself, or read it with `labels=all`");
+    }
     search_groups(report, "endpoint",
                   (struct rule){"io", false, LABEL_ENDPOINT, .rate = 0.25 * SECOND, .least = SECOND,
                                 describe_endpoint, LABEL_ENDPOINT});
