@@ -59,6 +59,15 @@ static const char *comparison(prof_input base, prof_input changed, const prof_op
     return write_profile(own_profile(diff), options).data;
 }
 
+/* A trial of 200 operations, converted to JFR. */
+static prof_buffer stored_recording(void)
+{
+    prof_buffer recording = load_file("examples/recording.jfr");
+    save_file(LARGE "/profile.jfr", recording.data, recording.length);
+    save_text("out/result.json", RESULT);
+    return convert(folder(LARGE), OPTIONS(.format = "jfr"));
+}
+
 static void a_trial_has_the_operations_of_its_last_fork(void **state)
 {
     save_trials();
@@ -156,8 +165,18 @@ static void a_damaged_result_costs_only_the_operations(void **state)
     }
 }
 
+static void a_cut_does_not_have_the_operations_of_the_whole(void **state)
+{
+    prof_input whole = buffer_input(stored_recording());
+    prof_buffer copy = convert(whole, OPTIONS(.format = "jfr", .events = "all"));
+    assert_contains(report_of(buffer_input(copy), "json"), "\"operations\": 200");
+    prof_buffer cut = convert(whole, OPTIONS(.format = "jfr", .events = "all", .from = "500ms"));
+    assert_null(strstr(report_of(buffer_input(cut), "json"), "\"operations\""));
+}
+
 RUN_TESTS(TEST(a_trial_has_the_operations_of_its_last_fork), TEST(forks_have_the_operations_of_all),
           TEST(trials_stand_side_by_side_and_do_not_add_up), TEST(trials_are_compared_for_each_operation),
           TEST(an_operation_that_outlasts_its_iteration_counts_whole), TEST(what_is_not_known_is_not_made_up),
           TEST(a_recording_that_is_too_short_is_of_another_run),
-          TEST(a_damaged_result_costs_only_the_operations))
+          TEST(a_damaged_result_costs_only_the_operations),
+          TEST(a_cut_does_not_have_the_operations_of_the_whole))

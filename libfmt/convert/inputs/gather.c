@@ -62,9 +62,13 @@ static prof_profile *read_listed_file(struct job *job, struct listed_input *file
         return NULL;
     profile->intake.counted = NULL;
     contents_note(&file->contents, profile, !alone && input_format_has(file, PROF_FORMAT_POLLED));
-    for (size_t i = 0; i < file->contents.chunks.count; i++)
-        if (file->contents.chunks.items[i].cut)
-            model_add_fact(profile, FACT_FILTERED, span_of(""), span_of(""), 0, 0);
+    for (size_t i = 0; i < file->contents.chunks.count; i++) {
+        if (!file->contents.chunks.items[i].cut)
+            continue;
+        model_add_fact(profile, FACT_FILTERED, span_of(""), span_of(""), 0, 0);
+        /* A cut has the marks of the whole recording, but only some of its samples. */
+        model_forget_facts(profile, FACT_OPERATIONS);
+    }
     /* A file that we wrote hands on its origins. Any other file is one itself. */
     if (profile->fingerprint && !file->contents.made_from.count)
         model_add_file_origin(profile, profile->fingerprint, profile->length);
