@@ -30,6 +30,8 @@ static bool is_about(const struct fact *fact, const struct kind *kind)
 
 void operations_note(prof_profile *profile, struct span trial, struct span source, int64_t count)
 {
+    /* A file that we wrote can have its count already, and counts add up. */
+    model_forget_facts(profile, FACT_OPERATIONS);
     for (size_t i = 0; i < profile->kinds.count; i++)
         if (adds_up_over_time(profile, profile->kinds.items[i]))
             model_add_fact(profile, FACT_OPERATIONS, model_text(profile, profile->kinds.items[i]->name),

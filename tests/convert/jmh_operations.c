@@ -174,9 +174,17 @@ static void a_cut_does_not_have_the_operations_of_the_whole(void **state)
     assert_null(strstr(report_of(buffer_input(cut), "json"), "\"operations\""));
 }
 
+static void a_stored_count_is_not_added_to_that_of_the_result(void **state)
+{
+    prof_buffer stored = stored_recording();
+    save_file(LARGE "/profile.jfr", stored.data, stored.length);
+    assert_contains(report_of(folder(LARGE), "json"), "\"operations\": 200");
+}
+
 RUN_TESTS(TEST(a_trial_has_the_operations_of_its_last_fork), TEST(forks_have_the_operations_of_all),
           TEST(trials_stand_side_by_side_and_do_not_add_up), TEST(trials_are_compared_for_each_operation),
           TEST(an_operation_that_outlasts_its_iteration_counts_whole), TEST(what_is_not_known_is_not_made_up),
           TEST(a_recording_that_is_too_short_is_of_another_run),
           TEST(a_damaged_result_costs_only_the_operations),
-          TEST(a_cut_does_not_have_the_operations_of_the_whole))
+          TEST(a_cut_does_not_have_the_operations_of_the_whole),
+          TEST(a_stored_count_is_not_added_to_that_of_the_result))
