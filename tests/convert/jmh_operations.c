@@ -181,10 +181,20 @@ static void a_stored_count_is_not_added_to_that_of_the_result(void **state)
     assert_contains(report_of(folder(LARGE), "json"), "\"operations\": 200");
 }
 
+static void results_must_agree_on_every_fork(void **state)
+{
+    save_trials();
+    save_text("out/older.json",
+              "[" RESULT_OF("thrpt", "1", "x/y z", "ops/ms", "\"rawData\": [[9.0, 9.0], [0.5, 1.5]]") "]");
+    save_summary(SMALL "/summary-alloc.71.txt", 400000, 400000);
+    assert_null(strstr(report_of(folder(SMALL), "json"), "\"operations\""));
+    assert_contains(warnings, "has several results");
+}
+
 RUN_TESTS(TEST(a_trial_has_the_operations_of_its_last_fork), TEST(forks_have_the_operations_of_all),
           TEST(trials_stand_side_by_side_and_do_not_add_up), TEST(trials_are_compared_for_each_operation),
           TEST(an_operation_that_outlasts_its_iteration_counts_whole), TEST(what_is_not_known_is_not_made_up),
           TEST(a_recording_that_is_too_short_is_of_another_run),
           TEST(a_damaged_result_costs_only_the_operations),
           TEST(a_cut_does_not_have_the_operations_of_the_whole),
-          TEST(a_stored_count_is_not_added_to_that_of_the_result))
+          TEST(a_stored_count_is_not_added_to_that_of_the_result), TEST(results_must_agree_on_every_fork))

@@ -66,6 +66,12 @@ static bool is_trial(struct span folder, struct span name)
     return same == folder.length && same == name.length;
 }
 
+static bool agree(const struct trial *a, const struct trial *b)
+{
+    return a->in_last_fork == b->in_last_fork && a->in_each_fork == b->in_each_fork &&
+           a->duration == b->duration;
+}
+
 /* NULL if no result names the trial, or if two that are as near disagree. */
 static const struct trial *find_trial(struct job *job, const struct listed_input *file,
                                       const result_vec *results, bool warn)
@@ -81,7 +87,7 @@ static const struct trial *find_trial(struct job *job, const struct listed_input
              trial < result->trials.items + result->trials.count; trial++) {
             if (!is_trial(span_of(file->trial), trial->name))
                 continue;
-            disagree = found && nearness == best && (disagree || trial->in_last_fork != found->in_last_fork);
+            disagree = found && nearness == best && (disagree || !agree(trial, found));
             found = trial;
             best = nearness;
         }
