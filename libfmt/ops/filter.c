@@ -194,12 +194,12 @@ static bool needs_idle_rules(const struct filter *filter)
     return needed;
 }
 
-/* Other filters take a part of every operation. */
+/* A span of time or a source has only some of the operations. Other filters keep a part of each one. */
 static bool takes_some_operations(const prof_options *options)
 {
     bool by_source = false;
     for (const char *const *where = options->where; where && *where; where++)
-        by_source |= span_starts(span_of(*where), LABEL_SOURCE);
+        by_source |= span_starts(span_of(*where), LABEL_SOURCE "=");
     return by_source || options->from || options->to;
 }
 

@@ -191,10 +191,20 @@ static void results_must_agree_on_every_fork(void **state)
     assert_contains(warnings, "has several results");
 }
 
+static void operations_are_not_lost_without_cause(void **state)
+{
+    save_trials();
+    assert_contains(report_of(folder(LARGE "/."), "json"), "\"operations\": 200");
+    const char *const other_label[] = {"source_file=", NULL};
+    assert_contains(convert(folder(LARGE), OPTIONS(.format = "json", .where = other_label)).data,
+                    "\"operations\": 200");
+}
+
 RUN_TESTS(TEST(a_trial_has_the_operations_of_its_last_fork), TEST(forks_have_the_operations_of_all),
           TEST(trials_stand_side_by_side_and_do_not_add_up), TEST(trials_are_compared_for_each_operation),
           TEST(an_operation_that_outlasts_its_iteration_counts_whole), TEST(what_is_not_known_is_not_made_up),
           TEST(a_recording_that_is_too_short_is_of_another_run),
           TEST(a_damaged_result_costs_only_the_operations),
           TEST(a_cut_does_not_have_the_operations_of_the_whole),
-          TEST(a_stored_count_is_not_added_to_that_of_the_result), TEST(results_must_agree_on_every_fork))
+          TEST(a_stored_count_is_not_added_to_that_of_the_result), TEST(results_must_agree_on_every_fork),
+          TEST(operations_are_not_lost_without_cause))

@@ -60,12 +60,16 @@ static bool names_a_trial(struct span path)
            span_has(path, "-SingleShotTime");
 }
 
-/* JMH names a trial's folder after the benchmark and its mode. The user may have called it ".". NULL if none.
+/*
+ * The name of the trial's folder that the file is in, or NULL. JMH names it after the benchmark and its mode,
+ * but the user may have called it ".".
  */
 static const char *trial_of(struct job *job, struct input_list *list, const struct listed_input *file)
 {
     char whole[PATH_MAX];
     struct span folder = folder_of(file);
+    while (span_ends(folder, "/./"))
+        folder.length -= strlen("./");
     if (names_a_trial(folder))
         folder.length--;
     else if (realpath(file->directory, whole) && names_a_trial(span_of(strrchr(whole, '/'))))
