@@ -200,6 +200,17 @@ static void operations_are_not_lost_without_cause(void **state)
                     "\"operations\": 200");
 }
 
+static void a_counter_can_fall_in_all_and_grow_for_each_operation(void **state)
+{
+    save_trials();
+    save_text(SMALL "/summary-cycles.txt", "--- Execution profile ---\nTotal samples       : 500\n\n"
+                                           "--- 2000 cycles (100%), 500 samples\n  [ 0] a\n");
+    save_text(LARGE "/summary-cycles.txt", "--- Execution profile ---\nTotal samples       : 500\n\n"
+                                           "--- 1000 cycles (100%), 500 samples\n  [ 0] a\n");
+    assert_contains(comparison(folder(SMALL), folder(LARGE), OPTIONS(.format = "markdown")),
+                    "went from 2,000 to 1,000; for each operation: +150.0%.");
+}
+
 RUN_TESTS(TEST(a_trial_has_the_operations_of_its_last_fork), TEST(forks_have_the_operations_of_all),
           TEST(trials_stand_side_by_side_and_do_not_add_up), TEST(trials_are_compared_for_each_operation),
           TEST(an_operation_that_outlasts_its_iteration_counts_whole), TEST(what_is_not_known_is_not_made_up),
@@ -207,4 +218,5 @@ RUN_TESTS(TEST(a_trial_has_the_operations_of_its_last_fork), TEST(forks_have_the
           TEST(a_damaged_result_costs_only_the_operations),
           TEST(a_cut_does_not_have_the_operations_of_the_whole),
           TEST(a_stored_count_is_not_added_to_that_of_the_result), TEST(results_must_agree_on_every_fork),
-          TEST(operations_are_not_lost_without_cause))
+          TEST(operations_are_not_lost_without_cause),
+          TEST(a_counter_can_fall_in_all_and_grow_for_each_operation))

@@ -117,6 +117,7 @@ static struct sentence change_in_words(struct change change)
                     change.real || change.points == 0 ? "" : " (noise)");
 }
 
+/* Has no end. Unless the base is 0, the caller adds the change where the sums are not for each operation. */
 static struct sentence went_sentence(const prof_profile *profile, struct weight weight, const char *opening,
                                      const char *verb, const int64_t sums[SIDES],
                                      const int64_t operations[SIDES])
@@ -127,10 +128,9 @@ static struct sentence went_sentence(const prof_profile *profile, struct weight 
         "%s, %s %s from %s to %s", opening, quoted(model_text(profile, weight.kind->name)).text, verb,
         per_operation_figure(profile, column, sums[BASE], for_each ? operations[BASE] : 1).text,
         per_operation_figure(profile, column, sums[NEW], for_each ? operations[NEW] : 1).text);
-    return sentence("%s%s", went.text,
-                    for_each           ? " for each operation"
-                    : operations[BASE] ? "; for each operation"
-                                       : "");
+    if (for_each)
+        return sentence("%s for each operation", went.text);
+    return operations[BASE] && sums[BASE] ? sentence("%s; for each operation", went.text) : went;
 }
 
 struct sentence whole_sentence(const struct report *report)
@@ -154,8 +154,16 @@ struct sentence growth_sentence(const struct report *report, const struct growth
 {
     const prof_profile *profile = report->tally.profile;
     struct operations operations = operations_of(profile, growth->weight.kind);
-    return sentence("%s.",
-                    went_sentence(profile, growth->weight, "Also", "grew", growth->sums, operations.of).text);
+    const int64_t *sums = growth->sums;
+    if (!operations.of[BASE] || !sums[BASE] || suits_operations(profile, weight_column(growth->weight)))
+        return sentence("%s.",
+                        went_sentence(profile, growth->weight, "Also", "grew", sums, operations.of).text);
+    /* The sums are shown as they are, and may well have fallen. */
+    double factor =
+        (double)sums[NEW] / (double)sums[BASE] * (double)operations.of[BASE] / (double)operations.of[NEW];
+    return sentence("%s: %s%%.",
+                    went_sentence(profile, growth->weight, "Also", "went", sums, operations.of).text,
+                    points_figure(100 * (factor - 1)).text);
 }
 
 const char *change_remark(const struct tally *tally, const struct amounts *sum)
