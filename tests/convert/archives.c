@@ -1,5 +1,6 @@
 /* A tar or zip file is a directory. */
 #include "../faults/wrappers.h"
+#include "build_config.h"
 #include "core/job.h"
 #include "support.h"
 
@@ -161,7 +162,23 @@ static void an_archive_is_never_replaced(void **state)
                      PROF_ERR_EXISTS);
 }
 
+static void the_result_of_jmh_can_be_any_member(void **state)
+{
+    const struct packed_file files[] = {
+        {"out/a.B.c-AverageTime/collapsed-cpu.csv", text("m;a 1\n")},
+        {"out/result.json", text("[{\"jmhVersion\": \"1.37\", \"benchmark\": \"a.B.c\", \"mode\": \"avgt\", "
+                                 "\"threads\": 1, \"measurementTime\": \"1 s\", "
+                                 "\"primaryMetric\": {\"scoreUnit\": \"ms/op\", \"rawData\": [[4]]}}]")},
+    };
+    if (!HAVE_JSON)
+        skip();
+    prof_input archive = saved("out.zip", pack(ZIP, files, COUNT_OF(files)));
+    assert_contains(convert(archive, OPTIONS(.format = "json")).data, "\"operations\": 250");
+    assert_string_equal(warnings, "");
+}
+
 RUN_TESTS(TEST(an_archive_gives_what_its_directory_gives), TEST(an_archive_of_one_file_is_that_file),
           TEST(where_one_file_is_expected_several_are_an_error), TEST(no_member_is_lost_in_silence),
           TEST(a_cut_archive_keeps_its_whole_members), TEST(limits_hold_for_the_whole_archive),
-          TEST(members_that_do_not_fit_in_memory_are_unpacked_again), TEST(an_archive_is_never_replaced))
+          TEST(members_that_do_not_fit_in_memory_are_unpacked_again), TEST(an_archive_is_never_replaced),
+          TEST(the_result_of_jmh_can_be_any_member))

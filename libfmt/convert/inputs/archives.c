@@ -112,7 +112,7 @@ static void examine_member(struct listing *listing, struct job *job, struct list
     file->size = bytes.length;
     survey_file(job, listing->options, file, prof_input_memory(bytes.text, bytes.length));
     /* The first may turn out to be the only one, which is read whatever it is. */
-    if (!file->omission || listing->visible == 1) {
+    if (!file->omission || jmh_is_result(file) || listing->visible == 1) {
         bytes = source_peek(source, input_is_stream(listing->archive) ? SIZE_MAX : listing->room);
         if (source->ended && job_ok(job))
             hold(listing, job, file, bytes);

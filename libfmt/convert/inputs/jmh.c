@@ -16,6 +16,11 @@ struct result {
 
 typedef VEC(struct result) result_vec;
 
+bool jmh_is_result(const struct listed_input *file)
+{
+    return file->omission == OMIT_REFUSED && file->format && strcmp(file->format->name, "jmh-result") == 0;
+}
+
 /* Returns whether the input is a result. A damaged one costs only the figures for each operation. */
 static bool add_result(struct job *job, struct input_list *list, prof_input input, struct result result,
                        result_vec *results)
@@ -109,7 +114,7 @@ void jmh_count_operations(struct job *job, struct input_list *list)
     for (const struct listed_input *file = files; file < end; file++)
         any |= file->trial != NULL;
     for (struct listed_input *file = files; any && file < end && job_ok(job); file++) {
-        if (file->omission == OMIT_REFUSED && !file->place &&
+        if (jmh_is_result(file) && !file->place &&
             add_result(job, list, file->input, (struct result){folder_of(file)}, &results))
             file->omission = OMIT_RESULT;
         bool is_at_top = file->trial && folder_of(file).length <= strlen(file->directory) + 1;

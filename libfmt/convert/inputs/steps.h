@@ -20,6 +20,9 @@ void survey_forget_fault(struct job *job);
 void survey_formats(struct job *job, const prof_options *options, struct input_list *list);
 /* Keeps one file of each recording that JMH or YourKit saved several times. */
 void conventions_apply(struct job *job, struct input_list *list);
+/* Whether the survey took the file for a result of JMH, which is no input but says something of others. */
+bool jmh_is_result(const struct listed_input *file);
+/* Gives the files of JMH's trials their operations. */
 void jmh_count_operations(struct job *job, struct input_list *list);
 /* These two need the files' contents. */
 void repeats_find(struct job *job, struct input_list *list);
