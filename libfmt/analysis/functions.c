@@ -15,12 +15,9 @@ prof_id functions_add(struct functions *functions, struct job *job, struct span 
     prof_id id = table_find_text(&functions->list, name, hash);
     if (id != NO_ID)
         return id;
-    struct function function = {{arena_copy(job, &functions->text, name.text, name.length), name.length},
-                                name.length};
-    id = (prof_id)functions->list.count;
-    bool added = function.name.text && vec_push(job, &functions->list, function) &&
-                 index_add(job, &functions->list.index, hash, id);
-    return added ? id : 0;
+    struct function function = {name, name.length};
+    id = table_add_text(job, &functions->list, &function, hash, &functions->text);
+    return id == NO_ID ? 0 : id;
 }
 
 static prof_id file_of(const prof_profile *profile, size_t frame)

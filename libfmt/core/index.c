@@ -68,3 +68,12 @@ void index_free(struct index *index)
     mem_free(index->block);
     *index = (struct index){0};
 }
+
+uint32_t table_add_text_item(struct job *job, struct index *index, size_t *count, struct table_probe probe,
+                             uint32_t hash, struct arena *arena)
+{
+    struct span *text = memcpy((uint8_t *)probe.items + *count * probe.item_size, probe.key, probe.item_size);
+    if (arena && !(text->text = arena_copy(job, arena, text->text, text->length)))
+        return NO_ID;
+    return index_add(job, index, hash, *count) ? (uint32_t)(*count)++ : NO_ID;
+}

@@ -273,6 +273,10 @@ ALWAYS_INLINE bool text_equal(const void *key, uint32_t id)
     return span_equal(*item, (struct span){probe->key, probe->key_size});
 }
 
+/* The table must have room for one more item, which is the probe's key. */
+uint32_t table_add_text_item(struct job *job, struct index *index, size_t *count, struct table_probe probe,
+                             uint32_t hash, struct arena *arena);
+
 #define TABLE_PROBE(table, key, key_size)                                                                    \
     ((struct table_probe){(const uint8_t *)(table)->items, key, sizeof *(table)->items, key_size})
 /* The id of the item that starts with `key`, or NO_ID. */
@@ -282,6 +286,11 @@ ALWAYS_INLINE bool text_equal(const void *key, uint32_t id)
 #define table_find_text(table, span, hash)                                                                   \
     index_find(&(table)->index, hash, text_equal,                                                            \
                (struct table_probe[]){TABLE_PROBE(table, (span).text, (span).length)})
+/* Adds such an item, with a copy of its text in `arena` unless that is NULL. Returns its id, or NO_ID. */
+#define table_add_text(job, table, item, hash, arena)                                                        \
+    (vec_reserve(job, table, 1) ? table_add_text_item(job, &(table)->index, &(table)->count,                 \
+                                                      TABLE_PROBE(table, item, 0), hash, arena)              \
+                                : NO_ID)
 /* The id of the item that starts like *item, which is added if there is none. NO_ID on failure. */
 #define table_intern(job, table, item, key_size)                                                             \
     (vec_reserve(job, table, 1)                                                                              \

@@ -115,13 +115,10 @@ static uint32_t counter_for(struct job *job, struct schemas *schemas, const prof
     uint32_t found = table_find_text(&schemas->counters, name, hash);
     if (found == NO_ID || !same_fields(schemas->counters.items[found].type, type))
         vec_push(job, &schemas->chosen, type);
-    if (found == NO_ID) {
-        found = (uint32_t)schemas->counters.count;
-        if (!vec_push(job, &schemas->counters, (struct type_counter){name}) ||
-            !index_add(job, &schemas->counters.index, hash, found))
-            return NO_ID;
-    }
-    schemas->counters.items[found].type = type;
+    if (found == NO_ID)
+        found = table_add_text(job, &schemas->counters, &(struct type_counter){name}, hash, NULL);
+    if (found != NO_ID)
+        schemas->counters.items[found].type = type;
     return found;
 }
 

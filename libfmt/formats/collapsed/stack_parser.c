@@ -42,11 +42,7 @@ static uint32_t find_token(struct stack_parser *parser, struct span text)
     struct token token = {text, NO_ID, 0, collapsed_may_go_on(text)};
     if (memchr(text.text, '\r', text.length))
         job_fail(job, PROF_ERR_CORRUPT, "a carriage return inside a line; lines must end with LF or CRLF");
-    id = (uint32_t)parser->tokens.count;
-    bool added = job_ok(job) &&
-                 (token.text.text = arena_copy(job, &parser->token_text, text.text, text.length)) &&
-                 vec_push(job, &parser->tokens, token) && index_add(job, &parser->tokens.index, hash, id);
-    return added ? id : NO_ID;
+    return job_ok(job) ? table_add_text(job, &parser->tokens, &token, hash, &parser->token_text) : NO_ID;
 }
 
 /* The token at the start of `rest`, which is the text from `at` on. NO_ID on failure. */

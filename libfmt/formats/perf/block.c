@@ -22,33 +22,16 @@ bool perf_block_fill(prof_source *source, struct perf_block *block)
     return text->count && job_ok(source->job);
 }
 
-struct token_key {
-    const struct perf_token *tokens;
-    struct span text;
-};
-
-ALWAYS_INLINE bool token_equal(const void *argument, uint32_t id)
-{
-    const struct token_key *key = argument;
-    return span_equal(key->tokens[id].text, key->text);
-}
-
 /* NO_ID on failure. */
 static uint32_t find_token(struct job *job, struct perf_block *block, struct span text)
 {
     uint32_t hash = hash_bytes(text.text, text.length, job->seed);
-    uint32_t id =
-        index_find(&block->tokens.index, hash, token_equal, &(struct token_key){block->tokens.items, text});
+    uint32_t id = table_find_text(&block->tokens, text, hash);
     if (id != NO_ID)
         return id;
-    struct perf_token token = {
-        {arena_copy(job, &block->token_text, text.text, text.length), text.length}, NO_ID, 0, 0};
-    id = (uint32_t)block->tokens.count;
+    struct perf_token token = {text, NO_ID, 0, 0};
     block->token_bytes += sizeof token + text.length;
-    return token.text.text && vec_push(job, &block->tokens, token) &&
-                   index_add(job, &block->tokens.index, hash, id)
-               ? id
-               : NO_ID;
+    return table_add_text(job, &block->tokens, &token, hash, &block->token_text);
 }
 
 static uint32_t scan_line(struct job *job, struct perf_block *block, struct span line)

@@ -158,11 +158,8 @@ static uint32_t scan_labels(struct scanner *scanner, struct span labels)
     uint32_t set = table_find_text(&scan->label_sets, labels, hash);
     if (set != NO_ID)
         return set;
-    struct record record = keep(scanner, labels);
-    set = (uint32_t)scan->label_sets.count;
-    if (job_ok(scanner->job) && vec_push(scanner->job, &scan->label_sets, record))
-        index_add(scanner->job, &scan->label_sets.index, hash, set);
-    return set;
+    struct record record = {labels, scanner->offset};
+    return table_add_text(scanner->job, &scan->label_sets, &record, hash, &scan->bytes);
 }
 
 /* Adds a piece to a list. The list stays where it is in the sample unless its pieces lie apart. */

@@ -55,13 +55,7 @@ static uint32_t share_frame(struct writer *writer, struct shared_frame frame)
         hash_bytes(frame.name.text, frame.name.length, job->seed + ((uint64_t)frame.line << 32) + frame.file);
     uint32_t index =
         index_find(&writer->frames.index, hash, is_frame, &(struct frame_key){writer->frames.items, frame});
-    if (index != NO_ID)
-        return index;
-    index = (uint32_t)writer->frames.count;
-    if ((frame.name.text = arena_copy(job, &writer->names, frame.name.text, frame.name.length)) &&
-        vec_push(job, &writer->frames, frame))
-        index_add(job, &writer->frames.index, hash, index);
-    return index;
+    return index != NO_ID ? index : table_add_text(job, &writer->frames, &frame, hash, &writer->names);
 }
 
 static uint32_t frame_index(struct writer *writer, prof_id frame)

@@ -34,12 +34,10 @@ prof_id dump_frame(struct dump *dump, struct span text)
     uint32_t index = table_find_text(&dump->known_frames, text, hash);
     if (index != NO_ID)
         return dump->known_frames.items[index].frame;
-    prof_id frame = read_frame(dump->profile, text);
-    if (frame && dump->known_frames.count < MOST_KNOWN && text.length <= LONGEST_KNOWN &&
-        (text.text = arena_copy(job, &dump->known_text, text.text, text.length)) &&
-        vec_push(job, &dump->known_frames, (struct known_frame){text, frame}))
-        index_add(job, &dump->known_frames.index, hash, dump->known_frames.count - 1);
-    return frame;
+    struct known_frame known = {text, read_frame(dump->profile, text)};
+    if (known.frame && dump->known_frames.count < MOST_KNOWN && text.length <= LONGEST_KNOWN)
+        (void)table_add_text(job, &dump->known_frames, &known, hash, &dump->known_text);
+    return known.frame;
 }
 
 void dump_add_frame(struct dump *dump, prof_id frame)

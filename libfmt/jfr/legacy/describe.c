@@ -43,12 +43,8 @@ static void add_text(struct tree *tree, struct span text)
 {
     uint32_t hash = hash_bytes(text.text, text.length, tree->job->seed);
     uint32_t index = table_find_text(&tree->strings, text, hash);
-    if (index == NO_ID) {
-        index = (uint32_t)tree->strings.count;
-        text.text = arena_copy(tree->job, &tree->text, text.text, text.length);
-        if (text.text && vec_push(tree->job, &tree->strings, text))
-            index_add(tree->job, &tree->strings.index, hash, index);
-    }
+    if (index == NO_ID)
+        index = table_add_text(tree->job, &tree->strings, &text, hash, &tree->text);
     add_number(tree->job, &tree->bytes, index);
 }
 

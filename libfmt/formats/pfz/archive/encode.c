@@ -145,8 +145,8 @@ static uint32_t frame_number(struct archive_encoder *encoder, struct cursor *cur
     size_t first = encoder->values.count;
     read_value(encoder, &frame, type, NOT_A_FIELD);
     uint32_t number = constant_number(encoder, &encoder->types.items[FRAME_TABLE], 0, first);
-    if (vec_push(encoder->job, &encoder->frames_by_bytes, (struct known_frame){bytes, number}))
-        index_add(encoder->job, &encoder->frames_by_bytes.index, hash, encoder->frames_by_bytes.count - 1);
+    struct known_frame known = {bytes, number};
+    (void)table_add_text(encoder->job, &encoder->frames_by_bytes, &known, hash, NULL);
     return number;
 }
 
