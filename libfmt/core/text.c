@@ -1,6 +1,7 @@
 #include "core/text.h"
 
 #include <stdio.h>
+#include <strings.h>
 
 enum { REPLACEMENT = 0xFFFD };
 
@@ -23,6 +24,19 @@ int text_compare_numbered(const char *a, const char *b)
     size_t a_digits = strspn(a + at, "0123456789"), b_digits = strspn(b + at, "0123456789");
     bool in_number = (a_digits && b_digits) || (at && a[at - 1] >= '0' && a[at - 1] <= '9');
     return in_number && a_digits != b_digits ? COMPARE(a_digits, b_digits) : strcmp(a + at, b + at);
+}
+
+bool span_is_in_any_case(struct span span, const char *text)
+{
+    return span.length == strlen(text) && strncasecmp(span.text, text, span.length) == 0;
+}
+
+bool span_take(struct span *text, char separator, struct span *field)
+{
+    const char *found = memchr(text->text, separator, text->length);
+    *field = (struct span){text->text, found ? (size_t)(found - text->text) : text->length};
+    *text = span_from(*text, field->length + (found != NULL));
+    return found != NULL;
 }
 
 struct span span_trim(struct span span)
@@ -216,4 +230,13 @@ size_t text_printable(struct span text, char *out, size_t size)
     }
     out[length] = '\0';
     return length;
+}
+
+struct span span_printable(struct job *job, struct span text, byte_vec *buffer)
+{
+    size_t size = 3 * text.length + 5;
+    if (!vec_extend(job, buffer, size))
+        return span_of("");
+    char *out = (char *)buffer->items;
+    return (struct span){out, text_printable(text, out, size)};
 }

@@ -57,6 +57,14 @@ static inline bool span_has(struct span span, const char *part)
     return memmem(span.text, span.length, part, strlen(part)) != NULL;
 }
 
+/* Takes the prefix off, if the text has it. */
+static inline bool span_skip(struct span *text, const char *prefix)
+{
+    bool found = span_starts(*text, prefix);
+    *text = span_from(*text, found ? strlen(prefix) : 0);
+    return found;
+}
+
 /* Unlike <ctype.h>, this is the same in any locale. */
 static inline bool is_digit(char c)
 {
@@ -67,6 +75,9 @@ static inline bool is_digit(char c)
 int span_compare(struct span a, struct span b);
 /* Like strcmp, but runs of digits go by their value: "exec-9" is before "exec-10". */
 int text_compare_numbered(const char *a, const char *b);
+bool span_is_in_any_case(struct span span, const char *text);
+/* Takes the text before `separator` off `text`, and the separator; or all of it, and returns false. */
+bool span_take(struct span *text, char separator, struct span *field);
 /* Without ASCII white space at either end. */
 struct span span_trim(struct span span);
 /* Parses all of `span` as a decimal integer, with an optional minus sign. */
@@ -102,5 +113,7 @@ uint32_t utf8_next(struct span *text);
 bool character_is_control(uint32_t character);
 /* Copies as much as fits, cut between characters, with U+FFFD for control characters. Returns the length. */
 size_t text_printable(struct span text, char *out, size_t size);
+/* The same for all of the text. The result lies in `buffer`, and is empty on failure. */
+struct span span_printable(struct job *job, struct span text, byte_vec *buffer);
 
 #endif

@@ -20,13 +20,6 @@ static bool take_digits(struct span *text, size_t count, int most, int *value)
     return true;
 }
 
-static bool take_word(struct span *text, const char *word)
-{
-    bool found = span_starts(*text, word);
-    *text = span_from(*text, found ? strlen(word) : 0);
-    return found;
-}
-
 static bool take_date(struct span *text, int64_t *date)
 {
     struct span rest = *text;
@@ -34,9 +27,9 @@ static bool take_date(struct span *text, int64_t *date)
     if (!take_digits(&rest, 4, 2261, &year) || year < 1970)
         return false;
     const char *separator = span_starts(rest, "/") ? "/" : "-";
-    if (!take_word(&rest, separator) || !take_digits(&rest, 2, 12, &month) || !take_word(&rest, separator) ||
+    if (!span_skip(&rest, separator) || !take_digits(&rest, 2, 12, &month) || !span_skip(&rest, separator) ||
         !take_digits(&rest, 2, 31, &day) ||
-        !(take_word(&rest, "T") || take_word(&rest, " at ") || take_word(&rest, " ")))
+        !(span_skip(&rest, "T") || span_skip(&rest, " at ") || span_skip(&rest, " ")))
         return false;
     struct tm fields = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
     int64_t seconds = timegm(&fields);
@@ -51,14 +44,14 @@ static bool take_date(struct span *text, int64_t *date)
 static bool take_time_of_day(struct span *text, int64_t *time)
 {
     int hour, minute, second = 0, digit;
-    if (!(take_digits(text, 2, 23, &hour) || take_digits(text, 1, 9, &hour)) || !take_word(text, ":") ||
+    if (!(take_digits(text, 2, 23, &hour) || take_digits(text, 1, 9, &hour)) || !span_skip(text, ":") ||
         !take_digits(text, 2, 59, &minute))
         return false;
-    bool has_seconds = take_word(text, ":");
+    bool has_seconds = span_skip(text, ":");
     if (has_seconds && !take_digits(text, 2, 60, &second))
         return false;
     *time = ((hour * 60 + minute) * 60 + second) * NANOS_PER_SECOND;
-    if (has_seconds && take_word(text, "."))
+    if (has_seconds && span_skip(text, "."))
         for (int64_t place = NANOS_PER_SECOND / 10; take_digits(text, 1, 9, &digit); place /= 10)
             *time += digit * place;
     return true;
@@ -66,13 +59,13 @@ static bool take_time_of_day(struct span *text, int64_t *time)
 
 static bool take_zone(struct span *text, int64_t *zone)
 {
-    if (take_word(text, "Z") || take_word(text, " UTC"))
+    if (span_skip(text, "Z") || span_skip(text, " UTC"))
         return true;
     struct span rest = *text;
-    int sign = take_word(&rest, "+") ? 1 : take_word(&rest, "-") ? -1 : 0, hours, minutes = 0;
+    int sign = span_skip(&rest, "+") ? 1 : span_skip(&rest, "-") ? -1 : 0, hours, minutes = 0;
     if (!sign || !take_digits(&rest, 2, 23, &hours))
         return false;
-    bool needs_minutes = take_word(&rest, ":");
+    bool needs_minutes = span_skip(&rest, ":");
     if (!take_digits(&rest, 2, 59, &minutes) && needs_minutes)
         return false;
     *zone = NANOS_PER_SECOND * sign * (hours * 60 + minutes) * 60;

@@ -72,24 +72,18 @@ void model_forget_facts(prof_profile *profile, enum fact_type type)
     table_free(&old);
 }
 
-/* Takes what comes before the separator off the text, and the separator too. */
+/* A field of a mark ends with its separator, and has no NUL. */
 static bool take_field(struct span *text, char separator, struct span *field)
 {
-    const char *end = memchr(text->text, separator, text->length);
-    if (!end)
-        return false;
-    *field = (struct span){text->text, (size_t)(end - text->text)};
-    *text = span_from(*text, field->length + 1);
-    return !memchr(field->text, '\0', field->length);
+    return span_take(text, separator, field) && !memchr(field->text, '\0', field->length);
 }
 
 bool model_take_mark(prof_profile *profile, struct span text)
 {
     struct span name, first, second, subject;
     int64_t values[2];
-    if (!span_starts(text, MARK_PREFIX))
+    if (!span_skip(&text, MARK_PREFIX))
         return false;
-    text = span_from(text, strlen(MARK_PREFIX));
     if (!take_field(&text, '=', &name) || !take_field(&text, ',', &first) ||
         !take_field(&text, ',', &second) || !take_field(&text, ',', &subject) ||
         !span_to_integer(first, &values[0]) || !span_to_integer(second, &values[1]) || values[0] < 0 ||

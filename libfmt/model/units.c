@@ -1,7 +1,6 @@
 #include "model/units.h"
 
 #include <stdio.h>
-#include <strings.h>
 
 static const struct {
     const char *name, *symbol, *shown;
@@ -15,16 +14,11 @@ static const struct {
     {"petabyte", "pb", "PiB", {UNIT_SIZE, 1ll << 50}},
 };
 
-static bool is_word(struct span text, const char *word)
-{
-    return text.length == strlen(word) && strncasecmp(text.text, word, text.length) == 0;
-}
-
 struct unit unit_parse(struct span name)
 {
     struct span singular = {name.text, name.length - (span_ends(name, "s") || span_ends(name, "S"))};
     for (size_t i = 0; i < COUNT_OF(units); i++)
-        if (is_word(singular, units[i].name) || is_word(name, units[i].symbol))
+        if (span_is_in_any_case(singular, units[i].name) || span_is_in_any_case(name, units[i].symbol))
             return units[i].unit;
     return (struct unit){UNIT_OTHER, 1};
 }

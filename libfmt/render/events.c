@@ -19,11 +19,7 @@ struct screen {
 /* Without control characters. Holds until the next call. */
 static struct span printable(struct screen *screen, struct span text)
 {
-    size_t size = 3 * text.length + 5;
-    if (!vec_extend(screen->sink->job, &screen->printable, size))
-        return span_of("");
-    char *out = (char *)screen->printable.items;
-    return (struct span){out, text_printable(text, out, size)};
+    return span_printable(screen->sink->job, text, &screen->printable);
 }
 
 static size_t width_of(struct span text)

@@ -101,9 +101,9 @@ static void read_metric(struct reader *reader)
             read_scores(reader);
         } else if (span_is(key, "scoreUnit")) {
             struct span unit = json_string(reader->json);
-            reader->is_rate = span_starts(unit, "ops/");
+            reader->is_rate = span_skip(&unit, "ops/");
             if (reader->is_rate)
-                reader->unit = nanoseconds_in(span_from(unit, strlen("ops/")));
+                reader->unit = nanoseconds_in(unit);
             else if (span_ends(unit, "/op"))
                 reader->unit = nanoseconds_in((struct span){unit.text, unit.length - strlen("/op")});
         } else {
@@ -124,12 +124,10 @@ static const char *name_of_mode(struct span mode)
 /* As in "200 ms". */
 static double read_time(struct json *json)
 {
-    struct span text = json_string(json);
-    const char *space = memchr(text.text, ' ', text.length);
-    size_t digits = space ? (size_t)(space - text.text) : 0;
+    struct span text = json_string(json), digits;
     int64_t number;
-    return space && span_to_integer((struct span){text.text, digits}, &number)
-               ? (double)number * nanoseconds_in(span_from(text, digits + 1))
+    return span_take(&text, ' ', &digits) && span_to_integer(digits, &number)
+               ? (double)number * nanoseconds_in(text)
                : 0;
 }
 

@@ -1,13 +1,5 @@
 #include "formats/common/text.h"
 
-bool span_take(struct span *text, char separator, struct span *field)
-{
-    const char *found = memchr(text->text, separator, text->length);
-    *field = (struct span){text->text, found ? (size_t)(found - text->text) : text->length};
-    *text = span_from(*text, field->length + (found != NULL));
-    return found != NULL;
-}
-
 bool span_to_count(struct span text, int64_t *count)
 {
     return span_to_integer(span_trim(text), count) && *count >= 0;

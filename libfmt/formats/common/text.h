@@ -32,14 +32,6 @@ static inline struct span span_after_last(struct span text, char separator)
     return found ? span_from(text, (size_t)(found + 1 - text.text)) : text;
 }
 
-/* Takes the prefix off, if the text has it. */
-static inline bool span_skip(struct span *text, const char *prefix)
-{
-    bool found = span_starts(*text, prefix);
-    *text = span_from(*text, found ? strlen(prefix) : 0);
-    return found;
-}
-
 /* Takes the next run of characters that are not blank. Returns false if there is none. */
 static inline bool span_take_word(struct span *text, struct span *word)
 {
@@ -54,8 +46,6 @@ static inline bool span_take_word(struct span *text, struct span *word)
     return word->length > 0;
 }
 
-/* Takes the text before `separator` off `text`, and the separator; or all of it, and returns false. */
-bool span_take(struct span *text, char separator, struct span *field);
 /* A decimal number that is not negative, with any white space around it. */
 bool span_to_count(struct span text, int64_t *count);
 /* For a probe: the first line that is not blank, trimmed. */

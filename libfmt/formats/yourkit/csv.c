@@ -1,5 +1,4 @@
 /* YourKit's CSV export, also as a spreadsheet saves it again: with other separators, and fewer quotes. */
-#include <strings.h>
 
 #include "formats/yourkit/yourkit.h"
 #include "io/decimal.h"
@@ -38,11 +37,6 @@ static bool take_cell(struct span *line, char separator, struct span *cell)
     return true;
 }
 
-static bool is_titled(struct span cell, const char *title)
-{
-    return cell.length == strlen(title) && strncasecmp(cell.text, title, cell.length) == 0;
-}
-
 static bool parse_header(struct span header, struct layout *layout)
 {
     for (const char *separator = ",;\t"; *separator; separator++) {
@@ -50,11 +44,12 @@ static bool parse_header(struct span header, struct layout *layout)
         struct span line = header, cell;
         for (size_t place = 1; line.length && take_cell(&line, *separator, &cell); place++) {
             cell = span_trim(cell);
-            layout->flat |= is_titled(cell, "Method");
-            enum column_of column = is_titled(cell, "Call Tree") || is_titled(cell, "Name") ? NAME
-                                    : is_titled(cell, "Time (ms)")                          ? TIME
-                                    : is_titled(cell, "Samples")                            ? SAMPLES
-                                    : is_titled(cell, "Level")                              ? LEVEL
+            layout->flat |= span_is_in_any_case(cell, "Method");
+            enum column_of column =
+                span_is_in_any_case(cell, "Call Tree") || span_is_in_any_case(cell, "Name") ? NAME
+                : span_is_in_any_case(cell, "Time (ms)")                                    ? TIME
+                : span_is_in_any_case(cell, "Samples")                                      ? SAMPLES
+                : span_is_in_any_case(cell, "Level")                                        ? LEVEL
                                                                                             : COLUMNS;
             if (column != COLUMNS)
                 layout->places[column] = place;

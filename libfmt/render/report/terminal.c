@@ -44,11 +44,7 @@ static struct span head_of(struct span text, size_t room)
 
 static struct span printable(struct page *page, struct span text)
 {
-    size_t size = 3 * text.length + 5;
-    if (!vec_extend(page->sink->job, &page->printable, size))
-        return span_of("");
-    char *out = (char *)page->printable.items;
-    return (struct span){out, text_printable(text, out, size)};
+    return span_printable(page->sink->job, text, &page->printable);
 }
 
 void page_free(struct page *page)
