@@ -104,7 +104,7 @@ void tally_free(struct tally *tally)
     mem_free(tally->variances);
 }
 
-double tally_whole_for(const struct tally *tally, enum side side)
+static double whole_for(const struct tally *tally, enum side side)
 {
     if (!tally->work_ratio)
         return (double)tally->whole.of[side].value;
@@ -113,7 +113,7 @@ double tally_whole_for(const struct tally *tally, enum side side)
 
 double tally_share(const struct tally *tally, int64_t value, enum side side)
 {
-    double whole = tally_whole_for(tally, side);
+    double whole = whole_for(tally, side);
     return whole ? 100 * ((double)value / whole) : 0;
 }
 

@@ -65,9 +65,7 @@ static inline bool tally_is_idle(const struct tally *tally, const struct row *ro
 
 /* A row's weight, which is positive on the base side too. */
 struct amount tally_row(const struct tally *tally, const struct row *row, enum side *side);
-/* What a side's shares are of: its whole; or, by weights, what the base would take for that side's work. */
-double tally_whole_for(const struct tally *tally, enum side side);
-/* As a percentage. */
+/* As a percentage of the side's whole; or, by weights, of what the base would take for that side's work. */
 double tally_share(const struct tally *tally, int64_t value, enum side side);
 struct change tally_change(const struct tally *tally, const struct amounts *amounts);
 

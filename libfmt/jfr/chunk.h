@@ -47,7 +47,6 @@ struct chunk {
     bool rewritten; /* so places in `bytes` are not those of the input */
 
     TABLE(struct jfr_type) types;
-    uint64_t types_version; /* stays the same while one chunk after another has the same types */
     VEC(struct jfr_field) fields;
     VEC(struct jfr_annotation) annotations;
     struct jfr_type unknown_type; /* its index is the number of types */

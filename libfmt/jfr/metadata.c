@@ -366,7 +366,6 @@ bool chunk_read_metadata(struct chunk *chunk)
     chunk->fields.count = chunk->metadata_strings.count = chunk->metadata.count = chunk->annotations.count =
         0;
     chunk->metadata_revisits = 0;
-    chunk->types_version++;
     chunk->seed = chunk->job->seed;
     chunk->unknown_type = (struct jfr_type){.name = span_of(""), .encoding = JFR_UNKNOWN};
     chunk->string_type = &chunk->unknown_type;

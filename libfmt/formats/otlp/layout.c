@@ -11,8 +11,7 @@ struct raw_sample {
     bool packed[LAYOUT_UNKNOWN]; /* by layout: its link, which is a single number, came as a list */
 };
 
-static bool unpack_sample(struct otlp_reader *reader, struct unpacker *unpacker, struct cursor record,
-                          struct raw_sample *raw)
+static bool unpack_sample(struct unpacker *unpacker, struct cursor record, struct raw_sample *raw)
 {
     *raw =
         (struct raw_sample){unpack_message(unpacker, &otlp__any_sample__descriptor, span_of_cursor(record))};
@@ -58,7 +57,7 @@ bool otlp_next_sample(struct otlp_reader *reader, struct cursor *profile, struct
 {
     for (struct cursor record; otlp_next(reader, profile, PROFILE_SAMPLES, &record); otlp_salvage(reader)) {
         struct raw_sample raw;
-        const char *fault = unpack_sample(reader, unpacker, record, &raw)
+        const char *fault = unpack_sample(unpacker, record, &raw)
                                 ? interpret(&reader->dictionary, raw, reader->layout, sample)
                                 : "a malformed field";
         if (!fault)
@@ -138,7 +137,7 @@ void otlp_find_layout(struct otlp_reader *reader, struct cursor message)
     struct raw_sample raw;
     for (struct cursor profile, record; next_profile(reader, &walk, &profile);)
         while (otlp_next(reader, &profile, PROFILE_SAMPLES, &record))
-            if (unpack_sample(reader, reader->records, record, &raw))
+            if (unpack_sample(reader->records, record, &raw))
                 weigh_sample(&reader->dictionary, raw, &evidence);
 
     /* If both have faults, the message is damaged, and reading it in the likelier layout says where. */

@@ -53,8 +53,6 @@ struct firefox {
 /* Fills all that comes after `weight`. */
 bool firefox_gather(struct firefox *firefox, const prof_options *options);
 void firefox_free(struct firefox *firefox);
-/* The thread for a process's pauses and gauges. It is added if it is new. */
-uint32_t firefox_process(struct firefox *firefox, prof_id source);
 
 /* Call this after the others, which choose the strings. */
 void firefox_write_tables(struct firefox *firefox);

@@ -35,7 +35,8 @@ static uint32_t add_thread(struct firefox *firefox, struct thread thread)
     return table_intern(firefox->job, &firefox->threads, &thread, offsetof(struct thread, busy));
 }
 
-uint32_t firefox_process(struct firefox *firefox, prof_id source)
+/* The thread for a process's pauses and gauges. It is added if it is new. */
+static uint32_t firefox_process(struct firefox *firefox, prof_id source)
 {
     return add_thread(firefox, (struct thread){source, .is_process = true});
 }

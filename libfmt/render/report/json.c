@@ -191,10 +191,7 @@ static void write_verdict(struct writer *writer, size_t source)
     json_put_boolean(&writer->json, "odd", verdict->odd_functions || verdict->odd_load);
     real(writer, "excess", verdict->excess);
     real(writer, "load", verdict->load);
-    const prof_profile *profile = writer->tally->profile;
-    int64_t operations =
-        operations_of_source(profile, writer->tally->weight.kind,
-                             model_text(profile, writer->report->sources.list.items[source].label.text));
+    int64_t operations = source_operations(writer->report, source);
     if (operations && !writer->tally->operations.of[NEW])
         json_put_integer(&writer->json, "operations", operations);
     json_open_array(&writer->json, "functions");

@@ -18,19 +18,12 @@ static void end_with(struct text *text, enum style style, struct sentence name, 
     page_name(&text->page, style, span_of(sentence_without_marks(name.text).text), remark);
 }
 
-static int64_t operations_in(const struct text *text, size_t source)
-{
-    const prof_profile *profile = text->tally->profile;
-    return operations_of_source(profile, text->tally->weight.kind,
-                                model_text(profile, text->report->sources.list.items[source].label.text));
-}
-
 bool sources_have_operations(const struct text *text)
 {
     /* One trial's sources are its forks, whose operations are known only in all. */
     bool have = !text->tally->operations.of[NEW];
     for (size_t i = 0; have && i < text->report->sources.list.count; i++)
-        have = shows_operations(text->tally, operations_in(text, i));
+        have = shows_operations(text->tally, source_operations(text->report, i));
     return have;
 }
 
@@ -64,8 +57,10 @@ void table_of_groups(struct text *text, const char *noun, const struct groups *g
             continue;
         }
         if (for_each)
-            page_cell(&text->page, BOLD, WEIGHT,
-                      operation_figure(text->tally, group->busy.of[NEW].value, operations_in(text, i)).text);
+            page_cell(
+                &text->page, BOLD, WEIGHT,
+                operation_figure(text->tally, group->busy.of[NEW].value, source_operations(text->report, i))
+                    .text);
         sum_cells(text, &group->busy);
         if (with_idle)
             percent_cell(
@@ -115,8 +110,9 @@ static void source_cell(struct text *text, size_t source, prof_id name, bool for
         if (report->by_source.cells.items[verdict->first_cell + i].name == name)
             found = report->by_source.cells.items[verdict->first_cell + i];
     if (for_each)
-        page_cell(&text->page, PLAIN, WEIGHT,
-                  operation_figure(text->tally, found.self.value, operations_in(text, source)).text);
+        page_cell(
+            &text->page, PLAIN, WEIGHT,
+            operation_figure(text->tally, found.self.value, source_operations(text->report, source)).text);
     else
         percent_cell(text, verdict->odd_functions && found.excess > 0 ? YELLOW : PLAIN, found.share);
 }

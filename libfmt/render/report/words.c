@@ -29,6 +29,13 @@ struct figure operation_figure(const struct tally *tally, int64_t value, int64_t
                  : (struct figure){"-"};
 }
 
+int64_t source_operations(const struct report *report, size_t source)
+{
+    const prof_profile *profile = report->tally.profile;
+    return operations_of_source(profile, report->tally.weight.kind,
+                                model_text(profile, report->sources.list.items[source].label.text));
+}
+
 struct sentence operations_sentence(const struct report *report)
 {
     const prof_profile *profile = report->tally.profile;

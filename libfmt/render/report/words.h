@@ -6,12 +6,14 @@
 #include "analysis/report.h"
 
 struct figure weight_figure(const struct tally *tally, int64_t value);
-/* What was recorded, by what, and when. */
-/* Whether weights are shown for each of so many operations, and one such weight. */
+/* Whether weights are shown for each of so many operations. */
 bool shows_operations(const struct tally *tally, int64_t operations);
 struct figure operation_figure(const struct tally *tally, int64_t value, int64_t operations);
+/* Those of one of the report's sources; 0 if they are not known. */
+int64_t source_operations(const struct report *report, size_t source);
 /* Empty unless the profile is of one trial, and no comparison. */
 struct sentence operations_sentence(const struct report *report);
+/* What was recorded, by what, and when. */
 struct sentence title_sentence(const struct report *report);
 /* Of a comparison: what the gate found, and how the whole changed. */
 struct sentence verdict_sentence(const struct report *report);

@@ -161,7 +161,8 @@ static struct choice choose(struct job *job, struct guesser *guesser, const numb
     return best;
 }
 
-bool column_pack_well(struct job *job, struct guesser *guesser, number_vec *numbers, byte_vec *out)
+/* Packs a plain column, in the form that suits its numbers. Overwrites them. */
+static bool column_pack_well(struct job *job, struct guesser *guesser, number_vec *numbers, byte_vec *out)
 {
     size_t rows = MIN(numbers->count, TRIAL_ROWS), start = out->count;
     double plain = bits_of(numbers->items, rows, false), deltas = bits_of(numbers->items, rows, true);

@@ -32,8 +32,6 @@ bool guessed_pack(struct job *job, struct guesser *guesser, const number_vec *va
 /* Returns false for bad bytes too, without failing the job. */
 bool guessed_unpack(struct job *job, struct guesser *guesser, struct cursor *in, const number_vec *before,
                     size_t before_count, number_vec *values);
-/* Packs a plain column, in the form that suits its numbers. Overwrites them. */
-bool column_pack_well(struct job *job, struct guesser *guesser, number_vec *numbers, byte_vec *out);
 void guesser_free(struct guesser *guesser);
 
 #endif
