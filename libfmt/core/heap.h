@@ -12,8 +12,7 @@
 
 enum { HEAP_SIZE = 64 * HUGE_PAGE };
 
-/* Starts out zeroed, but for its lock. Any thread may use it. It maps its memory when it is first asked for
- * some. */
+/* Starts out zeroed, but for its lock, and maps its memory on first use. Any thread may use it. */
 struct heap {
     pthread_mutex_t lock;
     _Atomic(char *) start;

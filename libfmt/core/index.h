@@ -69,8 +69,7 @@ ALWAYS_INLINE void prefetch_past(const void *address, size_t bytes)
 
 enum { GROUP_SLOTS = 8 };
 
-/* One line of the cache. All its tags are compared at once, which spares branches that cannot be predicted.
- */
+/* One line of the cache. Comparing all its tags at once spares branches that cannot be predicted. */
 struct index_group {
     _Alignas(64) uint32_t tags[GROUP_SLOTS]; /* filled from the first; 0 in an empty slot */
     uint32_t ids[GROUP_SLOTS];

@@ -48,7 +48,8 @@ static inline bool vec_result(bool ok)
 #define vec_free(vec) (mem_free((vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
 /*
  * Empties an array that will be filled again later. If it is large, its memory serves others meanwhile, and
- * it comes back at the size that it needed.
+ * it comes back at the size that it needed. Until then `items` is NULL and `capacity` only notes that size,
+ * so code that tests `capacity` itself must call vec_reserve first.
  */
 #define vec_rest(vec) vec_rest_items(&(vec)->items, &(vec)->count, &(vec)->capacity, sizeof *(vec)->items)
 void vec_rest_items(void *items_address, size_t *count, size_t *capacity, size_t size);

@@ -112,8 +112,8 @@ bool filter_init(prof_events *events, const char *const *where, struct event_win
 bool filter_picks_events(const struct event_filter *filter);
 bool filter_begin_chunk(prof_events *events);
 bool filter_passes(prof_events *events, const struct chosen_event *event);
-/* At the end: tells of conditions that could never hold, and of repeated chunks. */
 bool filter_window_holds(prof_events *events, const struct chosen_event *chosen);
+/* At the end: tells of conditions that could never hold, and of repeated chunks. */
 void filter_finish(prof_events *events);
 void filter_free(struct event_filter *filter);
 

@@ -77,6 +77,7 @@ static void test_stacks(struct rule_test *test, uint8_t *idle)
             bits |=
                 by_frame[run[i]] & (EACH_RULE * (HAS_FRAME | HAS_UNLESS) | (bits & EACH_RULE) * HAS_WAITING);
         test->by_stack[stack] = bits;
+        /* A stack is idle if some rule has none of its three bits wrong. */
         uint32_t wrong = bits ^ test->needed;
         idle[stack] |= (~(wrong | wrong >> 1 | wrong >> 2) & test->needed & EACH_RULE) != 0;
     }

@@ -227,13 +227,12 @@ struct row_request {
 uint32_t model_row(prof_profile *profile, struct kind *kind, prof_id stack, prof_id labels);
 /* Finds or adds several rows, which is quicker than one by one. */
 void model_rows(prof_profile *profile, struct row_request *requests, size_t count);
-/* A `time` of 0 means none. */
-/* The halves of model_add_to_row. They take no struct, since copying one that was just filled stalls the CPU.
- */
+/* The halves of model_add_to_row. They take no struct, since copying a fresh one stalls the CPU. */
 bool model_add_values(prof_profile *profile, struct kind *kind, uint32_t row, int64_t count, int64_t total);
 bool model_add_time(prof_profile *profile, struct kind *kind, uint32_t row, int64_t time, int64_t count,
                     int64_t total, int64_t length);
 
+/* A `time` of 0 means none. */
 ALWAYS_INLINE bool model_add_to_row(prof_profile *profile, struct kind *kind, struct timed_sample sample)
 {
     int64_t count = sample.values[PROF_COUNT], total = sample.values[PROF_TOTAL];

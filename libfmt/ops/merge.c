@@ -1,11 +1,11 @@
 #include "ops/merge.h"
 
-#include "model/operations.h"
 #include <stdio.h>
 
 #include "model/check.h"
 #include "model/columns.h"
 #include "model/copy.h"
+#include "model/operations.h"
 #include "model/units.h"
 #include "ops/clock.h"
 
@@ -278,6 +278,7 @@ bool merge_profile(prof_profile *profile, const prof_profile *other, const char 
     }
     if (new_columns && !first)
         forget_column_order(profile);
+    /* Samples of unknown operations would be charged to the known ones. */
     if (!counts_operations && model_has_samples(other))
         model_forget_facts(profile, FACT_OPERATIONS);
     copy_end(&copy);

@@ -62,6 +62,7 @@ static void look_beside(struct job *job, struct input_list *list, const char *di
         closedir(folder);
 }
 
+/* A folder's name can have escapes with '%' or with '_'. A trial's always has the latter. */
 static bool is_trial(struct span folder, struct span name)
 {
     size_t same = 0;
@@ -85,6 +86,7 @@ static const struct trial *find_trial(struct job *job, const struct listed_input
     bool disagree = false;
     size_t best = 0;
     for (const struct result *result = results->items; result < results->items + results->count; result++) {
+        /* A deeper folder is nearer, and a result in a folder is nearer than one beside it. */
         size_t nearness = 2 * result->folder.length + 2 - result->is_beside;
         if (nearness < best || strncmp(file->input.name, result->folder.text, result->folder.length) != 0)
             continue;

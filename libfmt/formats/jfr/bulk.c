@@ -8,7 +8,7 @@
 /* Each slice has its own sum for a stack, so small slices would cost more than they save. */
 enum { EVENTS_IN_SLICE = BUFFER_SIZE(32 << 10) };
 
-/* Their estimates keep notes by thread or by group, which slices would have to share. */
+/* These estimates keep notes by thread or by group, which slices would have to share. */
 static bool needs_one_thread(const struct binding *binding)
 {
     return binding->method == ESTIMATE_FIRST_ALLOCATION || binding->method == ESTIMATE_LOST_SAMPLES ||

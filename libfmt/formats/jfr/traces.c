@@ -73,7 +73,7 @@ bool traces_resolve(struct chunk_decoder *decoder)
     struct job *job = decoder->jfr.job;
     struct decoded_chunk *decoded = decoder->decoded;
     const struct jfr_type *type = type_of_traces(decoder);
-    /* This takes back the memory that decoded_rest gave up. */
+    /* decoded_rest may have freed the stacks' frames, and stacks_append would not notice. */
     if (!stacks_make_room(job, &decoded->names->stacks) || !type)
         return job_ok(job);
     size_t frames = field_named(type, "frames");
