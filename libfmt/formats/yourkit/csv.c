@@ -1,5 +1,4 @@
 /* YourKit's CSV export, also as a spreadsheet saves it again: with other separators, and fewer quotes. */
-
 #include "formats/yourkit/yourkit.h"
 #include "io/decimal.h"
 
