@@ -28,14 +28,19 @@ static bool is_about(const struct fact *fact, const struct kind *kind)
     return fact->type == FACT_OPERATIONS && fact->kind == kind->name;
 }
 
-void operations_note(prof_profile *profile, struct span trial, struct span source, int64_t count)
+void operations_note(prof_profile *profile, struct span trial, struct span source, int64_t count,
+                     const char *absent)
 {
+    struct subject subject = subject_of(trial, source);
     /* A file that we wrote can have its count already, and counts add up. */
     model_forget_facts(profile, FACT_OPERATIONS);
+    for (struct span name; list_next(&absent, &name);)
+        if (!model_find_kind(profile, name))
+            model_add_fact(profile, FACT_OPERATIONS, name, span_of(subject.text), count, 0);
     for (size_t i = 0; i < profile->kinds.count; i++)
         if (adds_up_over_time(profile, profile->kinds.items[i]))
             model_add_fact(profile, FACT_OPERATIONS, model_text(profile, profile->kinds.items[i]->name),
-                           span_of(subject_of(trial, source).text), count, 0);
+                           span_of(subject.text), count, 0);
 }
 
 struct operations operations_of(const prof_profile *profile, const struct kind *kind)

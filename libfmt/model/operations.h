@@ -12,8 +12,10 @@ struct operations {
     int64_t of[SIDES];
 };
 
-/* Says that all of the profile's samples are of so many operations of one trial. */
-void operations_note(prof_profile *profile, struct span trial, struct span source, int64_t count);
+/* Says that all of the profile's samples are of so many operations of one trial. So are those of the kinds in
+ * the list `absent`, though it has none. */
+void operations_note(prof_profile *profile, struct span trial, struct span source, int64_t count,
+                     const char *absent);
 /* Of the whole kind. Different trials do different things, so theirs do not add up. */
 struct operations operations_of(const prof_profile *profile, const struct kind *kind);
 int64_t operations_of_source(const prof_profile *profile, const struct kind *kind, struct span source);

@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #define SMALL "out/a.B.c-Throughput-p-x_2Fy+z"
 #define LARGE "out/a.B.c-AverageTime-p-2"
@@ -174,6 +175,29 @@ static void a_cut_does_not_have_the_operations_of_the_whole(void **state)
     assert_null(strstr(report_of(buffer_input(cut), "json"), "\"operations\""));
 }
 
+static void a_recording_that_is_joined_to_another_has_no_operations(void **state)
+{
+    prof_buffer own_part = stored_recording(), other = load_file("tests/faults/data/jfr/jdk17-cpu.jfr");
+    char *both = own(malloc(own_part.length + other.length));
+    memcpy(mempcpy(both, own_part.data, own_part.length), other.data, other.length);
+    assert_null(
+        strstr(report_of(prof_input_memory(both, own_part.length + other.length), "json"), "\"operations\""));
+}
+
+static void a_fork_without_samples_of_a_kind_still_did_operations(void **state)
+{
+    prof_buffer with_locks = load_file("examples/recording.jfr"),
+                without = load_file("tests/faults/data/jfr/jdk17-cpu.jfr");
+    save_file(LARGE "/jfr-cpu.71.jfr", with_locks.data, with_locks.length);
+    save_file(LARGE "/jfr-cpu.72.jfr", without.data, without.length);
+    save_text("out/result.json", "[{\"jmhVersion\": \"1.37\", \"benchmark\": \"a.B.c\", \"mode\": \"avgt\", "
+                                 "\"threads\": 1, \"params\": {\"p\": \"2\"},"
+                                 "\"measurementTime\": \"1 ms\", \"primaryMetric\": {\"scoreUnit\": "
+                                 "\"us/op\", \"rawData\": [[1], [1]]}}]");
+    assert_contains(convert(folder(LARGE), OPTIONS(.format = "json", .kinds = "lock")).data,
+                    "\"operations\": 2000");
+}
+
 static void a_stored_count_is_not_added_to_that_of_the_result(void **state)
 {
     prof_buffer stored = stored_recording();
@@ -217,6 +241,8 @@ RUN_TESTS(TEST(a_trial_has_the_operations_of_its_last_fork), TEST(forks_have_the
           TEST(a_recording_that_is_too_short_is_of_another_run),
           TEST(a_damaged_result_costs_only_the_operations),
           TEST(a_cut_does_not_have_the_operations_of_the_whole),
+          TEST(a_recording_that_is_joined_to_another_has_no_operations),
+          TEST(a_fork_without_samples_of_a_kind_still_did_operations),
           TEST(a_stored_count_is_not_added_to_that_of_the_result), TEST(results_must_agree_on_every_fork),
           TEST(operations_are_not_lost_without_cause),
           TEST(a_counter_can_fall_in_all_and_grow_for_each_operation))

@@ -144,11 +144,15 @@ void jmh_note_operations(const struct listed_input *file, prof_profile *profile)
 {
     if (!file->operations)
         return;
+    /* One fork can go without an event that the others have, and its operations count all the same. */
+    const char *may_lack = file->among_forks && input_format_has(file, PROF_FORMAT_CHUNKED)
+                               ? "alloc,lock,nativemem,nativelock"
+                               : NULL;
     /* The profiler runs through all the iterations that are measured. */
     if (profile->header.duration > 0 && profile->header.duration < file->measured_for / 10 * 9)
         job_warn(
             &profile->job,
             "it is shorter than the measurement in JMH's result, which is of another run and is not used");
     else
-        operations_note(profile, span_of(file->trial), span_of(file->source), file->operations);
+        operations_note(profile, span_of(file->trial), span_of(file->source), file->operations, may_lack);
 }

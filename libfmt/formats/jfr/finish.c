@@ -113,6 +113,8 @@ static void complete(struct fold *fold)
     prof_profile *profile = fold->profile;
     set_time(fold);
     estimates_finish(fold);
+    if (fold->is_joined)
+        model_forget_facts(profile, FACT_OPERATIONS);
     if (fold->process_cpu)
         model_add_fact(profile, FACT_PROCESS_CPU, span_of(""), span_of(""), fold->process_cpu, 0);
     if (fold->lost_samples) {

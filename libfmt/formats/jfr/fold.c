@@ -86,6 +86,7 @@ static bool claim_chunk(struct fold *fold, const struct decoded_chunk *decoded)
 {
     /* A large count can fill several of our chunks with the same bytes. */
     uint64_t fingerprint = decoded->fingerprint + (decoded->written_by_us ? 31 * fold->continued_by : 0);
+    fold->is_joined |= fold->chunks.count && !(decoded->written_by_us && fold->continued_by);
     fold->continued_by = decoded->written_by_us && decoded->size > OWN_CHUNK_SIZE ? fingerprint : 0;
     return decoded->cut ? model_claim_cut(fold->profile, fingerprint, decoded->cut)
                         : model_claim_origin(fold->profile, fingerprint, (int64_t)decoded->size);

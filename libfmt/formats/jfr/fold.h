@@ -52,6 +52,7 @@ struct fold {
     struct estimates estimates;
     VEC(struct time_span) chunks;
     uint64_t continued_by; /* the fingerprint of the last chunk, if it is ours and a file goes on after it */
+    bool is_joined;        /* its chunks are not all those of one file of ours */
     uint64_t lost_samples;
     bool has_default;                /* a recording of ours has said which column to show */
     struct known_table known_frames; /* the profile's frames plus 1, by the keys of decoded chunks */
