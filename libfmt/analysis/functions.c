@@ -166,6 +166,13 @@ static void tell_apart(struct functions *functions, struct job *job, const struc
     }
 }
 
+/* A Go name has its package, so it is one function. Go gives it the file of whatever was first seen inlined
+ * in it. */
+static bool is_go(struct span path)
+{
+    return span_ends(path, ".go");
+}
+
 static void separate_namesakes(struct functions *functions, struct job *job)
 {
     const prof_profile *profile = functions->profile;
@@ -183,7 +190,7 @@ static void separate_namesakes(struct functions *functions, struct job *job)
     /* If an input names no files, its functions could not be matched with those of the others. */
     for (prof_id frame = 1; with_files == all && frame < profile->frames.count && job_ok(job); frame++) {
         prof_id file = file_of(profile, frame);
-        if (file && by_frame[frame])
+        if (file && by_frame[frame] && !is_go(model_text(profile, file)))
             vec_push(job, &list,
                      (struct namesake){functions->of_frame[frame], frame, model_text(profile, file),
                                        by_file[file]});

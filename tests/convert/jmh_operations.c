@@ -179,7 +179,8 @@ static void a_recording_that_is_joined_to_another_has_no_operations(void **state
 {
     prof_buffer own_part = stored_recording(), other = load_file("tests/faults/data/jfr/jdk17-cpu.jfr");
     char *both = own(malloc(own_part.length + other.length));
-    memcpy(mempcpy(both, own_part.data, own_part.length), other.data, other.length);
+    memcpy(both, own_part.data, own_part.length);
+    memcpy(both + own_part.length, other.data, other.length);
     assert_null(
         strstr(report_of(prof_input_memory(both, own_part.length + other.length), "json"), "\"operations\""));
 }

@@ -84,7 +84,7 @@ static void read_slice(void *user, size_t part, unsigned seat, struct job *job)
 {
     struct chunk_decoder *decoder = user;
     struct slice *slice = &decoder->bulk_slices.items[part];
-    size_t events = count_bulk(decoder), slices = count_slices(decoder);
+    size_t events = count_bulk(decoder), slices = MAX(count_slices(decoder), 1);
     size_t first = events * part / slices, end = events * (part + 1) / slices;
     if (!slice_begin(slice, &decoder->chunk, job, decoder->slice.timed))
         return;

@@ -302,6 +302,7 @@ static void namesakes_in_two_files_are_two_functions(void **state)
                                      renders("/2/Header.js", 50, "/2/Table.js", 950))
                             .names,
                         "render (Table.js)");
+    assert_string_equal(ask(prof_top, renders("/go/map.go", 9, "/go/table.go", 1), NULL).names, "render");
     /* A build in another folder, a bundle under another name and a side without files are no change. */
     assert_string_equal(
         gate_between(renders("/1/a/x.js", 950, "/1/b/x.js", 50), renders("/2/a/x.js", 950, "/2/b/x.js", 50))

@@ -147,7 +147,8 @@ static bool read_metadata(struct archive_decoder *decoder, const uint64_t *head,
     struct span encoded = string_at(decoder, head[HEAD_METADATA]);
     struct cursor metadata = cursor_over(encoded.text, encoded.length);
     bool is_text = cursor_byte(&metadata) == STRING_UTF8;
-    jfr_varint(&metadata);
+    if (is_text)
+        jfr_varint(&metadata);
     struct chunk_origin origin = {head[HEAD_FINGERPRINT], true, head[HEAD_LACKS] & LACKS_ANY};
     struct chunk *types = &decoder->types;
     types->bytes.count = 0;
