@@ -58,7 +58,9 @@ class Race:
             return Contender(f"jfr {words[0]}", [peers.jfr_with_views(), *words])
 
         name = self.name if copies == 1 else f"{self.name}-x{copies}"
-        return Job(name, INPUTS, lambda s: self.ours(s, source(s)), [rival], self.target)
+        # `jfr print` would fill a disk with ten times the recording of many threads.
+        inputs = INPUTS if copies == 1 else (USERS_JFR,)
+        return Job(name, inputs, lambda s: self.ours(s, source(s)), [rival], self.target)
 
 
 RACES = [

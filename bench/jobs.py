@@ -51,6 +51,8 @@ class Job:
     library: Rival | None = None
     # A peer's output is read back, to see that it holds about as many stacks as ours.
     checked: bool = False
+    # Every contender runs at least this often, however slow it is.
+    least_runs: int = 1
 
     def target_for(self, subject: Subject) -> Target | None:
         if subject.is_small:
@@ -121,7 +123,16 @@ TOP = ("-o", "top")
 FOCUS, IGNORE = r".*Attr\..*", r".*\.visitLambda"
 
 JOBS = [
-    Job("jfr-pprof", MAIN + SHAPES, to("out.pb.gz"), [rivals.grafana], HEADLINE, rivals.grafana_library, checked=True),
+    Job(
+        "jfr-pprof",
+        MAIN + SHAPES,
+        to("out.pb.gz"),
+        [rivals.grafana],
+        HEADLINE,
+        rivals.grafana_library,
+        checked=True,
+        least_runs=9,
+    ),
     like_jfrconv("jfr-pprof-one-kind", MAIN + SHAPES, "out.pb.gz", target=HEADLINE, library=rivals.jfrconv_library),
     like_jfrconv("jfr-collapsed", MAIN + SHAPES, "out.collapsed", target=HEADLINE),
     like_jfrconv("jfr-html", MAIN, "out.html"),

@@ -59,16 +59,20 @@ class Contender:
         if not self.outputs:
             self.failure = "wrote nothing"
 
-    def wants_more(self, runs: int) -> bool:
+    def wants_more(self, runs: int, least_runs: int) -> bool:
         count, spent = len(self.seconds), sum(self.seconds)
-        if self.failure or spent > MAX_SECONDS or (self.times_itself and count):
+        if self.failure or (self.times_itself and count):
             return False
-        return count < runs or (spent < MIN_SECONDS and count < MAX_RUNS)
+        if spent > MAX_SECONDS:
+            return count < least_runs
+        return count < max(runs, least_runs) or (spent < MIN_SECONDS and count < MAX_RUNS)
 
 
-def measure(contenders: Sequence[Contender], work: Path, runs: int) -> None:
+def measure(contenders: Sequence[Contender], work: Path, runs: int, least_runs: int = 1) -> None:
     """The contenders take turns, so that a noisy moment falls on all of them. Outputs last until the next call."""
     shutil.rmtree(work / "outputs", ignore_errors=True)
-    while waiting := [(i, contender) for i, contender in enumerate(contenders) if contender.wants_more(runs)]:
+    while waiting := [
+        (i, contender) for i, contender in enumerate(contenders) if contender.wants_more(runs, least_runs)
+    ]:
         for i, contender in waiting:
             contender.run(work / "outputs" / str(i))

@@ -38,8 +38,8 @@ class Racer:
     runs: int
     against: str  # "peers", "gzip" or "nothing"
 
-    def run(self, subject: Subject, ours: list[Contender], others: list[Contender]) -> None:
-        measure(ours + others, subject.work, self.runs)
+    def run(self, subject: Subject, ours: list[Contender], others: list[Contender], least_runs: int = 1) -> None:
+        measure(ours + others, subject.work, self.runs, least_runs)
         for contender in ours:
             if contender.failure:
                 raise RuntimeError(contender.failure)
@@ -53,7 +53,7 @@ class Racer:
         ours = Contender("prof-convert", [*subject.ours, *job.arguments(subject)])
         api = api_calls(job, subject, 20 if subject.is_small else 3)
         peers = [rival(subject) for rival in job.rivals if self.against == "peers"]
-        self.run(subject, [ours, api], peers)
+        self.run(subject, [ours, api], peers, job.least_runs)
         if job.checked and peers:
             expected = count_stacks(subject, ours)
             for peer in peers:

@@ -69,7 +69,8 @@ class Subject:
             pieces = list(chunks(self.path)) if file.read(4) == JFR_MAGIC else []
         if len(pieces) < 2:
             return [self.path, later_copy(self.path, self.work / f"copy-{self.name}")]
-        count = min(count, len(pieces))
+        # The last chunk can be without samples, so it is not a part by itself.
+        count = min(count, max(len(pieces) - 1, 2))
         paths = [self.work / f"part-{i}-of-{count}.jfr" for i in range(count)]
         for i, path in enumerate(paths):
             path.write_bytes(b"".join(pieces[i * len(pieces) // count : (i + 1) * len(pieces) // count]))

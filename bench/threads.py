@@ -19,7 +19,7 @@ def trace(subject: Subject, threads: int) -> str:
 
 def row(subject: Subject, runs: int) -> list[str]:
     one, two = (Contender(f"j{n}", [*subject.ours, f"-j{n}", subject.path, "out.pb.gz"]) for n in (1, 2))
-    measure([one, two], subject.work, runs)
+    measure([one, two], subject.work, runs, least_runs=9)
     if failure := one.failure or two.failure:
         raise RuntimeError(failure)
     traces = {cores: trace(subject, cores) for cores in PROJECTED}
