@@ -117,6 +117,14 @@ static void check_sums(const prof_profile *profile, const prof_profile *again, c
             settled[i][role] =
                 !only && profile->kinds.items[i]->columns[role].sum &&
                 claim_sum(profile, (struct weight){profile->kinds.items[i], role}, again, SAME_KIND, claimed);
+    /* Any name stands for the empty one, so those that have a name go next. */
+    for (size_t i = 0; !only && i < profile->kinds.count; i++) {
+        for (prof_column_role role = PROF_COUNT; role <= PROF_TOTAL; role++) {
+            struct weight weight = {profile->kinds.items[i], role};
+            if (!settled[i][role] && weight_column(weight)->sum && weight_column(weight)->name)
+                settled[i][role] = claim_sum(profile, weight, again, SAME_NAME, claimed);
+        }
+    }
     for (size_t i = 0; i < profile->kinds.count; i++) {
         for (prof_column_role role = PROF_COUNT; role <= PROF_TOTAL; role++) {
             struct weight weight = {profile->kinds.items[i], role};
