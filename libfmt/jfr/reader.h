@@ -48,17 +48,10 @@ struct jfr_events {
     const uint8_t *at, *end;
 };
 
-/* Both places must be where an event starts, or the chunk's end. */
-static inline struct jfr_events events_between(struct chunk_reader *jfr, const uint8_t *start,
-                                               const uint8_t *end)
-{
-    return (struct jfr_events){jfr, start, end};
-}
-
 static inline struct jfr_events events_begin(struct chunk_reader *jfr)
 {
     const byte_vec *bytes = &jfr->chunk->bytes;
-    return events_between(jfr, bytes->items + JFR_HEADER_SIZE, bytes->items + bytes->count);
+    return (struct jfr_events){jfr, bytes->items + JFR_HEADER_SIZE, bytes->items + bytes->count};
 }
 
 /* Gives the id of the event's type, and a cursor that has failed if the event does not end by `end`. */

@@ -135,11 +135,14 @@ static void write_profile(struct writer *writer)
         put_line(writer, sentence("%zu. %s", i + 1, report->findings.items[i].text.text).text);
     put(writer, report->findings.count ? "\n" : report->searched_all ? "Nothing stands out.\n\n" : "");
     put_line(writer, sentence("%s.", title_sentence(report).text).text);
-    if (*operations_sentence(report).text)
-        put_line(writer, operations_sentence(report).text);
-    for (enum health_line line = 0; line < HEALTH_LINES; line++)
-        if (*health_sentence(&report->health, line).text)
-            put_line(writer, sentence("- %s", health_sentence(&report->health, line).text).text);
+    struct sentence operations = operations_sentence(report);
+    if (*operations.text)
+        put_line(writer, operations.text);
+    for (enum health_line line = 0; line < HEALTH_LINES; line++) {
+        struct sentence health = health_sentence(&report->health, line);
+        if (*health.text)
+            put_line(writer, sentence("- %s", health.text).text);
+    }
     if (!writer->tally->whole.of[NEW].value) {
         put(writer, "\nThere are no samples of work to show.\n");
         return;

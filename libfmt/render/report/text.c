@@ -50,8 +50,9 @@ static void write_header(struct text *text)
     page_end_line(&text->page);
     write_findings(text);
     table_of_kinds(text);
-    if (*operations_sentence(text->report).text)
-        say(text, BOLD, operations_sentence(text->report).text);
+    struct sentence operations = operations_sentence(text->report);
+    if (*operations.text)
+        say(text, BOLD, operations.text);
     write_health(text);
 }
 
