@@ -1,5 +1,7 @@
 #include "events/choice.h"
 
+#include "jfr/copy.h"
+
 /* '*' stands for any text, and '?' for any byte. */
 static bool glob_matches(struct span glob, struct span text)
 {
@@ -50,9 +52,21 @@ void choice_free(struct type_choice *choice)
     vec_free(&choice->matched);
 }
 
+static bool matches_any(const char *globs, struct span type)
+{
+    for (struct span glob; list_next(&globs, &glob);)
+        if (glob_matches(glob, type))
+            return true;
+    return false;
+}
+
+/* In a JFR file of ours, these say what the samples measure, and give their labels. */
+#define ABOUT_OUR_SAMPLES JFR_WRITTEN_BY ", profformat.Kind, profformat.Comment, profformat.*Label*"
+
 bool choice_takes(const struct type_choice *choice, struct span type)
 {
-    bool named = false, names_some = false;
+    bool named = choice->is_for_a_cut && matches_any(ABOUT_OUR_SAMPLES "," VALUES_OF_NEXT, type);
+    bool names_some = false;
     const char *rest = choice->list;
     for (struct span item; list_next(&rest, &item);) {
         if (leaves_out(item) && item_matches(item, type))
@@ -118,13 +132,10 @@ bool choice_is_secret(const struct job *job, const struct type_choice *choice, s
 
 bool type_describes_recording(struct span type)
 {
-    const char *globs = "jdk.Active*, jdk.Initial*, jdk.*Configuration, jdk.*Flag, jdk.*Agent,"
-                        "jdk.JVMInformation, jdk.OSInformation, jdk.CPUInformation,"
-                        "jdk.VirtualizationInformation, jdk.CPUTimeStampCounter,"
-                        "datadog.*Setting, datadog.*Config, recordings.*, vm.flag.*, vm.gc.configuration.*,"
-                        "profformat.WrittenBy, profformat.Kind, profformat.Comment, profformat.*Label*";
-    for (struct span glob; list_next(&globs, &glob);)
-        if (glob_matches(glob, type))
-            return true;
-    return false;
+    return matches_any("jdk.Active*, jdk.Initial*, jdk.*Configuration, jdk.*Flag, jdk.*Agent,"
+                       "jdk.JVMInformation, jdk.OSInformation, jdk.CPUInformation,"
+                       "jdk.VirtualizationInformation, jdk.CPUTimeStampCounter,"
+                       "datadog.*Setting, datadog.*Config, recordings.*, vm.flag.*, "
+                       "vm.gc.configuration.*," ABOUT_OUR_SAMPLES,
+                       type);
 }

@@ -4,9 +4,13 @@
 
 #include "rules/rules.h"
 
+/* In a JFR file of ours, this event gives the values of the sample that follows it. */
+#define VALUES_OF_NEXT "profformat.Values"
+
 struct type_choice {
     const char *list; /* as the option `events` has it */
     bool keeps_secrets;
+    bool is_for_a_cut;
     struct rules built_in; /* only its secrets */
     byte_vec matched;      /* by item of the list: whether some type has matched it */
 };

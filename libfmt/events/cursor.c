@@ -24,6 +24,7 @@ prof_events *events_open(struct job *job, struct recordings *recordings, const p
         fragments_open(&events->texts.scratch, &events->job) &&
         choice_init(&events->job, &events->choice, options->events, options->keep_secrets) &&
         filter_init(events, options->where, window)) {
+        events->choice.is_for_a_cut = purpose == FOR_A_CUT;
         events->loader.only_counts = purpose == FOR_COUNTS && !filter_picks_events(&events->filter);
         return events;
     }

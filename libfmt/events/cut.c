@@ -2,9 +2,6 @@
 
 #include "events/constants.h"
 
-/* In a JFR file of ours, this event gives the values of the sample that follows it. */
-#define VALUES_OF_NEXT "profformat.Values"
-
 struct cutter {
     prof_events *events;
     struct used_constants used;
