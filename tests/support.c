@@ -137,14 +137,28 @@ prof_profile *read_profile(prof_input input, const prof_options *options)
     return profile;
 }
 
+static prof_buffer own_with_nul(prof_buffer buffer)
+{
+    char *text = own(realloc(buffer.data, buffer.length + 1));
+    text[buffer.length] = '\0';
+    return (prof_buffer){text, buffer.length};
+}
+
 prof_buffer write_profile(const prof_profile *profile, const prof_options *options)
 {
     prof_buffer buffer = {0};
     prof_error error;
     expect_success(prof_write(profile, prof_output_memory(&buffer), options, &error), &error);
-    char *text = own(realloc(buffer.data, buffer.length + 1));
-    text[buffer.length] = '\0';
-    return (prof_buffer){text, buffer.length};
+    return own_with_nul(buffer);
+}
+
+prof_buffer output_of(prof_input input, const prof_options *options)
+{
+    prof_buffer buffer = {0};
+    prof_error error;
+    expect_success(prof_convert(context, &input, 1, prof_output_memory(&buffer), options, NULL, &error),
+                   &error);
+    return own_with_nul(buffer);
 }
 
 prof_buffer convert(prof_input input, const prof_options *options)

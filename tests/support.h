@@ -49,6 +49,8 @@ const char *save_file(const char *name, const void *data, size_t length);
 prof_profile *read_profile(prof_input input, const prof_options *options);
 prof_buffer write_profile(const prof_profile *profile, const prof_options *options);
 prof_buffer convert(prof_input input, const prof_options *options);
+/* The same in one call of prof_convert, which also takes the option `events`. */
+prof_buffer output_of(prof_input input, const prof_options *options);
 /* Converts to collapsed text; `options` may be NULL. */
 const char *collapse(prof_input input, const prof_options *options);
 /* Fails the test unless reading fails. */

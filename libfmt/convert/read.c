@@ -6,6 +6,10 @@
 
 prof_profile *read_planned(struct job *job, const prof_input *inputs, size_t count, struct plan *plan)
 {
+    if (plan->options.events) {
+        job_fail(job, PROF_ERR_USAGE, "`events` chooses a recording's events, and this call reads samples");
+        return NULL;
+    }
     prof_profile *profile =
         filter_check_options(job, &plan->options) ? gather_inputs(job, inputs, count, plan) : NULL;
     return profile ? shape_what_was_read(job, profile, plan) : NULL;

@@ -101,6 +101,16 @@ static void trials_stand_side_by_side_and_do_not_add_up(void **state)
     assert_string_equal(warnings, "");
 }
 
+static void trials_that_are_named_one_by_one_share_the_result_beside_them(void **state)
+{
+    save_trials();
+    const prof_input inputs[] = {folder(SMALL), folder(LARGE)};
+    const prof_options *options = OPTIONS(.format = "top");
+    prof_profile *profile;
+    assert_int_equal(prof_read(context, inputs, 2, options, &profile, NULL), PROF_OK);
+    assert_contains(write_profile(own_profile(profile), options).data, "500 B  b\n");
+}
+
 static void trials_are_compared_for_each_operation(void **state)
 {
     save_trials();
@@ -169,9 +179,9 @@ static void a_damaged_result_costs_only_the_operations(void **state)
 static void a_cut_does_not_have_the_operations_of_the_whole(void **state)
 {
     prof_input whole = buffer_input(stored_recording());
-    prof_buffer copy = convert(whole, OPTIONS(.format = "jfr", .events = "all"));
+    prof_buffer copy = output_of(whole, OPTIONS(.format = "jfr", .events = "all"));
     assert_contains(report_of(buffer_input(copy), "json"), "\"operations\": 200");
-    prof_buffer cut = convert(whole, OPTIONS(.format = "jfr", .events = "all", .from = "500ms"));
+    prof_buffer cut = output_of(whole, OPTIONS(.format = "jfr", .events = "all", .from = "500ms"));
     assert_null(strstr(report_of(buffer_input(cut), "json"), "\"operations\""));
 }
 
@@ -237,7 +247,9 @@ static void a_counter_can_fall_in_all_and_grow_for_each_operation(void **state)
 }
 
 RUN_TESTS(TEST(a_trial_has_the_operations_of_its_last_fork), TEST(forks_have_the_operations_of_all),
-          TEST(trials_stand_side_by_side_and_do_not_add_up), TEST(trials_are_compared_for_each_operation),
+          TEST(trials_stand_side_by_side_and_do_not_add_up),
+          TEST(trials_that_are_named_one_by_one_share_the_result_beside_them),
+          TEST(trials_are_compared_for_each_operation),
           TEST(an_operation_that_outlasts_its_iteration_counts_whole), TEST(what_is_not_known_is_not_made_up),
           TEST(a_recording_that_is_too_short_is_of_another_run),
           TEST(a_damaged_result_costs_only_the_operations),

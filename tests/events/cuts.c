@@ -228,7 +228,28 @@ static void samples_do_not_replace_an_archive(void **state)
     assert_int_equal(write_over(first, second, "Order"), PROF_OK);
 }
 
-RUN_TESTS(TEST(events_and_samples_survive_both), TEST(an_archive_of_version_2_gives_its_exact_contents),
+static void a_cut_by_type_of_our_own_file_keeps_the_totals(void **state)
+{
+    prof_input ours = shop_as(OPTIONS(.format = "jfr"));
+    prof_kind whole = kind_named(read_profile(ours, NULL), "cpu");
+    assert_true(whole.columns[PROF_TOTAL].sum > 0);
+    for (size_t i = 0; i < 2; i++) {
+        prof_buffer cut = output_of(ours, OPTIONS(.events = "ExecutionSample", .format = whole_formats[i]));
+        prof_kind cpu = kind_named(read_profile(buffer_input(cut), NULL), "cpu");
+        assert_int_equal(cpu.columns[PROF_TOTAL].sum, whole.columns[PROF_TOTAL].sum);
+    }
+}
+
+static void a_call_that_reads_samples_refuses_to_choose_events(void **state)
+{
+    prof_profile *profile;
+    prof_input input = SHOP;
+    assert_int_equal(prof_read(context, &input, 1, OPTIONS(.events = "Odd"), &profile, NULL), PROF_ERR_USAGE);
+}
+
+RUN_TESTS(TEST(a_cut_by_type_of_our_own_file_keeps_the_totals),
+          TEST(a_call_that_reads_samples_refuses_to_choose_events), TEST(events_and_samples_survive_both),
+          TEST(an_archive_of_version_2_gives_its_exact_contents),
           TEST(an_archive_of_a_real_recording_gives_its_exact_contents),
           TEST(a_cut_has_only_the_constants_that_it_uses),
           TEST(a_cut_in_time_keeps_what_describes_the_recording),

@@ -22,18 +22,6 @@ static inline bool holds_text(prof_buffer file, const char *text)
     return memmem(file.data, file.length, text, strlen(text));
 }
 
-/* Fails the test on an error. The bytes are followed by a NUL. */
-static inline prof_buffer output_of(prof_input input, const prof_options *options)
-{
-    prof_buffer output;
-    prof_error error;
-    if (prof_convert(context, &input, 1, prof_output_memory(&output), options, NULL, &error) != PROF_OK)
-        fail_msg("%s", error.message);
-    char *text = own(realloc(output.data, output.length + 1));
-    text[output.length] = '\0';
-    return (prof_buffer){text, output.length};
-}
-
 /* Every event as JSON Lines. */
 static inline const char *all_events(prof_input input)
 {
