@@ -24,7 +24,7 @@ struct selection {
     const prof_profile *profile;
     const char *states;
     prof_id state_key;
-    bool state_held;
+    bool state_held, kept_any;
     char states_seen[300];
     VEC(struct condition) conditions;
     struct matcher matcher;
@@ -162,6 +162,7 @@ bool selection_keeps(struct selection *selection, prof_id labels)
             condition->held |= held;
             keep &= held;
         }
+        selection->kept_any |= keep;
         selection->verdicts[labels] = keep ? KEEP : DROP;
     }
     return selection->verdicts[labels] == KEEP;
@@ -184,6 +185,13 @@ void selection_report(const struct selection *selection)
                      condition->text,
                      condition->key == NO_ID ? "none has that label" : "a pattern must match the whole value",
                      others);
+        for (const struct condition *earlier = selection->conditions.items;
+             !selection->kept_any && earlier < condition; earlier++)
+            if (earlier->key == condition->key)
+                job_fail(selection->job, PROF_ERR_EMPTY,
+                         "no sample passes every `where`; for either of two values, give one, as in "
+                         "'%.100s|%.100s'",
+                         earlier->text, strchr(condition->text, '=') + 1);
     }
 }
 

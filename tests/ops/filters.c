@@ -48,6 +48,9 @@ static void a_pattern_that_matches_nothing_says_so(void **state)
     assert_contains(
         read_error(timed_profile(), OPTIONS(.where = (const char *[]){"thread=work", NULL})).message,
         "matches no sample");
+    const char *both[] = {"thread=main", "thread=work.*", NULL};
+    assert_contains(read_error(timed_profile(), OPTIONS(.where = both)).message,
+                    "as in 'thread=main|work.*'");
     assert_int_equal(read_error(text_input(STACKS), OPTIONS(.hide = "(")).code, PROF_ERR_USAGE);
     assert_string_equal(VIEW(.exclude = "mai"), STACKS);
     assert_contains(warnings, "`exclude` 'mai' matches no frame");
