@@ -24,7 +24,8 @@ static void describe_column(FILE *line, const prof_kind *kind, prof_column_role 
 
 static void describe_kinds(FILE *line, const struct command *command, const prof_profile *profile)
 {
-    bool all = command->format->holds & PROF_HOLDS_KINDS && !(command->format->flags & PROF_FORMAT_REPORT);
+    bool all = command->format->holds & PROF_HOLDS_KINDS &&
+               !(command->format->flags & (PROF_FORMAT_REPORT | PROF_FORMAT_ONE_SAMPLED));
     size_t chosen = 0;
     prof_column_role role = PROF_COUNT;
     prof_choose_weight(profile, command->options, &chosen, &role, NULL);
@@ -92,7 +93,7 @@ void say_what_changed(const struct command *command, const prof_ranking *gate, b
     if (command->options->change_rule == PROF_CHANGE_ART)
         say("the hot set changed by %.1f%%, %s the limit of %g%%", gate->change, side, limit);
     else
-        say("functions gained %.1f points, %s the limit of %g%%; the total changed by %+.1f%%", gate->change,
+        say("functions gained %.1f points, %s the limit of %g; the total changed by %+.1f%%", gate->change,
             side, limit, gate->base_whole ? 100 * ((double)gate->whole / (double)gate->base_whole - 1) : 0);
     size_t count = in_full && gate->exceeded ? gate->count : 0;
     for (size_t i = 0; i < count && i < MOST_CHANGES; i++)

@@ -795,14 +795,15 @@ enum prof_holds {
 };
 
 enum prof_format_flags {
-    PROF_FORMAT_BINARY = 1,      /* not for a terminal */
-    PROF_FORMAT_ARCHIVE = 2,     /* gets names as recorded, and every label */
-    PROF_FORMAT_FOR_PEOPLE = 4,  /* weighs by totals, and gets the class as a leaf frame */
-    PROF_FORMAT_REPORT = 8,      /* ranks the functions of one kind, and only sums up the others */
-    PROF_FORMAT_UNREVERSES = 16, /* can turn reversed stacks back, so gets the truncated ones marked */
-    PROF_FORMAT_RAW_NAMES = 32,  /* gets names as recorded */
-    PROF_FORMAT_REVERSES = 64,   /* acts on the option `reverse` itself, so gets stacks root first */
-    PROF_FORMAT_TITLED = 128,    /* shows the option `title` */
+    PROF_FORMAT_BINARY = 1,        /* not for a terminal */
+    PROF_FORMAT_ARCHIVE = 2,       /* gets names as recorded, and every label */
+    PROF_FORMAT_FOR_PEOPLE = 4,    /* weighs by totals, and gets the class as a leaf frame */
+    PROF_FORMAT_REPORT = 8,        /* ranks the functions of one kind, and only sums up the others */
+    PROF_FORMAT_UNREVERSES = 16,   /* can turn reversed stacks back, so gets the truncated ones marked */
+    PROF_FORMAT_RAW_NAMES = 32,    /* gets names as recorded */
+    PROF_FORMAT_REVERSES = 64,     /* acts on the option `reverse` itself, so gets stacks root first */
+    PROF_FORMAT_TITLED = 128,      /* shows the option `title` */
+    PROF_FORMAT_ONE_SAMPLED = 256, /* has the samples of one kind, and at most single events of the others */
 
     /* These tell a search of a directory how files of the format can repeat each other's samples. */
     PROF_FORMAT_CHUNKED = 1 << 16,   /* files can share chunks, which the reader tells apart itself */
@@ -810,7 +811,8 @@ enum prof_format_flags {
     PROF_FORMAT_POLLED = 1 << 18,    /* a server's answer, which later answers can repeat from its cache */
     PROF_FORMAT_EXPORTED = 1 << 19,  /* its tool exports a snapshot as several files, a file for each view */
     PROF_FORMAT_LOOSE = 1 << 20,     /* its probe also takes text that is no profile, such as "run 3" */
-    PROF_FORMAT_APPENDED = 1 << 21   /* a file can gain more samples at its end */
+    PROF_FORMAT_APPENDED = 1 << 21,  /* a file can gain more samples at its end */
+    PROF_FORMAT_SCORES = 1 << 22     /* no samples, but the result of the benchmarks that were profiled */
 };
 
 typedef struct prof_source prof_source; /* the unpacked bytes of an input */

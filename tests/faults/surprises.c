@@ -12,6 +12,9 @@ static void the_closing_line_says_what_was_left(void **state)
     assert_contains(run.messages,
                     "cpu (205 samples); the input also has wall, alloc, lock (choose with --kind)");
     assert_string_equal(RUN("-q", RECORDING, scratch_path("quiet.txt")).messages, "");
+    const char *timeline = RUN(RECORDING, scratch_path("out.firefox.json")).messages;
+    assert_contains(timeline, "leaves out wall");
+    assert_contains(timeline, "out.firefox.json: cpu (2050000000 nanoseconds)\n");
     const char *events = "a 1 1.0: 100 cycles:\n\t1 f (/a)\n\na 1 2.0: 7 cache-misses:\n\t1 f (/a)\n\n";
     assert_contains(RUN(save_file("perf", events, strlen(events)), "-").messages,
                     "cycles (100 events); the input also has cache-misses (choose with --kind)");

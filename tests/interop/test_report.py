@@ -130,4 +130,4 @@ def test_gate_fails_only_the_slower_java_program(prof_convert, tmp_path):
     slower = gate("slower")
     assert slower.returncode == 3
     assert re.search(r"Changes by self cpu\n.*\n +\+\d.* Slowdown\.parse\n", slower.stdout)
-    assert re.match(r"Slowdown\.parse gained [\d.]+ points of cpu, over the limit of 10%", slower.stdout)
+    assert re.match(r"Slowdown\.parse gained [\d.]+ points of cpu, over the limit of 10 points", slower.stdout)

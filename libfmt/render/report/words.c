@@ -114,8 +114,11 @@ struct sentence verdict_sentence(const struct report *report)
     const prof_options *options = report->tally.options;
     if (!options->gate)
         return sentence("%s.", what_gained(report).text);
-    return sentence("%s, %s the limit of %s%%.", what_gained(report).text,
-                    report->verdict.exceeded ? "over" : "within", number_figure(options->max_change, 4).text);
+    return sentence("%s, %s the limit of %s%s.", what_gained(report).text,
+                    report->verdict.exceeded ? "over" : "within", number_figure(options->max_change, 4).text,
+                    options->change_rule == PROF_CHANGE_ART ? "%"
+                    : options->max_change == 1              ? " point"
+                                                            : " points");
 }
 
 static struct sentence change_in_words(struct change change)

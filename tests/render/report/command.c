@@ -89,11 +89,11 @@ static void the_gate_sets_the_exit_status_whatever_the_output(void **state)
 {
     save_sides();
     assert_run("$P --diff base.txt new.txt", 0, "Slow.run gained 22.9 points of samples.\n");
-    assert_run("$P --diff base.txt new.txt --max-change 23", 0, "within the limit of 23%");
-    assert_run("$P --diff base.txt new.txt --max-change 10", 3, "over the limit of 10%");
-    assert_run("$P --diff base.txt base.txt --max-change 0", 0, "within the limit of 0%");
+    assert_run("$P --diff base.txt new.txt --max-change 23", 0, "within the limit of 23 points");
+    assert_run("$P --diff base.txt new.txt --max-change 10", 3, "over the limit of 10 points");
+    assert_run("$P --diff base.txt base.txt --max-change 0", 0, "within the limit of 0 points");
     assert_run("$P -q --diff base.txt new.txt diff.pb.gz --max-change 10", 3, "+22.9 points  a/very/long");
-    assert_run("$P diff.pb.gz --max-change 10", 3, "over the limit of 10%");
+    assert_run("$P diff.pb.gz --max-change 10", 3, "over the limit of 10 points");
     assert_run("$P --diff base.txt new.txt -", 0, "m;rest 1120 800\n");
     assert_run("$P --diff base.txt new.txt two.txt", 0, "with the base scaled to the new side");
 }

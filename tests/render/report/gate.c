@@ -155,7 +155,7 @@ static void a_gain_through_a_shared_callee_leads_the_report(void **state)
 {
     prof_profile *diff = diff_of("m;slow;spin 200\nm;rest;spin 800", "m;slow;spin 600\nm;rest;spin 800");
     const char *text = TEXT_OF(diff, "top", .gate = true, .max_change = 10);
-    const char *verdict = "slow gained 22.9 points of cpu, over the limit of 10%.\n"
+    const char *verdict = "slow gained 22.9 points of cpu, over the limit of 10 points.\n"
                           "In all, cpu went from 1,000 to 1,400: +40.0%.\n";
     assert_memory_equal(text, verdict, strlen(verdict));
     assert_true(GATE(diff).exceeded);
@@ -321,7 +321,7 @@ static void markdown_has_the_verdict_first(void **state)
     assert_string_equal(
         TEXT_OF(diff_of("m;slow;spin 200\nm;rest;spin 800", "m;slow;spin 600\nm;rest;spin 800"), "markdown",
                 .gate = true, .max_change = 10),
-        "**Failed:** `slow` gained 22.9 points of `cpu`, over the limit of 10%.\n\n"
+        "**Failed:** `slow` gained 22.9 points of `cpu`, over the limit of 10 points.\n\n"
         "In all, `cpu` went from 1,000 to 1,400: +40.0%.\n\n"
         "| Change in points | Base | New | Function, with its callees |\n| ---: | ---: | ---: | --- |\n"
         "| +22.9 | 20.0% | 42.9% | `slow` |\n| -22.9 | 80.0% | 57.1% | `rest` |\n");
