@@ -124,7 +124,8 @@ REFUSAL(callgrind, "callgrind", BID_LIKELY, is_callgrind(text),
 REFUSAL(jmh_result, "jmh-result", BID_STRUCTURE,
         span_starts(span_trim(text), "[") && opens_with(text, "\"jmhVersion\""),
         "JMH's result, which has scores but no stacks; run JMH with -prof async or -prof jfr, and name the "
-        "folder that has the trials and this file");
+        "folder that has the trials and this file",
+        .flags = PROF_FORMAT_SCORES);
 
 REFUSAL(massif, "massif", BID_LIKELY, STARTS("desc: ") && opens_with(text, "\ntime_unit: "),
         "massif's snapshots of the heap, which are not read; ms_print shows them, or record with heaptrack "

@@ -23,6 +23,24 @@ struct unit unit_parse(struct span name)
     return (struct unit){UNIT_OTHER, 1};
 }
 
+int64_t nanos_in_unit(struct span symbol)
+{
+    static const struct {
+        const char *symbols;
+        int64_t nanos;
+    } lengths[] = {{"ns", 1},
+                   {"us", 1000},
+                   {"ms", 1000000},
+                   {"s", 1000000000},
+                   {"m,min", 60000000000},
+                   {"h,hr", 3600000000000},
+                   {"d,day", 86400000000000}};
+    for (size_t i = 0; i < COUNT_OF(lengths); i++)
+        if (list_has(lengths[i].symbols, symbol))
+            return lengths[i].nanos;
+    return 0;
+}
+
 /* Integers only, so that the program's locale cannot change the point. */
 static void write_number(char *out, double value, unsigned places)
 {

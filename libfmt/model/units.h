@@ -12,6 +12,9 @@ struct unit {
 };
 
 struct unit unit_parse(struct span name);
+/* The nanoseconds in "ms", "min" and such, as people and Java's tools write a length of time. 0 if unknown.
+ */
+int64_t nanos_in_unit(struct span symbol);
 
 enum { HUMAN_SIZE = 32 };
 /* For people: "1.25 s", "340 MiB", or a number with commas. `value` is in `unit`. */

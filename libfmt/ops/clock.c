@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "io/timestamp.h"
+#include "model/units.h"
 
 #define NANOS_PER_SECOND INT64_C(1000000000)
 #define NANOS_PER_DAY (86400 * NANOS_PER_SECOND)
@@ -45,17 +46,6 @@ static int64_t take_fraction(const char **text)
 /* "250", "250ms", "-1.5s", "2m"; or, as perf prints its times, seconds since boot with a fraction. */
 static bool parse_number(struct clock clock, const char *text, int64_t *moment)
 {
-    static const struct {
-        const char *name;
-        int64_t nanos;
-    } units[] = {{"", NANOS_PER_MILLI},
-                 {"ns", 1},
-                 {"us", 1000},
-                 {"ms", NANOS_PER_MILLI},
-                 {"s", NANOS_PER_SECOND},
-                 {"m", 60 * NANOS_PER_SECOND},
-                 {"min", 60 * NANOS_PER_SECOND},
-                 {"h", 3600 * NANOS_PER_SECOND}};
     bool from_end = *text == '-';
     struct span digits = {text + from_end, strspn(text + from_end, "0123456789")};
     const char *rest = digits.text + digits.length;
@@ -68,18 +58,13 @@ static bool parse_number(struct clock clock, const char *text, int64_t *moment)
         *moment = clamp(billionths);
         return !from_end;
     }
-    for (size_t i = 0; i < COUNT_OF(units); i++) {
-        if (!span_is(unit, units[i].name))
-            continue;
-        __int128 nanos =
-            (__int128)whole * units[i].nanos + (__int128)fraction * units[i].nanos / NANOS_PER_SECOND;
-        bool is_unix = !unit.length && whole >= FIRST_UNIX_MILLIS;
-        /* As in jfrconv, 0 leaves that end of the window open. */
-        if (nanos)
-            *moment = clamp(from_end ? clock.end - nanos : is_unix ? nanos : clock.start + nanos);
-        return true;
-    }
-    return false;
+    int64_t size = unit.length ? nanos_in_unit(unit) : NANOS_PER_MILLI;
+    __int128 nanos = (__int128)whole * size + (__int128)fraction * size / NANOS_PER_SECOND;
+    bool is_unix = !unit.length && whole >= FIRST_UNIX_MILLIS;
+    /* As in jfrconv, 0 leaves that end of the window open. */
+    if (nanos)
+        *moment = clamp(from_end ? clock.end - nanos : is_unix ? nanos : clock.start + nanos);
+    return size != 0;
 }
 
 /* How far east of UTC the user's zone lies at a moment. */

@@ -11,14 +11,17 @@
 struct result {
     struct span folder; /* that it holds for, with all below it */
     bool is_beside;     /* it lies beside that folder, not in it */
+    dev_t device;       /* these two are known if it lies beside */
+    ino_t inode;
     trial_vec trials;
+    bool shares_trials; /* with an earlier result, which frees them */
 };
 
 typedef VEC(struct result) result_vec;
 
 bool jmh_is_result(const struct listed_input *file)
 {
-    return file->omission == OMIT_REFUSED && file->format && strcmp(file->format->name, "jmh-result") == 0;
+    return file->omission == OMIT_REFUSED && input_format_has(file, PROF_FORMAT_SCORES);
 }
 
 /* Returns whether the input is a result. A damaged one costs only the figures for each operation. */
@@ -46,6 +49,26 @@ static bool add_result(struct job *job, struct input_list *list, prof_input inpu
     return is_result;
 }
 
+/* Hundreds of trials can be named, and all have the same result beside them. So it is read only once. */
+static void add_result_beside(struct job *job, struct input_list *list, const char *path, struct span folder,
+                              result_vec *results)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return;
+    for (size_t i = 0; i < results->count; i++) {
+        struct result known = results->items[i];
+        if (known.is_beside && known.device == status.st_dev && known.inode == status.st_ino) {
+            known.folder = folder;
+            known.shares_trials = true;
+            vec_push(job, results, known);
+            return;
+        }
+    }
+    add_result(job, list, prof_input_path(path), (struct result){folder, true, status.st_dev, status.st_ino},
+               results);
+}
+
 /* JMH's result lies beside the folders of its trials, so it is outside one that is named by itself. */
 static void look_beside(struct job *job, struct input_list *list, const char *directory, result_vec *results)
 {
@@ -54,9 +77,8 @@ static void look_beside(struct job *job, struct input_list *list, const char *di
     for (const struct dirent *entry; folder && job_ok(job) && (entry = readdir(folder));) {
         const char *path =
             span_ends(span_of(entry->d_name), ".json") ? walk_join(job, list, parent, entry->d_name) : NULL;
-        struct stat status;
-        if (path && stat(path, &status) == 0 && S_ISREG(status.st_mode))
-            add_result(job, list, prof_input_path(path), (struct result){span_of(own), true}, results);
+        if (path)
+            add_result_beside(job, list, path, span_of(own), results);
     }
     if (folder)
         closedir(folder);
@@ -136,7 +158,8 @@ void jmh_count_operations(struct job *job, struct input_list *list)
         last = file;
     }
     for (size_t i = 0; i < results.count; i++)
-        vec_free(&results.items[i].trials);
+        if (!results.items[i].shares_trials)
+            vec_free(&results.items[i].trials);
     vec_free(&results);
 }
 

@@ -4,6 +4,7 @@
 
 #include "io/decimal.h"
 #include "io/json.h"
+#include "model/units.h"
 
 struct reader {
     struct job *job;
@@ -19,20 +20,6 @@ struct reader {
         double value;
     }) scores;
 };
-
-/* 0 for an unknown unit. */
-static double nanoseconds_in(struct span unit)
-{
-    static const struct {
-        const char *name;
-        double size;
-    } units[] = {{"ns", 1},     {"us", 1e3},   {"ms", 1e6},    {"s", 1e9},
-                 {"min", 6e10}, {"hr", 36e11}, {"day", 864e11}};
-    for (size_t i = 0; i < COUNT_OF(units); i++)
-        if (span_is(unit, units[i].name))
-            return units[i].size;
-    return 0;
-}
 
 /* Scores span so many powers of ten that no one scale holds them all. 0 for "NaN". */
 static double read_real(struct json *json)
@@ -103,9 +90,9 @@ static void read_metric(struct reader *reader)
             struct span unit = json_string(reader->json);
             reader->is_rate = span_skip(&unit, "ops/");
             if (reader->is_rate)
-                reader->unit = nanoseconds_in(unit);
+                reader->unit = (double)nanos_in_unit(unit);
             else if (span_ends(unit, "/op"))
-                reader->unit = nanoseconds_in((struct span){unit.text, unit.length - strlen("/op")});
+                reader->unit = (double)nanos_in_unit((struct span){unit.text, unit.length - strlen("/op")});
         } else {
             json_skip(reader->json);
         }
@@ -127,7 +114,7 @@ static double read_time(struct json *json)
     struct span text = json_string(json), digits;
     int64_t number;
     return span_take(&text, ' ', &digits) && span_to_integer(digits, &number)
-               ? (double)number * nanoseconds_in(text)
+               ? (double)number * (double)nanos_in_unit(text)
                : 0;
 }
 
