@@ -74,8 +74,9 @@ static bool stands_for(struct span written, struct span name)
     return same;
 }
 
-/* A column is known by its kind and role, or by its name where a format has no kinds, or is the only one. */
-enum likeness { SAME_KIND, SAME_NAME, ONLY_ONE };
+/* A column is known by its kind and role, or by its name where a format has no kinds, or is the only one. Any
+ * name stands for the empty one. */
+enum likeness { SAME_KIND, SAME_NAME, ANY_NAME, ONLY_ONE };
 
 static bool is_alike(const prof_profile *profile, struct weight weight, const prof_profile *again,
                      struct weight other, enum likeness likeness)
@@ -83,6 +84,8 @@ static bool is_alike(const prof_profile *profile, struct weight weight, const pr
     if (likeness == SAME_KIND)
         return weight.role == other.role &&
                span_equal(model_text(again, other.kind->name), model_text(profile, weight.kind->name));
+    if (likeness == SAME_NAME && !weight_column(weight)->name)
+        return false;
     return likeness == ONLY_ONE || stands_for(model_text(again, weight_column(other)->name),
                                               model_column_name(profile, weight_column(weight)));
 }
@@ -107,31 +110,20 @@ static void check_sums(const prof_profile *profile, const prof_profile *again, c
 {
     const struct column *only = format->holds & PROF_HOLDS_KINDS ? NULL : chosen_column(profile, options);
     bool(*claimed)[2] = calloc(again->kinds.count + 1, sizeof *claimed);
-    bool(*settled)[2] = calloc(profile->kinds.count + 1, sizeof *settled);
+    bool *settled = calloc(2 * profile->kinds.count + 1, sizeof *settled);
     if (!claimed || !settled)
         abort();
-    /* Columns that kept their kind go first, so that one that is only named like them cannot take their
-     * place. */
-    for (size_t i = 0; i < profile->kinds.count; i++)
-        for (prof_column_role role = PROF_COUNT; role <= PROF_TOTAL; role++)
-            settled[i][role] =
-                !only && profile->kinds.items[i]->columns[role].sum &&
-                claim_sum(profile, (struct weight){profile->kinds.items[i], role}, again, SAME_KIND, claimed);
-    /* Any name stands for the empty one, so those that have a name go next. */
-    for (size_t i = 0; !only && i < profile->kinds.count; i++) {
-        for (prof_column_role role = PROF_COUNT; role <= PROF_TOTAL; role++) {
-            struct weight weight = {profile->kinds.items[i], role};
-            if (!settled[i][role] && weight_column(weight)->sum && weight_column(weight)->name)
-                settled[i][role] = claim_sum(profile, weight, again, SAME_NAME, claimed);
-        }
-    }
-    for (size_t i = 0; i < profile->kinds.count; i++) {
-        for (prof_column_role role = PROF_COUNT; role <= PROF_TOTAL; role++) {
-            struct weight weight = {profile->kinds.items[i], role};
+    /* Surer likenesses go first, so that a column that is only named like another cannot take its place. */
+    enum likeness first = only ? ONLY_ONE : SAME_KIND, last = only ? ONLY_ONE : ANY_NAME;
+    for (enum likeness likeness = first; likeness <= last; likeness++) {
+        for (size_t i = 0; i < 2 * profile->kinds.count; i++) {
+            struct weight weight = {profile->kinds.items[i / 2], (prof_column_role)(i % 2)};
             const struct column *column = weight_column(weight);
+            if (settled[i] || !column->sum || (only && column != only))
+                continue;
+            settled[i] = claim_sum(profile, weight, again, likeness, claimed);
             bool may_round = column->scale && (format->flags & PROF_FORMAT_FOR_PEOPLE);
-            require(!column->sum || (only && column != only) || may_round || settled[i][role] ||
-                        claim_sum(profile, weight, again, only ? ONLY_ONE : SAME_NAME, claimed),
+            require(settled[i] || likeness != last || may_round,
                     "%s does not give back the sum of '%s' in the kind '%s', %lld at scale %u", format->name,
                     model_text(profile, column->name).text, model_text(profile, weight.kind->name).text,
                     (long long)column->sum, column->scale);
