@@ -24,6 +24,7 @@ static const struct reason {
     {"no_period", "the file does not say how often it sampled"},
     {"leak_candidates", "the JVM keeps only a few old objects, which do not say how many bytes leak"},
     {"throttled", "the recorder dropped events when there were many, and does not say how many", true},
+    {"rate_limit", "async-profiler was set to drop events above a rate, and does not count those", true},
     {"live_limit", "async-profiler keeps at most 1,024 live objects", true},
 };
 

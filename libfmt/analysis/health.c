@@ -152,6 +152,12 @@ static int64_t cpu_time_of(const prof_profile *profile, const char *name)
     return in_nanoseconds ? total->sum : 0;
 }
 
+int64_t native_time_in_cpu(const prof_profile *profile)
+{
+    const struct fact *overlap = model_find_fact(profile, FACT_OVERLAP, span_of("native"), span_of("cpu"));
+    return overlap ? MAX(overlap->values[0], 0) : 0;
+}
+
 static void measure_coverage(struct health *health, const prof_profile *profile)
 {
     const struct fact *process = model_find_fact(profile, FACT_PROCESS_CPU, span_of(""), span_of(""));
@@ -159,7 +165,9 @@ static void measure_coverage(struct health *health, const prof_profile *profile)
     if (!process || !totals_are_as_recorded(profile))
         return;
     health->process_cpu = process->values[0];
-    int64_t sampled = saturating_add(cpu_time_of(profile, "cpu"), cpu_time_of(profile, "native"));
+    int64_t only_native =
+        MAX(saturating_add(cpu_time_of(profile, "native"), -native_time_in_cpu(profile)), 0);
+    int64_t sampled = saturating_add(cpu_time_of(profile, "cpu"), only_native);
     if (!list_has(skipped, span_of("cpu")) && !list_has(skipped, span_of("native")) &&
         (profile->header.inputs <= 1 || (double)sampled <= MOST_COVERAGE * (double)process->values[0]))
         health->sampled_cpu = sampled;

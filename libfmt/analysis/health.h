@@ -35,5 +35,7 @@ struct course course_of_kind(const struct tally *tally, const struct kind *kind)
 const struct track *only_track(const prof_profile *profile, const char *name);
 /* Whether the profile's facts about totals hold for the samples that it has now. */
 bool totals_are_as_recorded(const prof_profile *profile);
+/* Only the JDK's classic sampler misses native code. With any other, `cpu` has the time of `native` too. */
+int64_t native_time_in_cpu(const prof_profile *profile);
 
 #endif

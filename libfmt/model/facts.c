@@ -20,6 +20,7 @@ static const struct {
     [FACT_LENGTH] = {"length"},
     [FACT_MERGED] = {"merged"},
     [FACT_OPERATIONS] = {"operations", true},
+    [FACT_OVERLAP] = {"overlap", true},
 };
 
 static prof_id spell_mark(prof_profile *profile, const struct fact *fact)

@@ -35,6 +35,8 @@ enum fact_type {
     FACT_LENGTH,
     /* The kind's samples are of values[0] operations of a benchmark. See operations.h. */
     FACT_OPERATIONS,
+    /* Of the kind's total, values[0] is in the total of the kind that the subject names too. */
+    FACT_OVERLAP,
     FACT_TYPES
 };
 

@@ -14,7 +14,7 @@ import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
-ASYNC_PROFILER = "tools.profiler:async-profiler:4.5"
+ASYNC_PROFILER = "tools.profiler:async-profiler:4.6"
 JFRCONV = "tools.profiler:jfr-converter:4.5"
 JMC = "org.openjdk.jmc:flightrecorder:9.1.1"
 # Its "latest" resolves to an older release.

@@ -18,7 +18,8 @@ def scenes(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("name", "jdk"),
-    [("crowd", 25), ("late", 17), ("late-virtual", 25), ("storm", 25), ("live", 17), ("tlab", 17), ("malloc", 25)],
+    [(name, 17) for name in ("late", "live", "tlab")]
+    + [(name, 25) for name in ("crowd", "late-virtual", "storm", "malloc", "ratelimit")],
 )
 def test_the_estimate_is_what_the_program_measured(prof_convert, scenes, name, jdk):
     recording = measure.record(next(case for case in measure.CASES if case.name == name), jdk, scenes)

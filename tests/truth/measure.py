@@ -47,6 +47,7 @@ CASES = [
     Case("storm", "storm", "thousands of exceptions a second"),
     Case("ctimer", "pair", "ctimer at 1 ms", (25,), "event=ctimer,interval=1ms"),
     Case("itimer", "pair", "itimer at 1 ms", (25,), "event=itimer,interval=1ms"),
+    Case("ratelimit", "pair", "cpu at 5 ms, held to 50 a second", (25,), "event=cpu,interval=5ms,ratelimit=cpu:50"),
     Case("wall", "asleep", "wall at 5 ms", (25,), "wall=5ms"),
     Case("dormitory", "dormitory", "wall at 5 ms, 1,000 threads", (25,), "wall=5ms"),
     Case("objects", "objects", "alloc=512k; objects of 2 and 512 kB", agent="alloc=512k"),

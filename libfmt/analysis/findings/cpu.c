@@ -32,8 +32,8 @@ static bool find_native_work(struct report *report)
     const struct tally *tally = &report->tally;
     struct weight native = timed_total(tally->profile, "native"), cpu = timed_total(tally->profile, "cpu");
     struct groups sites = {0};
-    bool found =
-        native.kind && groups_make(&sites, tally, (struct grouping){native, true}) && sites.list.count;
+    bool found = native.kind && !native_time_in_cpu(tally->profile) &&
+                 groups_make(&sites, tally, (struct grouping){native, true}) && sites.list.count;
     int64_t time = found ? sites.list.items[0].busy.of[NEW].value : 0;
     double all =
         found ? (double)weight_column(native)->sum + (cpu.kind ? (double)weight_column(cpu)->sum : 0) : 0;

@@ -127,6 +127,10 @@ static void complete(struct fold *fold)
     if (!profile->kinds.count)
         return;
     ranks_supersede(&profile->job, fold->contributions.items, fold->contributions.count);
+    int64_t overlap =
+        ranks_native_in_cpu(&profile->job, fold->contributions.items, fold->contributions.count);
+    if (overlap)
+        model_add_fact(profile, FACT_OVERLAP, span_of("native"), span_of("cpu"), overlap, 0);
     qsort_r(profile->kinds.items, profile->kinds.count, sizeof(struct kind *), compare_kinds, profile);
     for (size_t i = 0; i < profile->kinds.count && job_ok(&profile->job); i++)
         complete_kind(fold, profile->kinds.items[i]);

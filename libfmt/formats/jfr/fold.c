@@ -188,6 +188,8 @@ static void add_contributions(struct fold *fold, const struct decoded_chunk *dec
                 model_note_skipped(profile, name);
             continue;
         }
+        contribution.sees_native_code =
+            span_is(name, "cpu") && !group->described && group->method != ESTIMATE_THREAD_CPU;
         estimates_prepare(fold, decoded, i, &contribution);
         contribution.kind = kind_of_group(copy, decoded, group, name, contribution.estimated_unit);
         if (contribution.kind)

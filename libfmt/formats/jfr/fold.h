@@ -18,6 +18,7 @@ struct contribution {
     const char *estimated_unit; /* of a total that only an estimate gives the kind */
     uint32_t scale;             /* of its totals. The kind's can be larger, if other events have fractions */
     bool has_total, lists_candidates;
+    bool sees_native_code; /* it is CPU time, wherever the thread was */
     bool superseded,
         outdated; /* by events of a better rank; by later ones that list the same objects again */
     uint64_t count;
@@ -103,5 +104,7 @@ void fold_add_tracks(struct fold *fold, const struct decoded_chunk *decoded, str
 
 /* Marks the contributions that others make needless. */
 void ranks_supersede(struct job *job, struct contribution *contributions, size_t count);
+/* The part of the total of `native` that lies in times for which `cpu` has native code too. */
+int64_t ranks_native_in_cpu(struct job *job, struct contribution *contributions, size_t count);
 
 #endif

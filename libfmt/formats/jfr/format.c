@@ -13,7 +13,7 @@ static bool replaceable(prof_source *source)
         struct jfr_header header;
         head.length = MIN(head.length, JFR_MARK_WITHIN);
         if (jfr_parse_header(head, &header) || !header.major ||
-            !(span_has(head, JFR_MARK) || jfr_copy_origin(head).is_copy))
+            !(span_has(head, JFR_WRITTEN_BY) || jfr_copy_origin(head).is_copy))
             return false;
         source_skip(source, header.size);
     }

@@ -142,7 +142,7 @@ static void look_up_missed(struct frame_reader *reader)
  * whether one is, so the waits for memory overlap.
  */
 ALWAYS_INLINE bool recognise_frames(struct frame_reader *reader, const uint8_t *at, size_t size,
-                                    size_t length, size_t first, size_t key_varints)
+                                    size_t length, size_t first)
 {
     static const uint8_t ones[LONGEST_RUN + 16] = {[0 ... LONGEST_RUN - 1] = 0xFF};
     uint8_t ends[1 + LONGEST_RUN + 2 * READ_AHEAD];
@@ -152,7 +152,7 @@ ALWAYS_INLINE bool recognise_frames(struct frame_reader *reader, const uint8_t *
         ends[length * FRAME_VARINTS] != size)
         return false;
     const struct known *places = reader->known.places;
-    size_t mask = reader->known.mask;
+    size_t mask = reader->known.mask, key_varints = reader->layout.key_varints;
     uint64_t seed = reader->jfr.job->seed;
     struct recent_frame *frame = reader->recent + reader->recent_count;
     uint64_t missed = reader->missed;
@@ -183,7 +183,7 @@ ALWAYS_INLINE void read_run(struct frame_reader *reader, struct span bytes, size
         look_up_missed(reader);
     if (reader->layout.key_varints && bytes.length <= LONGEST_RUN &&
         cursor_left(&cursor) >= bytes.length + READ_AHEAD &&
-        recognise_frames(reader, at, bytes.length, length, first, reader->layout.key_varints))
+        recognise_frames(reader, at, bytes.length, length, first))
         return;
     /* Ids must follow the order of the frames, whichever way they are read. */
     look_up_missed(reader);

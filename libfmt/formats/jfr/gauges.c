@@ -28,13 +28,22 @@ void gauges_free(struct gauges *gauges)
     table_free(&gauges->collections);
 }
 
-size_t interval_named(struct span name)
+static size_t place_in(const char *list, struct span name)
 {
-    const char *list = ASYNC_INTERVALS;
     size_t index = 0;
     for (struct span item; list_next(&list, &item) && !span_equal(item, name);)
         index++;
     return index;
+}
+
+size_t interval_named(struct span name)
+{
+    return place_in(ASYNC_INTERVALS, name);
+}
+
+size_t rate_limit_of(const struct event_rule *rule)
+{
+    return place_in(ASYNC_RATE_LIMITS, span_of(rule->interval ? rule->interval : rule->kind));
 }
 
 int compare_times(const void *first, const void *second)

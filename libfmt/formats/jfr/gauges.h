@@ -26,12 +26,15 @@ struct setting {
 /* async-profiler's settings that are intervals. Event rules refer to them by these names. */
 #define ASYNC_INTERVALS "interval,wall,alloc,nativemem,lock,nativelock"
 enum { INTERVAL_CPU, INTERVAL_WALL, INTERVALS = 6 };
+/* The sorts of event that async-profiler's option `ratelimit` can hold to so many a second. */
+#define ASYNC_RATE_LIMITS "cpu,wall,alloc,nativemem,lock,nativelock,trace"
+enum { RATE_LIMITS = 7 };
 
 struct async_settings {
     bool any, has_event;
     bool sometimes_off; /* it sampled only between the calls of two functions */
     char event[256], engine[16];
-    struct setting intervals[INTERVALS];
+    struct setting intervals[INTERVALS], rate_limits[RATE_LIMITS];
     int64_t stack_depth; /* the most Java frames that a stack can have; 0 if unknown */
 };
 
@@ -134,6 +137,8 @@ void gauges_free(struct gauges *gauges);
 
 /* The index of one of ASYNC_INTERVALS, or INTERVALS. */
 size_t interval_named(struct span name);
+/* The index of the one of ASYNC_RATE_LIMITS that holds for a rule's events, or RATE_LIMITS. */
+size_t rate_limit_of(const struct event_rule *rule);
 
 /* For qsort, on structs that start with their time. */
 int compare_times(const void *first, const void *second);

@@ -6,13 +6,11 @@
 #include "jfr/chunk.h"
 #include "model/model.h"
 
-/* Each chunk that we write has this among its first JFR_MARK_WITHIN bytes. */
-#define JFR_MARK "profformat.WrittenBy"
-
 /* LABEL_THREAD_ID is the key of the thread in its pool, as jfrconv shows it. */
 #define LABEL_OS_THREAD_ID "os_thread_id"
 #define LABEL_JAVA_THREAD_ID "java_thread_id"
 
+/* Each chunk that we write has JFR_WRITTEN_BY among this many of its first bytes. */
 enum { JFR_MARK_WITHIN = 256 };
 
 /* Whether the text starts with any item of a list. */

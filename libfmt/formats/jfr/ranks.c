@@ -2,13 +2,19 @@
 
 #include "formats/jfr/fold.h"
 
+static int compare_starts(const void *first, const void *second)
+{
+    return COMPARE((*(struct contribution *const *)first)->start,
+                   (*(struct contribution *const *)second)->start);
+}
+
 static int compare_contributions(const void *first, const void *second)
 {
     const struct contribution *a = *(struct contribution *const *)first,
                               *b = *(struct contribution *const *)second;
     if (a->kind != b->kind)
         return COMPARE(a->kind->name, b->kind->name);
-    return a->rank != b->rank ? COMPARE(a->rank, b->rank) : COMPARE(a->start, b->start);
+    return a->rank != b->rank ? COMPARE(a->rank, b->rank) : compare_starts(first, second);
 }
 
 /* Whether the two overlap by at least half of the shorter. */
@@ -75,4 +81,24 @@ void ranks_supersede(struct job *job, struct contribution *contributions, size_t
     }
     mem_free(sorted);
     mem_free(reach);
+}
+
+int64_t ranks_native_in_cpu(struct job *job, struct contribution *contributions, size_t count)
+{
+    struct contribution **cpu = mem_new(job, count, sizeof(struct contribution *));
+    int64_t *reach = mem_new(job, count, sizeof *reach), overlap = 0;
+    size_t found = 0;
+    for (size_t i = 0; cpu && reach && i < count; i++)
+        if (contributions[i].sees_native_code && !contributions[i].superseded)
+            cpu[found++] = &contributions[i];
+    if (found)
+        qsort(cpu, found, sizeof(struct contribution *), compare_starts);
+    for (size_t i = 0; i < found; i++)
+        reach[i] = MAX(cpu[i]->end, i ? reach[i - 1] : 0);
+    for (const struct contribution *native = contributions; found && native < contributions + count; native++)
+        if (native->rule->estimate == ESTIMATE_NATIVE_CPU && is_covered(native, cpu, reach, found))
+            overlap = saturating_add(overlap, native->notes.totals[BY_THREAD_CPU][1]);
+    mem_free(cpu);
+    mem_free(reach);
+    return overlap;
 }

@@ -1,6 +1,7 @@
 /* Reads the events that describe a recording that we wrote. */
 #include "formats/jfr/decoder.h"
 #include "formats/jfr/own.h"
+#include "jfr/copy.h"
 
 static prof_id string_named(struct chunk_decoder *decoder, const struct record *event, const char *field)
 {
@@ -94,7 +95,7 @@ void own_event_take(struct chunk_decoder *decoder, const struct record *event)
         take_kind(decoder, event);
     } else if (span_is(type, OWN_COMMENT)) {
         vec_push(decoder->jfr.job, &decoded->comments, string_named(decoder, event, "text"));
-    } else if (span_is(type, JFR_MARK)) {
+    } else if (span_is(type, JFR_WRITTEN_BY)) {
         decoded->written_by_us = true;
         const struct jfr_header *header = &decoder->chunk.header;
         int64_t room = INT64_MAX - header->start - MAX(header->duration, 0);

@@ -10,7 +10,7 @@ struct run_finder {
     const jfr_pool *pool;
     const struct jfr_type *trace, *frame;
     size_t frames, truncated; /* the indexes of a trace's fields */
-    bool is_usual; /* a trace starts with a boolean and its frames, and has no later field that is wanted */
+    bool is_usual; /* a trace starts with one byte and its frames, and has no later field that is wanted */
 };
 
 struct trace {
@@ -197,9 +197,8 @@ void runs_find(struct chunk_decoder *decoder, const struct jfr_type *trace, size
     struct run_finder finder = {decoder, chunk_pool(&decoder->chunk, trace),
                                 trace,   trace->fields[frames].type,
                                 frames,  marks ? field_named(trace, "truncated") : NO_FIELD};
-    const struct jfr_field *first = trace->fields;
-    finder.is_usual = frames == 1 && first->type->encoding == JFR_BOOLEAN && !first->array &&
-                      !first->pooled && (finder.truncated == 0 || finder.truncated == NO_FIELD);
+    finder.is_usual =
+        frames == 1 && trace->fields[0].is_byte && (finder.truncated == 0 || finder.truncated == NO_FIELD);
     decoder->run_bytes.count = 0;
     if (!vec_extend(job, &decoder->run_bytes, STACK_ROOTS) ||
         !known_reset(job, &decoder->runs, decoder->chunk.bytes.count / 64))

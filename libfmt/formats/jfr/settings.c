@@ -1,41 +1,31 @@
 /* Events that describe the recording: who wrote it, and how often it sampled. */
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "formats/jfr/decoder.h"
+#include "model/units.h"
 
 #define ASYNC_PROFILER "async-profiler "
 
 /* "20 ms", or a bare number of nanoseconds. Anything else, such as "everyChunk", gives 0. */
 static int64_t parse_nanos(struct span text)
 {
-    static const struct {
-        const char *name;
-        int64_t nanos;
-    } units[] = {{"", 1},           {"ns", 1},          {"us", 1000},         {"ms", 1000000},
-                 {"s", 1000000000}, {"m", 60000000000}, {"h", 3600000000000}, {"d", 86400000000000}};
     struct span digits = {(text = span_trim(text)).text, 0};
     while (digits.length < text.length && text.text[digits.length] >= '0' && text.text[digits.length] <= '9')
         digits.length++;
+    struct span unit = span_trim(span_from(text, digits.length));
     int64_t number;
-    for (size_t i = 0; i < COUNT_OF(units); i++)
-        if (span_is(span_trim(span_from(text, digits.length)), units[i].name) &&
-            span_to_integer(digits, &number))
-            return __builtin_mul_overflow(number, units[i].nanos, &number) ? 0 : number;
-    return 0;
+    return span_to_integer(digits, &number) &&
+                   !__builtin_mul_overflow(number, unit.length ? nanos_in_unit(unit) : 1, &number)
+               ? number
+               : 0;
 }
 
 /* "300/s". Anything else, such as "off" or a period, gives 0. */
 static int64_t parse_rate(struct span text)
 {
-    const char *slash = memchr(text.text, '/', text.length);
-    char unit[8];
-    if (!slash)
-        return 0;
-    int64_t events = parse_nanos((struct span){text.text, (size_t)(slash - text.text)});
-    snprintf(unit, sizeof unit, "1%.*s", SPAN_ARGS(span_from(text, (size_t)(slash - text.text) + 1)));
-    int64_t nanos = parse_nanos(span_of(unit));
-    return nanos ? MAX(real_to_integer((double)events * 1e9 / (double)nanos), 1) : 0;
+    struct span events;
+    int64_t nanos = span_take(&text, '/', &events) ? nanos_in_unit(span_trim(text)) : 0;
+    return nanos ? MAX(real_to_integer((double)parse_nanos(events) * 1e9 / (double)nanos), 1) : 0;
 }
 
 /* Of each of these, the first in the chunk holds. */
@@ -88,7 +78,7 @@ static void take_setting(struct chunk_decoder *decoder, const struct record *eve
     const struct jfr_type *type = chunk_type(jfr->chunk, (uint64_t)integer_named(jfr, event, "id"));
     if (type && span_is(name, "enabled") && span_is(type->name, "jdk.ThreadStart"))
         gauges->machine.records_thread_starts |= span_is(text_named(jfr, event, "value"), "true");
-    if (!type || !(is_period || span_is(name, "threshold") || span_is(name, "throttle")))
+    if (!type || !(is_period || list_has("threshold,throttle,ratelimit", name)))
         return;
     struct span value = text_named(jfr, event, "value");
     if (is_period && span_is(type->name, "jdk.ThreadCPULoad"))
@@ -101,7 +91,9 @@ static void take_setting(struct chunk_decoder *decoder, const struct record *eve
         keep_largest(&settings->threshold, parse_nanos(value));
     else if (span_is(name, "throttle"))
         keep_largest(&settings->throttle, parse_rate(value));
-    else if (parse_nanos(value))
+    else if (!is_period && rate_limit_of(rule) < RATE_LIMITS)
+        keep_largest(&gauges->async.rate_limits[rate_limit_of(rule)], parse_nanos(value));
+    else if (is_period && parse_nanos(value))
         take_period(decoder, event, rule, &settings->period, parse_nanos(value));
 }
 

@@ -212,6 +212,62 @@ static void a_timer_fires_once_a_tick_at_most(void **state)
     assert_int_equal(timer_total("event=itimer interval=1000000", 1), 2 * SECONDS);
 }
 
+static void cpu_time_that_a_rate_limit_dropped_is_restored(void **state)
+{
+    assert_int_equal(timer_total("event=cpu engine=perf_events interval=1000000 ratelimit=250", 0.5),
+                     SECONDS);
+    /* These limits were never reached. */
+    assert_int_equal(timer_total("event=cpu engine=perf_events interval=1000000 ratelimit=900", 0.5),
+                     250 * MILLIS);
+    assert_int_equal(timer_total("event=cpu engine=perf_events interval=4000000 ratelimit=250", 0.55),
+                     SECONDS);
+}
+
+static void other_totals_under_a_rate_limit_are_lower_bounds(void **state)
+{
+    for (int limit = 10; limit <= 100; limit *= 10) {
+        struct chunk_builder *chunk = async_chunk(SECONDS, "lock=1");
+        declare(chunk, ANY_EVENT, "jdk.JavaMonitorEnter", "startTime:5 stackTrace:14* duration:5m");
+        declare(chunk, ANY_EVENT + 1, "jdk.ThreadPark", "startTime:5 stackTrace:14* duration:5m");
+        add_setting(chunk, ANY_EVENT, "ratelimit", limit == 10 ? "10" : "100");
+        for (int i = 0; i < 10; i++)
+            add_printed(chunk, ANY_EVENT + 1, "%d 1 5", i);
+        const char *report = report_of(INPUT(chunk));
+        assert_int_equal(strstr(report, "lock is a lower bound: async-profiler was set to drop") != NULL,
+                         limit == 10);
+    }
+}
+
+/* One thread works in native code for all of 12 s, on one of two CPUs. */
+static prof_diagnosis *diagnosis_of_native_work(bool with_cpu_time_samples)
+{
+    struct chunk_builder *chunk = jdk_chunk(12 * SECONDS);
+    declare(chunk, ANY_EVENT, "jdk.CPUTimeSample",
+            "startTime:5 eventThread:19* stackTrace:14* samplingPeriod:5m");
+    add_event(chunk, THREAD_START, "1 1");
+    add_samples(chunk, JAVA_SAMPLE, 2, IN_MAIN, MILLIS, MILLIS, 1);
+    add_samples(chunk, NATIVE_SAMPLE, 1, IN_WORK, 10 * MILLIS, 20 * MILLIS, 600);
+    add_printed(chunk, THREAD_LOAD, "%lld 1 f0.5 f0", 12 * SECONDS);
+    add_process_loads(chunk, 0.5);
+    for (int i = 0; with_cpu_time_samples && i < 12; i++)
+        add_printed(chunk, ANY_EVENT, "%lld 1 1 1000", i * SECONDS);
+    /* What was found must survive a conversion. */
+    prof_input stored = buffer_input(convert(INPUT(chunk), OPTIONS(.format = "pfz")));
+    prof_diagnosis *diagnosis;
+    assert_int_equal(prof_diagnose(read_profile(stored, NULL), NULL, &diagnosis, NULL), PROF_OK);
+    return diagnosis;
+}
+
+static void native_code_counts_once_where_the_cpu_samples_have_it_too(void **state)
+{
+    for (size_t with_cpu_time_samples = 0; with_cpu_time_samples <= 1; with_cpu_time_samples++) {
+        prof_diagnosis *diagnosis = diagnosis_of_native_work(with_cpu_time_samples);
+        assert_in_range(diagnosis->health.sampled_cpu, 11900 * MILLIS, 12100 * MILLIS);
+        assert_int_equal(diagnosis->finding_count, 1 - with_cpu_time_samples);
+        prof_diagnosis_free(diagnosis);
+    }
+}
+
 RUN_TESTS(TEST(each_threads_samples_share_its_own_cpu_time),
           TEST(a_gauge_covers_the_samples_of_earlier_chunks),
           TEST(samples_after_the_last_reading_weigh_as_those_before),
@@ -224,4 +280,6 @@ RUN_TESTS(TEST(each_threads_samples_share_its_own_cpu_time),
           TEST(a_short_recording_has_no_more_than_its_process_used),
           TEST(it_gains_what_the_process_used_only_if_the_sampler_was_starved),
           TEST(a_period_holds_from_the_time_of_its_setting), TEST(lost_cpu_time_samples_go_to_their_thread),
-          TEST(a_timer_fires_once_a_tick_at_most))
+          TEST(a_timer_fires_once_a_tick_at_most), TEST(cpu_time_that_a_rate_limit_dropped_is_restored),
+          TEST(other_totals_under_a_rate_limit_are_lower_bounds),
+          TEST(native_code_counts_once_where_the_cpu_samples_have_it_too))

@@ -115,11 +115,31 @@ static struct setting interval_of(const struct fold *fold, const struct decoded_
 
 static int64_t count_events(const struct decoded_chunk *decoded, size_t group)
 {
-    int64_t count = 0;
+    int64_t count = (int64_t)decoded->groups.items[group].singles;
     for (size_t i = 0; i < decoded->sums.count; i++)
         if (decoded->contexts.items[decoded->sums.items[i].context].group == group)
             count = saturating_add(count, decoded->sums.items[i].values[PROF_COUNT]);
     return count;
+}
+
+/* async-profiler uses the same event for the wall clock and for counters, but with another rank. */
+static bool samples_cpu_time(const struct contribution *contribution)
+{
+    return contribution->rule->estimate == ESTIMATE_THREAD_CPU && contribution->period &&
+           contribution->rank == contribution->rule->rank;
+}
+
+/* The process's CPU time in the last chunk, shared among async-profiler's samples. 0 if that says too little.
+ */
+static int64_t cpu_per_sample(const struct fold *fold, int64_t count)
+{
+    return count >= 100 && !fold->async.sometimes_off ? fold->chunk_cpu / count : 0;
+}
+
+/* Samples that miss nothing still come out a little below the process's gauge. */
+static bool is_well_above(int64_t measured, int64_t period)
+{
+    return measured - period > period / 5;
 }
 
 /* Timers that run on CPU time are looked at once in a tick of the kernel's, and miss what came between. */
@@ -136,17 +156,40 @@ static void correct_timer(struct fold *fold, const struct decoded_chunk *decoded
         if (gauges->gaps.items[i].group == group)
             tick_add_gap(&fold->estimates.ticks, gauges->gaps.items[i].nanos);
     int64_t period = MAX(contribution->period, tick_of(&fold->estimates.ticks));
-    int64_t count = count_events(decoded, group);
-    int64_t cpu_per_sample = count >= 100 && !settings->sometimes_off ? fold->chunk_cpu / count : 0;
+    int64_t measured = cpu_per_sample(fold, count_events(decoded, group));
     /* A thread that wakes at regular times also leaves regular gaps, but does not use the time between. */
-    if (cpu_per_sample && cpu_per_sample < period / 2)
-        period = MAX(contribution->period, cpu_per_sample);
+    if (measured && measured < period / 2)
+        period = MAX(contribution->period, measured);
     contribution->correction = BY_TIMER_TICK;
     contribution->stated_total = contribution->period;
     contribution->period = contribution->event_total = period;
     /* With one timer for the whole process, threads that run side by side also miss each other's turns. */
-    if (is_shared && cpu_per_sample - period > period / 5)
-        contribution->event_total = cpu_per_sample;
+    if (is_shared && is_well_above(measured, period))
+        contribution->event_total = measured;
+}
+
+/*
+ * Once async-profiler has recorded a second's allowance, it drops events and does not count them. Only for
+ * CPU time does a gauge say what they stood for.
+ */
+static void heed_rate_limit(struct fold *fold, const struct decoded_chunk *decoded, size_t index,
+                            struct contribution *contribution)
+{
+    size_t sort = rate_limit_of(contribution->rule);
+    struct setting limit = sort < RATE_LIMITS ? fold->async.rate_limits[sort] : (struct setting){0};
+    int64_t count = limit.present ? count_events(decoded, index) : 0;
+    /* Two types of event can share one allowance. */
+    if (count <= limit.value / 2)
+        return;
+    int64_t measured = samples_cpu_time(contribution) ? cpu_per_sample(fold, count) : 0;
+    if (!measured) {
+        doubt(contribution, "rate_limit", limit.value);
+    } else if (is_well_above(measured, contribution->event_total)) {
+        contribution->correction = BY_PROCESS_CPU;
+        contribution->stated_total =
+            contribution->stated_total ? contribution->stated_total : contribution->period;
+        contribution->event_total = measured;
+    }
 }
 
 static void correct_drawn_threads(const struct datadog_counts *counts, struct contribution *contribution)
@@ -181,9 +224,10 @@ void estimates_prepare(struct fold *fold, const struct decoded_chunk *decoded, s
         doubt(contribution, "leak_candidates", 0);
     if (!decoded->estimating)
         return;
-    if (decoded->from_async_profiler && rule->estimate == ESTIMATE_THREAD_CPU && contribution->period &&
-        contribution->rank == rule->rank)
+    if (decoded->from_async_profiler && samples_cpu_time(contribution))
         correct_timer(fold, decoded, index, contribution);
+    if (decoded->from_async_profiler)
+        heed_rate_limit(fold, decoded, index, contribution);
     if (rule->estimate == ESTIMATE_DRAWN_THREADS)
         correct_drawn_threads(&decoded->gauges.datadog, contribution);
     if (group->usual_total && interval.value > group->usual_total) {

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "formats/jfr/write/writer.h"
+#include "jfr/copy.h"
 
 enum field_form { INLINE, POOLED, ARRAY };
 
@@ -73,7 +74,7 @@ static const struct type {
     [T_CLASS] = {"java.lang.Class", "classLoader,name,package,modifiers"},
     [T_SYMBOL] = {"jdk.types.Symbol", "string", SIMPLE},
     [T_ACTIVE_SETTING] = {"jdk.ActiveSetting", "startTime,id,name,value", EVENT, "Recording Setting"},
-    [T_WRITTEN_BY] = {JFR_MARK, "startTime,version,producer,defaultColumn,clockStart", EVENT,
+    [T_WRITTEN_BY] = {JFR_WRITTEN_BY, "startTime,version,producer,defaultColumn,clockStart", EVENT,
                       "Written by libprofformat"},
     [T_COMMENT] = {OWN_COMMENT, "startTime,text", EVENT, "Comment"},
     [T_KIND] = {OWN_KIND,
@@ -203,7 +204,7 @@ void schema_add_metadata(struct jfr_writer *writer, byte_vec *bytes)
     struct tree tree = {.strings = model_new(job, INTAKE_EVERYTHING)};
     if (!tree.strings)
         return;
-    model_cstring(tree.strings, JFR_MARK);
+    model_cstring(tree.strings, JFR_WRITTEN_BY);
     add_tree(&tree, writer);
     job_join(job, &tree.strings->job);
 
