@@ -108,13 +108,16 @@ static void check_copies(prof_context *context, prof_input input, prof_options o
     const prof_options whole = {.size = sizeof whole, .events = "all", .keep_secrets = true, .strict = true};
     /* A blanked number reads as 0, and filters let a cut keep more than they let the cursor give. */
     bool is_exact = options.keep_secrets && !options.from && !options.where;
-    /* In our own JFR, the event with a sample's values is left out along with that sample. */
-    is_exact &= strcmp(options.events, "all") == 0 ||
-                !span_has((struct span){input.data, input.length}, "profformat.Values");
+    /* A cut of our own JFR also keeps the events about its samples, which the cursor may not have looked at.
+     */
+    bool keeps_more = strcmp(options.events, "all") != 0 &&
+                      span_has((struct span){input.data, input.length}, "profformat.");
+    is_exact &= !keeps_more;
     options.depth = options.lines = 0;
     struct outcome cut = write_events(context, input, options, "jfr"), archive = {0};
     if (cut.status != PROF_OK) {
-        require(cut.status == PROF_ERR_LIMIT || !original->count, "no cut: %s", cut.error.message);
+        require(keeps_more || cut.status == PROF_ERR_LIMIT || !original->count, "no cut: %s",
+                cut.error.message);
         return;
     }
     struct outcome of_cut = walk_events(context, input_of(&cut), &whole);

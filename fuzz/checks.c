@@ -74,32 +74,44 @@ static bool stands_for(struct span written, struct span name)
     return same;
 }
 
-/* A column is known by its kind and role, or by its name where a format has no kinds, or is the only one. Any
- * name stands for the empty one. */
-enum likeness { SAME_KIND, SAME_NAME, ANY_NAME, ONLY_ONE };
+/* Pairs each column that was written with one of its own among those that were read back. */
+struct pairing {
+    const prof_profile *profile, *again;
+    bool has_one_column;
+    struct partner {
+        struct weight written;
+        size_t last_search;
+    } * partners; /* by column that was read back: twice its kind's index, plus its role */
+    size_t search;
+};
 
-static bool is_alike(const prof_profile *profile, struct weight weight, const prof_profile *again,
-                     struct weight other, enum likeness likeness)
+/* A column is known by its kind and role, or by its name where a format has no kinds, or is the only one. */
+static bool may_pair(const struct pairing *pairing, struct weight weight, size_t index)
 {
-    if (likeness == SAME_KIND)
-        return weight.role == other.role &&
-               span_equal(model_text(again, other.kind->name), model_text(profile, weight.kind->name));
-    if (likeness == SAME_NAME && !weight_column(weight)->name)
-        return false;
-    return likeness == ONLY_ONE || stands_for(model_text(again, weight_column(other)->name),
-                                              model_column_name(profile, weight_column(weight)));
+    const prof_profile *profile = pairing->profile, *again = pairing->again;
+    struct weight other = {again->kinds.items[index / 2], (prof_column_role)(index % 2)};
+    bool same_kind = weight.role == other.role &&
+                     span_equal(model_text(again, other.kind->name), model_text(profile, weight.kind->name));
+    return same_sum(profile, weight, again, other) &&
+           (pairing->has_one_column || same_kind ||
+            stands_for(model_text(again, weight_column(other)->name),
+                       model_column_name(profile, weight_column(weight))));
 }
 
-/* Each column that was read back answers for one column at most, which `claimed` keeps track of. */
-static bool claim_sum(const prof_profile *profile, struct weight weight, const prof_profile *again,
-                      enum likeness likeness, bool (*claimed)[2])
+/* Takes a free partner, or else one whose column can move on to another. */
+static bool find_partner(struct pairing *pairing, struct weight weight)
 {
-    for (size_t i = 0; i < again->kinds.count; i++) {
-        for (prof_column_role role = PROF_COUNT; role <= PROF_TOTAL; role++) {
-            struct weight other = {again->kinds.items[i], role};
-            if (!claimed[i][role] && same_sum(profile, weight, again, other) &&
-                is_alike(profile, weight, again, other, likeness))
-                return claimed[i][role] = true;
+    for (int may_displace = 0; may_displace <= 1; may_displace++) {
+        for (size_t i = 0; i < 2 * pairing->again->kinds.count; i++) {
+            struct partner *partner = &pairing->partners[i];
+            if ((partner->written.kind && !may_displace) || partner->last_search == pairing->search ||
+                !may_pair(pairing, weight, i))
+                continue;
+            partner->last_search = pairing->search;
+            if (!partner->written.kind || find_partner(pairing, partner->written)) {
+                partner->written = weight;
+                return true;
+            }
         }
     }
     return false;
@@ -109,28 +121,21 @@ static void check_sums(const prof_profile *profile, const prof_profile *again, c
                        const prof_options *options)
 {
     const struct column *only = format->holds & PROF_HOLDS_KINDS ? NULL : chosen_column(profile, options);
-    bool(*claimed)[2] = calloc(again->kinds.count + 1, sizeof *claimed);
-    bool *settled = calloc(2 * profile->kinds.count + 1, sizeof *settled);
-    if (!claimed || !settled)
+    struct pairing pairing = {profile, again, only,
+                              calloc(2 * again->kinds.count + 1, sizeof(struct partner))};
+    if (!pairing.partners)
         abort();
-    /* Surer likenesses go first, so that a column that is only named like another cannot take its place. */
-    enum likeness first = only ? ONLY_ONE : SAME_KIND, last = only ? ONLY_ONE : ANY_NAME;
-    for (enum likeness likeness = first; likeness <= last; likeness++) {
-        for (size_t i = 0; i < 2 * profile->kinds.count; i++) {
-            struct weight weight = {profile->kinds.items[i / 2], (prof_column_role)(i % 2)};
-            const struct column *column = weight_column(weight);
-            if (settled[i] || !column->sum || (only && column != only))
-                continue;
-            settled[i] = claim_sum(profile, weight, again, likeness, claimed);
-            bool may_round = column->scale && (format->flags & PROF_FORMAT_FOR_PEOPLE);
-            require(settled[i] || likeness != last || may_round,
-                    "%s does not give back the sum of '%s' in the kind '%s', %lld at scale %u", format->name,
-                    model_text(profile, column->name).text, model_text(profile, weight.kind->name).text,
-                    (long long)column->sum, column->scale);
-        }
+    for (size_t i = 0; i < 2 * profile->kinds.count; i++) {
+        struct weight weight = {profile->kinds.items[i / 2], (prof_column_role)(i % 2)};
+        const struct column *column = weight_column(weight);
+        bool may_round = column->scale && (format->flags & PROF_FORMAT_FOR_PEOPLE);
+        pairing.search++;
+        require(!column->sum || (only && column != only) || may_round || find_partner(&pairing, weight),
+                "%s does not give back the sum of '%s' in the kind '%s', %lld at scale %u", format->name,
+                model_text(profile, column->name).text, model_text(profile, weight.kind->name).text,
+                (long long)column->sum, column->scale);
     }
-    free(claimed);
-    free(settled);
+    free(pairing.partners);
 }
 
 static void check_reading_back(prof_context *context, const prof_profile *profile, prof_buffer written,
