@@ -4,6 +4,8 @@
 
 #include "core/memory.h"
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 struct span {
     const char *text;
     size_t length;

@@ -330,7 +330,7 @@ static prof_source *open_layers(struct job *job, prof_input input, bool salvage,
     prof_source *source = source_open_as_it_is(job, input);
     for (int layers = 0; source && job_ok(job); layers++) {
         const struct decoder *decoder = unpack_decoder_for(source);
-        if (!decoder && span_starts(source_peek(source, 3), "\xEF\xBB\xBF"))
+        if (!decoder && span_starts(source_peek(source, 3), BYTE_ORDER_MARK))
             source_consume(source, 3);
         if (!decoder || (at_archive && (*at_archive = decoder->is_archive)))
             break;

@@ -68,8 +68,7 @@ bool collapsed_take_count(struct span *line, struct count *count)
 struct span collapsed_content(struct span line)
 {
     /* Joining files with cat leaves their byte order marks in the middle. */
-    if (span_starts(line, "\xEF\xBB\xBF"))
-        line = span_from(line, 3);
+    span_skip(&line, BYTE_ORDER_MARK);
     line = without_trailing_blanks(line);
     /* Where lines end with CR alone, a comment must not swallow the stacks after it. */
     if ((span_starts(line, "# ") && !span_has(line, "\r")) || span_is(line, "#"))

@@ -49,14 +49,19 @@ static prof_id name_of(struct writer *writer, prof_id id)
     return model_string(writer->text, span_of_bytes(name));
 }
 
-/* A line that starts with "# " would be read as a comment, and an empty stack as no stack at all. */
+/*
+ * A line that starts with "# " would be read as a comment, and an empty stack as no stack at all. Readers
+ * drop a byte order mark, so it must not hide either.
+ */
 static prof_id as_root(struct writer *writer, prof_id name, bool alone)
 {
     struct span text = model_text(writer->text, name);
+    while (span_skip(&text, BYTE_ORDER_MARK))
+        name = NO_ID;
     if (alone && !span_trim(text).length)
         return model_cstring(writer->text, NO_STACK_NAME);
     if (!span_starts(text, "# ") && !(alone && span_is(text, "#")))
-        return name;
+        return name == NO_ID ? model_string(writer->text, text) : name;
     byte_vec *escaped = &writer->buffers[0];
     escaped->count = 0;
     bytes_add(writer->job, escaped, span_of("#_"));

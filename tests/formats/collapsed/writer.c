@@ -21,7 +21,8 @@ static void stacks_that_read_the_same_are_one_line(void **state)
     add(profile, "gone", 4);
     add(profile, "gone", -4);
     add(profile, "line\nbreak", 5);
-    add(profile, "# not a comment", 6);
+    add(profile, "# not a comment", 2);
+    add(profile, "\uFEFF# not a comment", 4);
     prof_id frames[] = {prof_add_named_frame(profile, "a"), prof_add_named_frame(profile, "x;y")};
     prof_add_sample(profile, 0,
                     &(prof_sample){.stack = prof_add_stack(profile, frames, 2, true), .values = {10}}, NULL);
