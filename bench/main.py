@@ -149,6 +149,7 @@ class Bench:
                 self.run_input(name, is_small=True)
         for table in (self.large, self.small, self.libraries, self.scaling):
             table.rows.sort(key=lambda row: JOB_NAMES.index(row[0]))
+        tables.keep_worst_scaling(self.scaling)
         everything = (self.inputs, self.large, self.small, self.libraries, self.scaling, self.sizes, self.repeated)
         filled = [table for table in (*everything, self.threads, self.frames) if table.rows]
         print(*filled, *(f"Failed: {text}" for text in self.failures), sep="\n")

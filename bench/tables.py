@@ -74,3 +74,14 @@ def scaling_row(result: Result, tenth: Contender, size_growth: float) -> list[st
 
     time, memory = result.ours.time / tenth.time, result.ours.peak / tenth.peak
     return [result.job, result.subject.name, f"{size_growth:.1f}", growth(time), growth(memory)]
+
+
+def keep_worst_scaling(table: Table, count: int = 5) -> None:
+    """Keeps the rows whose time, or whose memory, grew the most against their bytes."""
+
+    def worst(column: int) -> list[Sequence[str]]:
+        return sorted(table.rows, key=lambda row: -float(row[column].strip("*")) / float(row[2]))[:count]
+
+    kept = [*worst(3), *worst(4)]
+    table.notes.append(f"Of {len(table.rows)} rows, these are the worst {count} for time and for memory.")
+    table.rows = [row for row in table.rows if row in kept]
