@@ -31,6 +31,17 @@ def test_links_lead_to_files(root):
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
 
 
+def test_links_lead_to_headings(root):
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+        return [re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings]
+
+    pages = [root / "README.md", root / "CHANGELOG.md", *(root / "docs").rglob("*.md")]
+    links = [(page, *link) for page in pages for link in re.findall(r"\]\(([\w./-]*)#([^)]+)", page.read_text())]
+    assert links
+    assert [link for link in links if link[2] not in anchors(link[0].parent / (link[1] or link[0].name))] == []
+
+
 def test_the_table_of_formats_has_those_of_the_command(prof_convert, root):
     help_text = subprocess.run([prof_convert, "--help"], check=True, capture_output=True, text=True).stdout
     listed = re.findall(

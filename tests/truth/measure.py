@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Records programs that measure themselves, and prints the table of docs/estimates.md. It takes about four minutes."""
+"""Records programs that measure themselves, and prints the table of docs/accuracy.md. It takes about four minutes."""
 
 import argparse
 import re

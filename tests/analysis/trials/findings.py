@@ -1,4 +1,4 @@
-"""Plants faults in a real server, and prints what the report and JMC's rules say of each, for docs/findings.md.
+"""Plants faults in a real server, and prints what the report and JMC's rules say of each, for docs/accuracy.md.
 
 Recordings that the directory lacks are made first, which takes ten minutes and needs an idle machine.
 """

@@ -1,4 +1,4 @@
-"""Tries the gate on two real programs, and prints the table of docs/compare.md.
+"""Tries the gate on two real programs, and prints its table in docs/accuracy.md.
 
 Usage: gate.py DIRECTORY [PROF_CONVERT]. Recordings that the directory lacks are made first.
 """
