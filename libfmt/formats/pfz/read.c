@@ -186,9 +186,12 @@ static void report_kind(struct reader *reader, const struct read_kind *entry)
     char kept[DECIMAL_SIZE], all[DECIMAL_SIZE];
     text_decimal(kept, column->sum, column->scale);
     text_decimal(all, entry->record.columns[role].sum, column->scale);
-    if (entry->rows_read != entry->record.rows || column->sum != entry->record.columns[role].sum)
+    if (column->sum != entry->record.columns[role].sum)
         model_report_loss(reader->profile, "%.*s is incomplete: '%.*s' adds up to %s, not %s",
                           SPAN_ARGS(name), SPAN_ARGS(model_text(reader->profile, column->name)), kept, all);
+    else if (entry->rows_read != entry->record.rows)
+        model_report_loss(reader->profile, "%.*s is incomplete: it has %" PRIu64 " rows, not %" PRIu32,
+                          SPAN_ARGS(name), entry->rows_read, entry->record.rows);
     if (entry->timed && kind->untimed)
         model_report_loss(reader->profile, "%.*s has lost the times of some samples, so it keeps none",
                           SPAN_ARGS(name));

@@ -124,6 +124,19 @@ static void a_time_range_takes_the_timed_samples_that_a_cut_left(void **state)
     assert_int_equal(kind_named(read_profile(cut, NULL), "cpu").columns[PROF_COUNT].sum, SAMPLES);
 }
 
+static void lost_rows_that_cancel_out_are_counted(void **state)
+{
+    prof_profile *model = own_profile(prof_profile_new(context));
+    size_t cpu = prof_add_kind(model, "cpu", NULL, 0), alloc = prof_add_kind(model, "alloc", NULL, 0);
+    prof_id work = add_stack(model, "work"), rest = add_stack(model, "rest");
+    prof_add_sample(model, cpu, &(prof_sample){work, 0, {1}}, NULL);
+    prof_add_sample(model, alloc, &(prof_sample){work, 0, {5}}, NULL);
+    prof_add_sample(model, alloc, &(prof_sample){rest, 0, {-5}}, NULL);
+    prof_buffer file = write_profile(model, OPTIONS(.format = "pfz"));
+    read_profile(prof_input_memory(file.data, find_block(file, BLOCK_ROWS, 1)), NULL);
+    assert_contains(warnings, "alloc is incomplete: it has 0 rows, not 2");
+}
+
 static void any_flipped_byte_is_an_error(void **state)
 {
     prof_buffer file = small_file();
@@ -272,7 +285,8 @@ static void too_little_memory_is_an_error(void **state)
 }
 
 RUN_TESTS(TEST(too_little_memory_is_an_error), TEST(a_cut_file_gives_its_whole_blocks_and_says_so),
-          TEST(a_time_range_takes_the_timed_samples_that_a_cut_left), TEST(any_flipped_byte_is_an_error),
+          TEST(a_time_range_takes_the_timed_samples_that_a_cut_left),
+          TEST(lost_rows_that_cancel_out_are_counted), TEST(any_flipped_byte_is_an_error),
           TEST(salvage_goes_on_at_the_next_good_block),
           TEST(blocks_that_are_missing_or_come_twice_are_errors), TEST(what_is_not_wanted_is_not_unpacked),
           TEST(later_releases_can_add_blocks_and_columns),
