@@ -186,7 +186,7 @@ static size_t decode_utf16(prof_source *from, void *state, uint8_t *out, size_t 
     return size;
 }
 
-const struct decoder *unpack_decoder_for(prof_source *source)
+const struct decoder *unpack_decoder_for_head(struct span head)
 {
     static const struct decoder gzip = {"gzip", is_gzip, sizeof(struct gzip), decode_gzip, NULL},
                                 zstd = {"zstd", is_zstd, sizeof(struct zstd), decode_zstd, release_zstd},
@@ -194,9 +194,13 @@ const struct decoder *unpack_decoder_for(prof_source *source)
     /* tar is first, since it starts with a file's name, which can look like any magic number. */
     static const struct decoder *const decoders[] = {&decoder_tar, &gzip,          &zstd,        &decoder_lz4,
                                                      &decoder_xz,  &decoder_bzip2, &decoder_zip, &utf16};
-    struct span head = source_peek(source, TAR_HEADER_SIZE);
     for (size_t i = 0; i < COUNT_OF(decoders); i++)
         if (decoders[i]->recognises(head))
             return decoders[i];
     return NULL;
+}
+
+const struct decoder *unpack_decoder_for(prof_source *source)
+{
+    return unpack_decoder_for_head(source_peek(source, TAR_HEADER_SIZE));
 }

@@ -3,7 +3,8 @@
 
 #include "io/source.h"
 
-/* The decoder that the source's next bytes call for, or NULL. */
+/* The decoder that a file's first bytes, or a source's next ones, call for, or NULL. */
+const struct decoder *unpack_decoder_for_head(struct span head);
 const struct decoder *unpack_decoder_for(prof_source *source);
 
 /* For decoders. `name` is the decoder's. Both return false. */

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "formats/collapsed/collapsed.h"
+#include "io/unpack.h"
 #include "model/operations.h"
 #include "model/stack_map.h"
 
@@ -29,7 +30,7 @@ struct writer {
     VEC(int64_t) base_values; /* like `values`; empty unless this is a comparison */
     int64_t sums[SIDES];
     int64_t scaled_base; /* what the base adds up to if it is scaled */
-    bool scales;
+    bool scales, has_written;
     int64_t base_seen, base_written;
 };
 
@@ -42,7 +43,7 @@ static prof_id name_of(struct writer *writer, prof_id id)
     bytes_add(writer->job, name, model_frame_name(writer->profile, frame, buffer));
     uint8_t *bytes = name->items;
     for (size_t i = 0, length = name->count; i < length; i++)
-        if (bytes[i] == ';' || bytes[i] == '\n' || bytes[i] == '\r')
+        if (bytes[i] == ';' || bytes[i] == '\n' || bytes[i] == '\r' || !bytes[i])
             bytes[i] = bytes[i] == ';' ? '|' : ' ';
     if (writer->annotate && collapsed_type_letters[frame->type])
         bytes_printf(writer->job, name, "_[%c]", collapsed_type_letters[frame->type]);
@@ -278,6 +279,15 @@ static void look_ahead(const struct writer *writer, const struct stack_visit *ne
         prefetch_all(model_text(writer->text, run[i]).text, 128);
 }
 
+/* A first name can start like a zip file or compressed data. An empty line before it keeps the file text. */
+static void write_line(struct writer *writer, prof_sink *sink, struct span line)
+{
+    if (!writer->has_written && unpack_decoder_for_head(line))
+        sink_write(sink, "\n", 1);
+    writer->has_written = true;
+    sink_write(sink, line.text, line.length);
+}
+
 static void write_lines(struct writer *writer, prof_sink *sink)
 {
     struct job *job = writer->job;
@@ -304,7 +314,7 @@ static void write_lines(struct writer *writer, prof_sink *sink)
         if (!visit.ends)
             vec_push(job, &starts, line->count);
         else if ((base_value || writer->values.items[visit.stack]) && vec_push(job, line, '\n'))
-            sink_write(sink, line->items, line->count);
+            write_line(writer, sink, span_of_bytes(line));
     }
     vec_free(&starts);
     vec_free(&visits);

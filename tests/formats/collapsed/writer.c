@@ -56,4 +56,30 @@ static void lines_are_sorted_bytewise_whatever_the_names(void **state)
     }
 }
 
-RUN_TESTS(TEST(stacks_that_read_the_same_are_one_line), TEST(lines_are_sorted_bytewise_whatever_the_names))
+static void names_never_make_the_text_look_packed(void **state)
+{
+    /* A tar file has "ustar" and a NUL at byte 257. */
+    char tar[300];
+    int tar_length = snprintf(tar, sizeof tar, "a 1\n%0253dustar%c. 1\n", 0, 0);
+    tar[4] = 'b';
+    const struct {
+        const char *line;
+        size_t length;
+    } files[] = {{"PK\3\4 1\n", 7},
+                 {"\4\"M\x18 1\n", 7},
+                 {"P*M\x18 1\n", 7},
+                 {"BZh;1AY&SY 1\n", 13},
+                 {tar, (size_t)tar_length}};
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        char text[sizeof tar + 1] = "\n";
+        memcpy(text + 1, files[i].line, files[i].length);
+        const prof_options *options = OPTIONS(.input_format = "collapsed");
+        const char *written = text_of(read_profile(prof_input_memory(text, files[i].length + 1), options));
+        assert_int_equal(strlen(written), files[i].length + (files[i].line != tar));
+        assert_string_equal(text_of(read_profile(prof_input_memory(written, strlen(written)), options)),
+                            written);
+    }
+}
+
+RUN_TESTS(TEST(stacks_that_read_the_same_are_one_line), TEST(names_never_make_the_text_look_packed),
+          TEST(lines_are_sorted_bytewise_whatever_the_names))
