@@ -60,8 +60,7 @@ static void names_never_make_the_text_look_packed(void **state)
 {
     /* A tar file has "ustar" and a NUL at byte 257. */
     char tar[300];
-    int tar_length = snprintf(tar, sizeof tar, "a 1\n%0253dustar%c. 1\n", 0, 0);
-    tar[4] = 'b';
+    int tar_length = snprintf(tar, sizeof tar, "a 1\nb%0252dustar%c. 1\n", 0, 0);
     const struct {
         const char *line;
         size_t length;
