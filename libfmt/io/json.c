@@ -146,14 +146,15 @@ void json_skip(struct json *json)
 bool json_has_key(const uint8_t *head, size_t length, const char *key)
 {
     struct span text = span_trim((struct span){(const char *)head, length}), string = {"", 0};
-    size_t depth = span_starts(text, "{");
+    /* Every JSON format asks for its keys, and most are nowhere in the text. A search shows that sooner. */
+    if (!span_starts(text, "{") || !span_has(text, key))
+        return false;
+    size_t depth = 1;
     for (size_t at = 1; depth && at < text.length; at++) {
         char c = text.text[at];
         if (c == '"') {
-            size_t start = ++at;
-            while (at < text.length && text.text[at] != '"')
-                at += 1 + (text.text[at] == '\\');
-            string = (struct span){text.text + start, MIN(at, text.length) - start};
+            string = json_up_to_quote(span_from(text, at + 1));
+            at += string.length + 1;
         } else if (c == ':' && depth == 1 && span_is(string, key)) {
             return true;
         }

@@ -30,6 +30,20 @@ enum json_type {
     JSON_NULL
 };
 
+/* The rest of a string, still escaped, from text that follows its opening quote. */
+static inline struct span json_up_to_quote(struct span text)
+{
+    const char *end = text.text + text.length;
+    for (const char *quote = text.text; (quote = memchr(quote, '"', (size_t)(end - quote))); quote++) {
+        const char *backslashes = quote;
+        while (backslashes > text.text && backslashes[-1] == '\\')
+            backslashes--;
+        if ((quote - backslashes) % 2 == 0)
+            return (struct span){text.text, (size_t)(quote - text.text)};
+    }
+    return text;
+}
+
 /* For probes: whether the bytes start an object, and show this key at its top level. */
 bool json_has_key(const uint8_t *head, size_t length, const char *key);
 

@@ -94,6 +94,22 @@ static void probes_see_only_top_level_keys(void **state)
     assert_false(has_key(text, "b") || has_key(text, "d") || has_key("[{\"a\": 1}]", "a"));
 }
 
+static void a_string_ends_at_its_first_unescaped_quote(void **state)
+{
+    static const char *const cases[][2] = {
+        {"\"a", ""},
+        {"a\",\"b\"", "a"},
+        {"\\\"a\"b", "\\\"a"},
+        {"a\\\\\"b\"", "a\\\\"},
+        {"a\\\\\\\"b\"c", "a\\\\\\\"b"},
+        {"cut\\\"", "cut\\\""},
+        {"cut\\", "cut\\"},
+        {"", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_true(span_is(json_up_to_quote(span_of(cases[i][0])), cases[i][1]));
+}
+
 static void decimals_are_exact(void **state)
 {
     static const struct {
@@ -115,4 +131,4 @@ static void decimals_are_exact(void **state)
 
 RUN_TESTS(TEST(values_come_as_asked_for), TEST(faults_have_their_place),
           TEST(a_long_string_is_read_or_fails_cleanly), TEST(probes_see_only_top_level_keys),
-          TEST(decimals_are_exact))
+          TEST(a_string_ends_at_its_first_unescaped_quote), TEST(decimals_are_exact))

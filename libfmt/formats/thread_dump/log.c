@@ -1,5 +1,7 @@
 #include "formats/thread_dump/log.h"
 
+#include "io/json.h"
+
 struct record {
     struct span writer, text;
     enum { AS_IT_IS, SYSLOG_ESCAPES, JSON_ESCAPES } escapes;
@@ -12,10 +14,7 @@ static struct span string_after(struct span line, const char *key)
 {
     const char *found = memmem(line.text, line.length, key, strlen(key));
     struct span rest = found ? span_from(line, (size_t)(found - line.text) + strlen(key)) : span_of("");
-    size_t end = 0;
-    while (end < rest.length && rest.text[end] != '"')
-        end += 1 + (rest.text[end] == '\\');
-    return (struct span){rest.text, MIN(end, rest.length)};
+    return json_up_to_quote(rest);
 }
 
 /* {"log":"TEXT\n","stream":"stdout","time":"TIME"} */
