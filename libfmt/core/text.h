@@ -29,6 +29,11 @@ static inline struct span span_from(struct span span, size_t start)
     return (struct span){span.text + start, span.length - start};
 }
 
+static inline struct span span_to(struct span text, const char *end)
+{
+    return (struct span){text.text, (size_t)(end - text.text)};
+}
+
 static inline bool span_equal(struct span a, struct span b)
 {
     return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;

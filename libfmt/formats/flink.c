@@ -26,7 +26,7 @@ static prof_id frame_named(prof_profile *profile, struct span name)
     int64_t line;
     if (!colon || !span_to_integer(span_from(name, (size_t)(colon + 1 - name.text)), &line))
         return java_frame(profile, name, 0);
-    return java_frame(profile, (struct span){name.text, (size_t)(colon - name.text)}, line);
+    return java_frame(profile, span_to(name, colon), line);
 }
 
 /* Goes on in `parent`'s children. Returns the next child, or `parent` after the last. */

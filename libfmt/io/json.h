@@ -39,7 +39,7 @@ static inline struct span json_up_to_quote(struct span text)
         while (backslashes > text.text && backslashes[-1] == '\\')
             backslashes--;
         if ((quote - backslashes) % 2 == 0)
-            return (struct span){text.text, (size_t)(quote - text.text)};
+            return span_to(text, quote);
     }
     return text;
 }

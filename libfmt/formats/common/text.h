@@ -20,11 +20,6 @@ static inline bool is_blank(char c)
     return c == ' ' || c == '\t';
 }
 
-static inline struct span span_to(struct span text, const char *end)
-{
-    return (struct span){text.text, (size_t)(end - text.text)};
-}
-
 /* What follows the last `separator`, or all of the text. */
 static inline struct span span_after_last(struct span text, char separator)
 {

@@ -213,8 +213,7 @@ static int32_t add_link(struct otlp_writer *writer, prof_id set)
 static bool describes_resource(struct span key)
 {
     const char *dot = memchr(key.text, '.', key.length);
-    return dot && list_has("service,container,k8s,host,os,cloud,deployment,telemetry",
-                           (struct span){key.text, (size_t)(dot - key.text)});
+    return dot && list_has("service,container,k8s,host,os,cloud,deployment,telemetry", span_to(key, dot));
 }
 
 /* By the key's text, so that equal sets give equal lists. The origin holds each label's place, to keep ties.
